@@ -1,0 +1,16 @@
+"""The largest inputs accepted. `docs/scenarios.md` states them for users."""
+
+DATA_BYTES = 1_000_000_000
+WORKBOOK_BYTES = 500_000_000  # once unzipped
+ROWS = 20_000_000
+GROUPS = 500_000
+
+YAML_BYTES = 5_000_000
+YAML_DEPTH = 30
+YAML_VALUES = 1_000_000  # once aliases are expanded
+
+SIMULATED = 10_000_000
+FUTURE_TRIALS = 10_000_000
+PRIORS_BY_DATASETS = 1_000
+PRIORS_BY_GROUPS = 4_000_000
+CATEGORIES = 100
