@@ -1,0 +1,54 @@
+"""Cells are text, whichever file they come from. This is what all readers know about them."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+Cells = NDArray[np.object_]
+Mask = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+
+MISSING = frozenset(
+    "".join(letters)
+    for word in ("", "na", "n/a", "n.a.", "#n/a")
+    for letters in product(*zip(word, word.upper(), strict=True))
+)
+# What a spreadsheet shows in place of a value.
+ERROR = re.compile(r"#(?:[A-Z][A-Z/0_]+[!?]|N/A|NV|#{3,})")
+UNCALCULATED = "#UNCALCULATED!"
+NUMERIC = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*(?:[eE][-+]?\d+)?")
+
+
+class Stored(str):
+    """A workbook's number. Unlike typed text, it always has a decimal point."""
+
+    __slots__ = ()
+
+    def strip(self, chars: str | None = None, /) -> "Stored":
+        return self
+
+
+def array(cells: Iterable[str]) -> Cells:
+    return np.fromiter(cells, object)
+
+
+def among(cells: Cells, words: Collection[str]) -> Mask:
+    if not words:
+        return np.zeros(len(cells), bool)
+    return np.fromiter(map(words.__contains__, cells), bool, len(cells))
+
+
+def fold(name: str) -> str:
+    """A name without its case, spacing, invisible marks and Unicode form."""
+    visible = re.sub("[\ufeff\u200b-\u200f]", "", name)
+    return " ".join(unicodedata.normalize("NFKC", visible).casefold().split())
+
+
+def shown(cell: str) -> str:
+    """A cell as a message quotes it: short, and on one line."""
+    text = "".join(c if c.isprintable() else " " for c in cell[:60])
+    return text + "…" * (len(cell) > 60)

@@ -1,0 +1,109 @@
+"""From a file's blocks of cells to the wanted columns, without blank rows, comments and repeated headers."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from luckreport.datafiles.cells import ERROR, NUMERIC, UNCALCULATED, Cells, Mask, among, array, fold, shown
+from luckreport.datafiles.header import Header
+from luckreport.datafiles.summaries import Hint, hints, id_column
+from luckreport.errors import InputError, Key
+
+BLOCK_CELLS = 300_000
+SAMPLE_ROWS = 1000
+Block = tuple[NDArray[np.int64], Cells]  # row numbers, and cells by row and column
+_SENTENCE = re.compile(r"[^\W\d](?:.*:|\S*\s+\S+\s+\S)")
+
+
+@dataclass(frozen=True)
+class Grid:
+    source: str  # the file, and the sheet, as messages name them
+    separator: str | None  # None in a workbook
+    header: Header
+    rows: NDArray[np.int64]
+    columns: dict[Key, Cells]  # stripped
+    hints: NDArray[np.int8]  # the `Hint` of each row
+    captions: dict[int, str]  # by row number, the cell that gave the hint
+    sample: Cells  # the first rows, with all their columns
+    skipped: Counter[str]
+
+    def fault(self, key: Key, at: int, problem: str) -> InputError:
+        """The error for one cell. `problem` continues a sentence that starts with its value."""
+        cell = self.columns[key][at]
+        what = f"'{shown(cell)}' {problem}"
+        if cell == UNCALCULATED:
+            what = "the formula has no saved result. Open the workbook in a spreadsheet program and save it."
+        name = shown(self.header.names[self.header.index[key]])
+        return InputError(f"{self.source}, row {self.rows[at]}, column '{name}': {what}", *key)
+
+
+def is_comment(row: Iterable[str], header: Header) -> bool:
+    """Whether a row is a remark. `#1` before a row's values is a label."""
+    first, *rest = cells = [cell.strip() for cell in row]
+    if not first.startswith("#") or ERROR.fullmatch(first):
+        return False
+    if not first[1:2].strip("# \t") or 0 in header.numeric:
+        return True
+    if len(first.split()) == 1:
+        return bool(rest) and not any(rest) and not first[1].isdigit()
+    return not any(NUMERIC.fullmatch(cells[i]) for i in header.numeric if i < len(cells))
+
+
+def _clutter(cells: Cells, used: dict[int, Cells], header: Header) -> dict[str, Mask]:
+    """The rows that are not data. Cheap tests of whole columns pick the few to look at."""
+    blank, comment, repeat = np.zeros((3, len(cells)), bool)
+    for at in np.flatnonzero(np.logical_and.reduce([column == "" for column in used.values()])):
+        blank[at] = not "".join(cells[at]).strip()
+    if "#" in "".join(cells[:, 0].tolist()):
+        comment[:] = [is_comment(row, header) for row in cells.tolist()]
+    if 0 in header.numeric and sum(map(bool, header.names)) > 1:
+        for at in np.flatnonzero(cells[:, 1] == ""):
+            comment[at] |= bool(_SENTENCE.match(used[0][at])) and not "".join(cells[at, 1:]).strip()
+    names = [fold(name) for name in header.names]
+    i = next(iter(used))
+    spellings = {header.names[i], header.names[i].lower(), header.names[i].upper(), header.names[i].title()}
+    for at in np.flatnonzero(among(used[i], spellings | {"\ufeff" + header.names[i]})):
+        repeat[at] = [fold(cell) for cell in cells[at]] == names
+    return {"blank row": blank, "comment": comment & ~repeat, "repeated header": repeat}
+
+
+def gather(source: str, separator: str | None, header: Header, blocks: Iterable[Block]) -> Grid:
+    skipped: Counter[str] = Counter()
+    parts: dict[int, list[Cells]] = {i: [] for i in header.index.values()}
+    numbers, marks = [], []
+    captions: dict[int, str] = {}
+    sample, ids, trailing = None, None, 0
+    for rows, cells in blocks:
+        used = {i: array([cell.strip() for cell in cells[:, i].tolist()]) for i in parts}
+        clutter = _clutter(cells, used, header)
+        skipped.update({reason: int(mask.sum()) for reason, mask in clutter.items()})
+        filled = np.flatnonzero(~clutter["blank row"])
+        trailing = len(rows) - 1 - int(filled[-1]) if len(filled) else trailing + len(rows)
+        keep = ~np.logical_or.reduce(list(clutter.values()))
+        if not keep.any():
+            continue
+        if not keep.all():
+            rows, cells, used = rows[keep], cells[keep], {i: column[keep] for i, column in used.items()}
+        if sample is None:
+            sample = cells[:SAMPLE_ROWS].copy()
+            ids = id_column(sample, header)
+        mark = np.full(len(rows), Hint.NONE, np.int8)
+        for at, hint, caption in hints(cells, header, ids):
+            mark[at] = hint
+            if caption:
+                captions[int(rows[at])] = caption
+        numbers.append(rows)
+        marks.append(mark)
+        for i, column in used.items():
+            parts[i].append(column)
+    if sample is None:
+        raise InputError(f"{source} has no data below its column names in row {header.row}.", "file")
+    skipped["blank row"] -= trailing
+    whole = {i: np.concatenate(parts.pop(i)) for i in list(parts)}
+    columns = {key: whole[i] for key, i in header.index.items()}
+    rows, mark = np.concatenate(numbers), np.concatenate(marks)
+    return Grid(source, separator, header, rows, columns, mark, captions, sample, skipped)

@@ -1,0 +1,100 @@
+"""Finds the header among titles and comments, by the column names that the scenario gives."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from luckreport.datafiles.cells import NUMERIC, fold, shown
+from luckreport.datafiles.flags import FLAGS
+from luckreport.datafiles.table import Column
+from luckreport.errors import InputError, Key, suggest
+
+SEARCHED_ROWS = 1000
+Wanted = dict[Key, Column]  # by the key that an error about the column carries
+
+
+@dataclass(frozen=True)
+class Header:
+    row: int
+    names: list[str]
+    index: dict[Key, int]  # of each wanted column
+    numeric: list[int]  # the columns read as numbers or flags
+
+
+def _names(row: Sequence[str]) -> list[str]:
+    names = [fold(cell) for cell in row]
+    return [names[0].lstrip("# "), *names[1:]] if names else []
+
+
+def _places(row: Sequence[str], name: str) -> list[int]:
+    """Where a name stands in a row. The first cell may have a comment sign before it."""
+    name = fold(name)
+    exact = [i for i, cell in enumerate(row) if cell and fold(cell) == name]
+    return exact or ([0] if name and _names(row[:1]) == [name] else [])
+
+
+def holds(row: Sequence[str], wanted: Wanted) -> bool:
+    return all(_places(row, column.name) for column in wanted.values())
+
+
+def _header(number: int, row: Sequence[str], wanted: Wanted) -> Header:
+    index = {key: _places(row, column.name)[0] for key, column in wanted.items()}
+    numeric = sorted({index[key] for key, column in wanted.items() if column.kind != "label"})
+    return Header(number, [cell.strip() for cell in row], index, numeric)
+
+
+def _is_data(row: Sequence[str], header: Header) -> bool:
+    if header.numeric:
+        cells = [row[i].strip() for i in header.numeric if i < len(row)]
+        return any(NUMERIC.fullmatch(cell) or cell.casefold() in FLAGS for cell in cells)
+    return sum(map(bool, row)) > 1
+
+
+def find_header(rows: Iterable[Sequence[str]], wanted: Wanted) -> Header | None:
+    """The last row before the data that has every wanted name. A comment counts only if no other row does."""
+    found, is_comment = None, False
+    for number, row in enumerate(rows, 1):
+        comment = bool(row) and row[0].lstrip().startswith("#")
+        if holds(row, wanted):
+            # Among labels alone, only a wider row tells that the earlier one was a title.
+            if found is None or (
+                is_comment if comment else is_comment or found.numeric or len(row) > len(found.names)
+            ):
+                found, is_comment = _header(number, row, wanted), comment
+        elif found and not comment and _is_data(row, found):
+            break
+    return found
+
+
+def check_unique(header: Header, wanted: Wanted, source: str) -> None:
+    for key, column in wanted.items():
+        if len(places := _places(header.names, column.name)) > 1:
+            raise InputError(
+                f"{source}, row {header.row}: columns {places[0] + 1} and {places[1] + 1} are both named "
+                f"'{column.name}'. Rename one of them.",
+                *key,
+            )
+
+
+def no_header(rows: Iterable[Sequence[str]], wanted: Wanted, source: str) -> InputError:
+    """The error for a missing column, with the names in the row that is most like a header."""
+    names = [fold(column.name) for column in wanted.values()]
+
+    def likeness(row: Sequence[str]) -> tuple[float, int]:
+        cells = [cell[:100] for cell in _names(row[:300]) if cell and not NUMERIC.fullmatch(cell)]
+        near = (max((SequenceMatcher(None, n, c).ratio() for c in cells), default=0) for n in names)
+        return sum(ratio for ratio in near if ratio >= 0.6), len(cells)
+
+    best = max((row for row in rows if "".join(row).strip()), key=likeness, default=None)
+    if best is None:
+        return InputError(f"{source} is empty. It needs a row of column names and rows of data.", "file")
+    key, column = next(
+        (item for item in wanted.items() if not _places(best, item[1].name)), (("file",), None)
+    )
+    if column is None:
+        return InputError(f"{source}: the column names cannot be told apart. Use one separator.", *key)
+    choices = [shown(cell.strip()) for cell in best if cell.strip()]
+    hint = suggest(column.name, choices)
+    if all(NUMERIC.fullmatch(choice) for choice in choices):
+        hint = "Add a row of column names above the data."
+    return InputError(f"{source} has no column '{column.name}'. {hint}", *key)

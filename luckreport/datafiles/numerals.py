@@ -1,0 +1,136 @@
+"""Reads cells as numbers, and settles which mark is the decimal one."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from luckreport.datafiles.cells import MISSING, Cells, Floats, Mask, Stored, among, shown
+from luckreport.datafiles.flags import FLAGS
+from luckreport.datafiles.grid import Grid
+from luckreport.errors import Key
+
+_CHUNK = 50_000
+_SPELLING = str.maketrans("−–\u00a0\u202f\u2009\u2007’", "--    '")
+
+
+def _pattern(mark: str, other: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d{{0,2}}(?P<gap>[{other} '])\d{{3}}(?:(?P=gap)\d{{3}})*"
+    lakhs = rf"[1-9]\d?(?:[{other}]\d\d)+[{other}]\d{{3}}" if other == "," else "(?!)"
+    return re.compile(
+        rf"[-+]?(?:(?:\d+(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?|(?:{grouped}|{lakhs})(?:[{mark}]\d*)?)",
+        re.ASCII,
+    )
+
+
+_NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_PLAIN = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
+
+
+def plain(cell: str, mark: str) -> str | None:
+    """A number as Python writes it, or None if the cell is not one with this decimal mark."""
+    if isinstance(cell, Stored):
+        return cell
+    text = cell if cell.isascii() else cell.translate(_SPELLING)
+    return text.translate(_PLAIN[mark]) if _NUMBER[mark].fullmatch(text) else None
+
+
+def _read_chunk(cells: list[str], mark: str, flags: bool) -> Floats:
+    text = "\0".join(cells)
+    if not text.encode().translate(None, b"\0+-0123456789eE" + mark.encode()):
+        try:
+            texts = text.replace(",", ".").split("\0") if "," in text else cells
+            return np.fromiter(map(float, texts), float, len(cells))
+        except ValueError:
+            pass  # such as a lone dash
+    if flags:
+        known = {cell: FLAGS[cell.casefold()] for cell in set(cells) if cell.casefold() in FLAGS}
+        return np.array([known[c] if c in known else float(plain(c, mark) or math.nan) for c in cells])
+    return np.array([float(plain(cell, mark) or math.nan) for cell in cells])
+
+
+def read_numbers(cells: Cells, missing: Mask, mark: str, flags: bool) -> Floats:
+    """Correctly rounded values, and NaN for each cell that has no finite one."""
+    values = np.full(len(cells), np.nan)
+    for start in range(0, len(cells), _CHUNK):
+        part = slice(start, start + _CHUNK)
+        filled = ~missing[part]
+        values[part][filled] = _read_chunk(cells[part][filled].tolist(), mark, flags)
+    values[np.isinf(values)] = np.nan
+    return values
+
+
+def _marked(cells: Cells) -> Iterator[tuple[int, str]]:
+    """Position and decimal mark of the typed numbers that have a point or comma; '?' for either."""
+    for start in range(0, len(cells), _CHUNK):
+        chunk = cells[start : start + _CHUNK].tolist()
+        text = "".join(chunk)
+        if "." not in text and "," not in text:
+            continue
+        for at, cell in enumerate(chunk, start):
+            if ("." in cell or "," in cell) and not isinstance(cell, Stored):
+                marks = [mark for mark in ".," if plain(cell, mark)]
+                if marks:
+                    yield at, marks[0] if len(marks) == 1 else "?"
+
+
+def _settled(cells: Cells) -> tuple[int, str] | None:
+    return next((item for item in _marked(cells) if item[1] != "?"), None)
+
+
+def _marks_of(columns: Iterable[Cells]) -> set[str]:
+    """The decimal marks that columns of nothing but numbers show."""
+    marks = set()
+    for column in columns:
+        cells = np.array([cell.strip() for cell in column], object)
+        cells = cells[~among(cells, MISSING)]
+        if (found := _settled(cells)) and all(plain(cell, found[1]) for cell in cells):
+            marks.add(found[1])
+    return marks
+
+
+def decimal_mark(grid: Grid, key: Key, rows: Mask) -> str:
+    """Settled by the rows to be read, else the rest of the column, the separator or the other columns."""
+    column = grid.columns[key]
+    cells = column[rows]
+    first = next(_marked(cells), None)
+    if first is None:
+        return "."
+    if found := _settled(cells):
+        return found[1]
+    if found := _settled(column[~rows]):
+        return found[1]
+    at = int(np.flatnonzero(rows)[first[0]])
+    text = "".join(cells.tolist())
+    if grid.separator == "," and "," not in text:
+        usual = "."
+    elif grid.separator == ";" and "." not in text:
+        usual = ","
+    else:
+        usual = ""
+    marks = _marks_of(grid.sample.T)
+    if usual and (usual in marks or not marks):
+        return usual
+    if len(marks) == 1 and not usual:
+        return marks.pop()
+    point, comma = (f"{float(plain(column[at], mark) or 0):g}" for mark in ".,")
+    raise grid.fault(
+        key, at, f'could be {point} or {comma}. Add decimal: "." for {point}, or decimal: "," for {comma}.'
+    )
+
+
+def not_a_number(grid: Grid, key: Key, at: int, mark: str, told: bool) -> str:
+    """Why a cell has no value, and what to do."""
+    cell = grid.columns[key][at]
+    if plain(cell, mark):
+        return "is too large a number. Correct it."
+    if not plain(cell, "," if mark == "." else "."):
+        return "is not a number. Write a plain number, or leave the cell empty or NA to skip the row."
+    if told:
+        return f'is not a number with decimal: "{mark}". Correct the cell or the setting.'
+    other = next((i for i, found in _marked(grid.columns[key]) if found == mark), at)
+    return (
+        f"has another decimal mark than '{shown(grid.columns[key][other])}' in row {grid.rows[other]}. "
+        "Use one mark in the whole column."
+    )

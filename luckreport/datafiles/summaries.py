@@ -1,0 +1,75 @@
+"""Spots the rows that look like totals or other summaries. `totals` judges them by their numbers."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+
+import numpy as np
+
+from luckreport.datafiles.cells import NUMERIC, Cells, among
+from luckreport.datafiles.header import Header
+
+
+class Hint(IntEnum):
+    NONE = 0
+    NO_ID = 1  # empty where other rows have their label
+    MAYBE = 2  # "Total hours", "North total", "All"; but also "Total knee replacement"
+    TOTAL = 3
+    STATISTIC = 4
+
+
+TOTAL = (
+    r"(?:(?:grand|overall|column)\s*)?(?:totals?|totale|totaal|totalt|totaux|sum|summe|summa|somme|suma|soma"
+    r"|gesamt(?:summe|ergebnis)?|insgesamt|razem|итого|всего|合计|合計|σ|∑)"
+)
+_STATISTIC = (
+    r"mean|average|avg|median|min|minimum|maximum|count|st(?:andar)?d\.?\s*dev(?:iation)?|stdev|std"
+    r"|mittelwert|durchschnitt|moyenne|promedio|gemiddelde"
+)
+_CAPTION = re.compile(
+    r"[\W_]*(?:"
+    rf"(?P<TOTAL>{TOTAL}(?:\s*\(.*\))?[\W_]*|(?:sub|sous)[- ]?totals?\b.*|zwischensumme\b.*)"
+    rf"|(?P<STATISTIC>(?:{_STATISTIC})(?:\s*\(.*\))?[\W_]*)"
+    rf"|(?P<MAYBE>(?:{TOTAL}|all|alle|overall|combined|pooled)\b.*|.*\s(?:(?:sub)?total|sum|summe|ergebnis)\W*)"
+    r")",
+    re.IGNORECASE,
+)
+_NOT_LETTERS = bytes(c for c in range(128) if not chr(c).isalpha() or chr(c) in "eE")
+
+
+def id_column(sample: Cells, header: Header) -> int | None:
+    """The first column that tells rows apart: mostly filled, and holding text or standing first."""
+    for i, column in enumerate(sample.T):
+        filled = [cell.strip() for cell in column if cell.strip()]
+        if i in header.numeric or 2 * len(filled) <= len(column):
+            continue
+        if i == 0 or i in header.index.values() or not all(map(NUMERIC.fullmatch, filled)):
+            return i
+    return None
+
+
+def _hint(row: Cells, i: int, hint: Hint, header: Header) -> Hint:
+    """After another label, 'total' may be a kind of failure and 'min' a unit."""
+    if hint == Hint.MAYBE or not any(row[j].strip() for j in range(i) if j not in header.numeric):
+        return hint
+    if i < min(header.numeric, default=0) and row[i].strip().casefold() not in ("min", "count"):
+        return hint
+    return Hint.MAYBE if hint == Hint.TOTAL else Hint.NONE
+
+
+def hints(cells: Cells, header: Header, ids: int | None) -> Iterator[tuple[int, Hint, str]]:
+    """Position, hint and caption. A later hint for the same row overrides an earlier one."""
+    found = []
+    for i, column in enumerate(cells.T):
+        if i in header.numeric:
+            continue
+        texts = column.tolist()
+        if i == ids and not all(map(str.strip, texts)):
+            found += [(at, Hint.NO_ID, "") for at, text in enumerate(texts) if not text.strip()]
+        if not "".join(texts).encode().translate(None, _NOT_LETTERS):
+            continue
+        matches = ((text, _CAPTION.fullmatch(text.strip())) for text in set(texts) if len(text) < 80)
+        kinds = {text: Hint[match.lastgroup] for text, match in matches if match and match.lastgroup}
+        for at in np.flatnonzero(among(column, kinds)).tolist():
+            found.append((at, _hint(cells[at], i, kinds[texts[at]], header), texts[at].strip()))
+    return iter(sorted(found, key=lambda item: item[1]))

@@ -1,0 +1,102 @@
+"""Decides which row is a closing total, and refuses other summaries rather than read them as data."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from luckreport.datafiles.cells import Floats, Mask, shown
+from luckreport.datafiles.grid import Grid
+from luckreport.datafiles.summaries import TOTAL, Hint
+from luckreport.errors import InputError, Key
+
+_NOT_SUMMED = (("mean",), ("sd",))
+
+
+def _step(values: Floats) -> float:
+    """The unit of the last decimal that the values were rounded to; 0 if they were not."""
+    head = values[:1000]
+    return next((10.0**-d for d in range(7) if (np.round(head, d) == head).all()), 0.0)
+
+
+def _is_sum(total: float, parts: Floats, labelled: bool) -> bool:
+    parts = parts[~np.isnan(parts)]
+    step, own = _step(parts), _step(np.array([total]))
+    # Whole numbers are exact. Other rounding errors add up like a random walk.
+    slack = (step < 1) * step / 2 * min(len(parts), 3 * len(parts) ** 0.5)
+    slack += (own if labelled or not step else min(own, step)) / 2
+    return bool(abs(total - parts.sum()) <= slack + 1e-9 * abs(total))
+
+
+def _sums(columns: list[Floats], at: int, parts: Mask | slice, labelled: bool) -> bool:
+    """Whether each number in a row is the sum of its column's parts."""
+    filled = [column for column in columns if not np.isnan(column[at])]
+    if not labelled and not any(column[at] and len(column[parts]) > 1 for column in filled):
+        return False
+    return bool(filled) and all(_is_sum(column[at], column[parts], labelled) for column in filled)
+
+
+def _refuse(grid: Grid, key: Key, at: int, why: str) -> InputError:
+    caption = grid.captions.get(int(grid.rows[at]))
+    row = f"labelled '{shown(caption)}'" if caption else "without a label"
+    remedy = "give it another label, or name its label in `where`" if caption else "give it a label"
+    return grid.fault(key, at, f"is in a row {row} {why}. Delete the row; if it is data, {remedy}.")
+
+
+def totals_row(grid: Grid, numbers: dict[Key, Floats], chosen: Mask, named: Collection[str]) -> int | None:
+    """The position of the closing totals row. `named` are the labels that `where` declares to be data."""
+    hints = grid.hints.copy()
+    if declared := [row for row, caption in grid.captions.items() if caption in named]:
+        hints[np.isin(grid.rows, declared)] = Hint.NONE
+    if not numbers:
+        # Without numbers there is nothing to add up, so only a lone closing "Total" is known for one.
+        lone = hints[-1] == Hint.TOTAL and np.count_nonzero(hints == Hint.TOTAL) == 1
+        return len(hints) - 1 if lone and len(grid.header.names) > 1 else None
+    filled = np.logical_or.reduce([~np.isnan(column) for column in numbers.values()])
+    hints[~filled] = Hint.NONE
+    if not hints.any():
+        return None
+    columns = [column for key, column in numbers.items() if key not in _NOT_SUMMED]
+    last = int(np.flatnonzero(filled)[-1])
+
+    def refuse(at: int, why: str) -> InputError:
+        return _refuse(grid, next(k for k, column in numbers.items() if not np.isnan(column[at])), at, why)
+
+    for at in np.flatnonzero((hints[:last] >= Hint.TOTAL) & chosen[:last])[:1]:
+        raise refuse(int(at), "that summarises others, and is not a closing total")
+    for hint in (Hint.MAYBE, Hint.NO_ID):
+        # Subtotals under a vague label or none: each is the sum of the rows since the one before.
+        places = np.flatnonzero(hints[:last] == hint)
+        runs = [slice(int(a) + 1, int(b)) for a, b in zip(np.r_[-1, places][:1000], places, strict=False)]
+        if (
+            chosen[places].any()
+            and any(run.stop - run.start > 1 for run in runs)
+            and all(_sums(columns, run.stop, run, len(runs) > 1) for run in runs)
+        ):
+            raise refuse(int(places[0]), "that adds up the rows above it, like a subtotal")
+
+    hint = Hint(int(hints[last]))
+    if hint == Hint.NONE:
+        return None
+    above = (np.arange(len(hints)) < last) & (hints < Hint.TOTAL)
+    alone = hint not in hints[:last]
+    labelled = hint == Hint.TOTAL or (hint == Hint.MAYBE and alone)
+    if hint != Hint.STATISTIC and any(_sums(columns, last, p, labelled) for p in (above, above & chosen)):
+        if alone or labelled or not chosen[last]:
+            return last
+        raise refuse(last, "that adds up the rows above it, so it may be a total")
+    leads = re.match(rf"{TOTAL}\s", grid.captions.get(int(grid.rows[last]), ""), re.IGNORECASE)
+    if chosen[last] and hint == Hint.STATISTIC:
+        raise refuse(last, "that summarises others, and is not a closing total")
+    if chosen[last] and (hint == Hint.TOTAL or (alone and leads)):
+        for key, column in numbers.items():
+            if (
+                key not in _NOT_SUMMED
+                and not np.isnan(column[last])
+                and not _sums([column], last, above, True)
+            ):
+                raise _refuse(
+                    grid, key, last, f"but the rows above add up to {np.nansum(column[above]):.12g}"
+                )
+        raise refuse(last, "that summarises others")
+    return None
