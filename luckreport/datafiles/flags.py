@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-# The last of each are what a German, French or Spanish spreadsheet saves.
+# With what German, French and Spanish spreadsheets save. No T or F: in life data, F means failed.
 FLAGS: Mapping[str, float] = {
-    **dict.fromkeys(["1", "yes", "y", "true", "t", "ja", "wahr", "oui", "vrai", "sí", "verdadero"], 1.0),
-    **dict.fromkeys(["0", "no", "n", "false", "f", "nein", "falsch", "non", "faux", "falso"], 0.0),
+    **dict.fromkeys(["1", "yes", "y", "true", "ja", "wahr", "oui", "vrai", "sí", "verdadero"], 1.0),
+    **dict.fromkeys(["0", "no", "n", "false", "nein", "falsch", "non", "faux", "falso"], 0.0),
 }

@@ -50,17 +50,20 @@ def _is_data(row: Sequence[str], header: Header) -> bool:
     return sum(map(bool, row)) > 1
 
 
+def _is_title(earlier: Header, later: Header) -> bool:
+    """With no data between them. Labels look like any text, so there only a wider row tells."""
+    return earlier.names != later.names and (bool(earlier.numeric) or len(later.names) > len(earlier.names))
+
+
 def find_header(rows: Iterable[Sequence[str]], wanted: Wanted) -> Header | None:
     """The last row before the data that has every wanted name. A comment counts only if no other row does."""
     found, is_comment = None, False
     for number, row in enumerate(rows, 1):
-        comment = bool(row) and row[0].lstrip().startswith("#")
+        comment = bool(row) and row[0].strip().startswith("#") and row[0].strip() != "#"
         if holds(row, wanted):
-            # Among labels alone, only a wider row tells that the earlier one was a title.
-            if found is None or (
-                is_comment if comment else is_comment or found.numeric or len(row) > len(found.names)
-            ):
-                found, is_comment = _header(number, row, wanted), comment
+            header = _header(number, row, wanted)
+            if found is None or is_comment or (not comment and _is_title(found, header)):
+                found, is_comment = header, comment
         elif found and not comment and _is_data(row, found):
             break
     return found

@@ -13,6 +13,7 @@ from luckreport.datafiles.cells import ERROR, MISSING, Cells, Floats, Mask, amon
 from luckreport.datafiles.grid import Grid
 from luckreport.datafiles.header import Wanted
 from luckreport.datafiles.numerals import decimal_mark, not_a_number, plain, read_numbers
+from luckreport.datafiles.summaries import Hint
 from luckreport.datafiles.table import Column, Labels, Table
 from luckreport.datafiles.totals import totals_row
 from luckreport.errors import InputError, Key, suggest
@@ -129,15 +130,20 @@ def read_table(
         key: read_numbers(grid.columns[key], missing[key], mark, flags=roles[key].kind != "number")
         for key, mark in marks.items()
     }
-    skipped = grid.skipped.copy()
+
+    def check(rows: Mask) -> None:
+        for key, mark in marks.items():
+            _check(grid, key, roles[key], numbers[key], rows & ~missing[key], mark, told=decimal is not None)
+
+    check(used & (grid.hints == Hint.NONE))  # first, since a bad cell also spoils the total
     with np.errstate(all="ignore"):
         total = totals_row(grid, numbers, used, named)
+    skipped = grid.skipped.copy()
     if total is not None:
         used[total] = False
         skipped["totals row"] = 1
     skipped["not matched by where"] = int((~used).sum()) - skipped["totals row"]
-    for key, mark in marks.items():
-        _check(grid, key, roles[key], numbers[key], used & ~missing[key], mark, told=decimal is not None)
+    check(used)
     for key in sorted(roles, key=lambda key: key == ("by",)):
         skipped["empty group" if key == ("by",) else "empty or NA"] += int((used & missing[key]).sum())
         used &= ~missing[key]

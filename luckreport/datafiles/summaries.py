@@ -1,7 +1,6 @@
 """Spots the rows that look like totals or other summaries. `totals` judges them by their numbers."""
 
 import re
-from collections.abc import Iterator
 from enum import IntEnum
 
 import numpy as np
@@ -23,7 +22,7 @@ TOTAL = (
     r"|gesamt(?:summe|ergebnis)?|insgesamt|razem|итого|всего|合计|合計|σ|∑)"
 )
 _STATISTIC = (
-    r"mean|average|avg|median|min|minimum|maximum|count|st(?:andar)?d\.?\s*dev(?:iation)?|stdev|std"
+    r"mean|average|avg|median|min|minimum|max|maximum|count|st(?:andar)?d\.?\s*dev(?:iation)?|stdev|std"
     r"|mittelwert|durchschnitt|moyenne|promedio|gemiddelde"
 )
 _CAPTION = re.compile(
@@ -48,16 +47,18 @@ def id_column(sample: Cells, header: Header) -> int | None:
     return None
 
 
-def _hint(row: Cells, i: int, hint: Hint, header: Header) -> Hint:
-    """After another label, 'total' may be a kind of failure and 'min' a unit."""
-    if hint == Hint.MAYBE or not any(row[j].strip() for j in range(i) if j not in header.numeric):
-        return hint
-    if i < min(header.numeric, default=0) and row[i].strip().casefold() not in ("min", "count"):
-        return hint
-    return Hint.MAYBE if hint == Hint.TOTAL else Hint.NONE
+def _hint(row: Cells, i: int, hint: Hint, header: Header, ids: int | None) -> Hint:
+    """Where the word stands matters: in a note, 'total' may be a kind of failure and 'min' a unit."""
+    first = not any(row[j].strip() for j in range(i) if j not in header.numeric)
+    heads_numbers = bool(header.numeric) and (i < header.numeric[0] or i in header.index.values())
+    if hint == Hint.MAYBE:
+        return hint if heads_numbers or (first and i == ids) else Hint.NONE
+    if i > 0 and row[i].strip() in ("min", "max", "count"):
+        return Hint.NONE
+    return hint if first or heads_numbers else Hint.NONE
 
 
-def hints(cells: Cells, header: Header, ids: int | None) -> Iterator[tuple[int, Hint, str]]:
+def hints(cells: Cells, header: Header, ids: int | None) -> list[tuple[int, Hint, str]]:
     """Position, hint and caption. A later hint for the same row overrides an earlier one."""
     found = []
     for i, column in enumerate(cells.T):
@@ -71,5 +72,5 @@ def hints(cells: Cells, header: Header, ids: int | None) -> Iterator[tuple[int, 
         matches = ((text, _CAPTION.fullmatch(text.strip())) for text in set(texts) if len(text) < 80)
         kinds = {text: Hint[match.lastgroup] for text, match in matches if match and match.lastgroup}
         for at in np.flatnonzero(among(column, kinds)).tolist():
-            found.append((at, _hint(cells[at], i, kinds[texts[at]], header), texts[at].strip()))
-    return iter(sorted(found, key=lambda item: item[1]))
+            found.append((at, _hint(cells[at], i, kinds[texts[at]], header, ids), texts[at].strip()))
+    return sorted(found, key=lambda item: item[1])

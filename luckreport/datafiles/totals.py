@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 import numpy as np
+from numpy.typing import NDArray
 
 from luckreport.datafiles.cells import Floats, Mask, shown
 from luckreport.datafiles.grid import Grid
@@ -11,6 +12,7 @@ from luckreport.datafiles.summaries import TOTAL, Hint
 from luckreport.errors import InputError, Key
 
 _NOT_SUMMED = (("mean",), ("sd",))
+_ALSO_GROUPS = ("average", "std", "count", "max")  # a rating, the standard arm, a name
 
 
 def _step(values: Floats) -> float:
@@ -36,6 +38,24 @@ def _sums(columns: list[Floats], at: int, parts: Mask | slice, labelled: bool) -
     return bool(filled) and all(_is_sum(column[at], column[parts], labelled) for column in filled)
 
 
+def _runs(places: NDArray[np.intp]) -> list[slice]:
+    """The rows before each place, back to the one before. A thousand are enough to judge by."""
+    return [slice(int(a) + 1, int(b)) for a, b in zip(np.r_[-1, places][:1000], places, strict=False)]
+
+
+def _is_group(column: Floats, places: NDArray[np.intp]) -> bool:
+    """Whether rows under one label are data: they are no lone last row, and not the means of the others."""
+    others = np.delete(column, places)
+
+    def is_mean(at: int, parts: Floats) -> bool:
+        mean = np.nansum(parts) / np.isfinite(parts).sum()
+        return bool(abs(column[at] - mean) <= _step(column[at : at + 1]) / 2 + 1e-9 * abs(mean))
+
+    if len(places) == 1 and (np.isnan(column[places[0] + 1 :]).all() or is_mean(places[0], others)):
+        return False
+    return not all(is_mean(run.stop, column[run]) for run in _runs(places))
+
+
 def _refuse(grid: Grid, key: Key, at: int, why: str) -> InputError:
     caption = grid.captions.get(int(grid.rows[at]))
     row = f"labelled '{shown(caption)}'" if caption else "without a label"
@@ -58,6 +78,10 @@ def totals_row(grid: Grid, numbers: dict[Key, Floats], chosen: Mask, named: Coll
         return None
     columns = [column for key, column in numbers.items() if key not in _NOT_SUMMED]
     last = int(np.flatnonzero(filled)[-1])
+    for word in _ALSO_GROUPS:
+        places = np.searchsorted(grid.rows, [r for r, text in grid.captions.items() if text.lower() == word])
+        if len(places) and _is_group(next(iter(numbers.values())), places):
+            hints[places] = Hint.NONE
 
     def refuse(at: int, why: str) -> InputError:
         return _refuse(grid, next(k for k, column in numbers.items() if not np.isnan(column[at])), at, why)
@@ -67,7 +91,7 @@ def totals_row(grid: Grid, numbers: dict[Key, Floats], chosen: Mask, named: Coll
     for hint in (Hint.MAYBE, Hint.NO_ID):
         # Subtotals under a vague label or none: each is the sum of the rows since the one before.
         places = np.flatnonzero(hints[:last] == hint)
-        runs = [slice(int(a) + 1, int(b)) for a, b in zip(np.r_[-1, places][:1000], places, strict=False)]
+        runs = _runs(places)
         if (
             chosen[places].any()
             and any(run.stop - run.start > 1 for run in runs)

@@ -4,8 +4,9 @@ import datetime
 import re
 import zlib
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
+from typing import cast
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
@@ -92,24 +93,24 @@ class _Sheet:
         self.name, self.source = name, f"{file}, sheet '{name}'"
         self.formulas = _survey(archive, part, self.source)
         self.sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        # The columns in use, of which those of uncalculated formulas may lie outside what was loaded.
+        self.start = self.sheet.start[1] if self.sheet.start else 0
+        places = [i for row in self.formulas.values() for i in row]
+        self.left = min([self.start, *places])
+        self.right = max([self.start + self.sheet.width - 1, *places]) + 1
 
     def rows(self) -> Iterator[list[str]]:
-        """From the sheet's first row, and its first column that is in use."""
-        if self.sheet.start is None:
+        """From the sheet's first row."""
+        width = self.sheet.width
+        if not width:
             return
-        left = min([self.sheet.start[1], *(min(row) for row in self.formulas.values())])
-        right = max(
-            [self.sheet.start[1] + self.sheet.width, *(max(row) + 1 for row in self.formulas.values())]
-        )
-        self.left = left
-        before, after = (
-            [""] * (self.sheet.start[1] - left),
-            [""] * (right - self.sheet.start[1] - self.sheet.width),
-        )
-        for number, values in enumerate(self.sheet.iter_rows(preserve_errors=True), 1):
-            row = [*before, *map(_text, values[-self.sheet.width :]), *after]
+        before, after = [""] * (self.start - self.left), [""] * (self.right - self.start - width)
+        loaded = chain(self.sheet.iter_rows(preserve_errors=True), repeat([""] * width))
+        height = max([(self.sheet.end or (0, 0))[0] + 1, *self.formulas])
+        for number, values in enumerate(islice(cast("Iterator[list[object]]", loaded), height), 1):
+            row = [*before, *map(_text, values[-width:]), *after]
             for i, text in self.formulas.get(number, {}).items():
-                row[i - left] = text
+                row[i - self.left] = text
             yield row
 
     def blocks(self, header: Header) -> Iterator[Block]:
