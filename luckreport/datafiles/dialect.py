@@ -49,15 +49,17 @@ def locate(lines: list[str], wanted: Wanted, name: str) -> tuple[Header, str]:
     chosen: list[str] = []  # for each line, the separator of the latest possible header
 
     def rows() -> Iterator[list[str]]:
-        separator = ONE_COLUMN
+        separator, end = ONE_COLUMN, 0
         for at, line in enumerate(lines):
             text = fold("".join(lines[at : at + _HEADER_LINES]) if '"' in line else line)
-            if all(word in text for word in words):
-                splits = {s: split_at(lines, at, s)[0] for s in _separators(lines, at)}
-                fits = [s for s, row in splits.items() if holds(row, wanted)]
-                separator = max(fits, key=lambda s: len(splits[s]), default=separator)
+            inside = at < end  # a further line of that header
+            if not inside and all(word in text for word in words):
+                splits = {s: split_at(lines, at, s) for s in _separators(lines, at)}
+                if fits := [s for s, (row, _) in splits.items() if holds(row, wanted)]:
+                    separator = max(fits, key=lambda s: len(splits[s][0]))
+                    end = at + len(splits[separator][1])
             chosen.append(separator)
-            yield split_at(lines, at, separator)[0]
+            yield [] if inside else split_at(lines, at, separator)[0]
 
     if header := find_header(rows(), wanted):
         return header, chosen[header.row - 1]
