@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from itertools import product
 
 import numpy as np
@@ -32,8 +32,8 @@ class Stored(str):
         return self
 
 
-def array(cells: Iterable[str]) -> Cells:
-    return np.fromiter(cells, object)
+def array(cells: list[str]) -> Cells:
+    return np.fromiter(cells, object, len(cells))
 
 
 def among(cells: Cells, words: Collection[str]) -> Mask:
