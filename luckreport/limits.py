@@ -14,3 +14,5 @@ FUTURE_TRIALS = 10_000_000
 PRIORS_BY_DATASETS = 1_000
 PRIORS_BY_GROUPS = 4_000_000
 CATEGORIES = 100
+DESIGN_ROWS = 2_000
+DESIGN_VARIANCE = 250_000  # of the count in one arm: a million trials at an even chance

@@ -1,0 +1,53 @@
+"""The ranges over which curves are computed, shared by all priors so that they can be compared."""
+
+import numpy as np
+
+from luckreport.analysis.study import Study
+from luckreport.fields import Span
+from luckreport.numerics.arrays import Array, array
+
+
+def padded(values: Array | list[float], domain: tuple[float, float], share: float) -> Span:
+    """The finite values' range, widened by a share of its width and cut to the domain."""
+    finite = array(values)[np.isfinite(values)]
+    lower, upper = (
+        (finite.min(), finite.max()) if finite.size else (max(domain[0], -1.0), min(domain[1], 1.0))
+    )
+    pad = share * ((upper - lower) or abs(upper) or 1.0)
+    return Span(float(max(lower - pad, domain[0])), float(min(upper + pad, domain[1])))
+
+
+def reaching(core: Array, others: Array, domain: tuple[float, float], share: float) -> Span:
+    """The range of `core`, extended towards `others` by at most twice its width."""
+    inner = padded(core, domain, 0.0)
+    reach = 2 * (inner.upper - inner.lower)
+    return padded([*inner, *np.clip(others, inner.lower - reach, inner.upper + reach)], domain, share)
+
+
+def parameter_ranges(study: Study) -> dict[str, Span]:
+    """By component: the posteriors in full, and the bulk of the priors if it is near."""
+    rows, ranges = list(study.pooled.values()) or [0], {}
+    for component in study.components:
+        fits = [study.fit(prior, component) for prior in study.scenario.priors]
+        unions = array([fit.hdi[:2] for fit in fits])
+        medians = array([fit.estimates["median"][:2] for fit in fits])
+        core = np.concatenate([unions[..., rows], medians[..., rows]], axis=None)
+        prior = np.concatenate([medians[..., 0], (unions[..., 0] + 2 * medians[..., 0]) / 3], axis=None)
+        ranges[component] = reaching(core, prior, study.family.parameter.domain, 0.15)
+    return ranges
+
+
+def y_range(
+    study: Study, priors: list[str], rows: Array, categories: str | tuple[int, ...], *more: float
+) -> Span:
+    """Values of y around the priors' expectations and the sample means."""
+    fits = [study.fit(prior, categories) for prior in priors]
+    sample = fits[0].sample.take(rows)
+    values = np.concatenate(
+        [*(array(fit.y.take([0, *rows])[:2]) for fit in fits), sample.mean, more], axis=None
+    )
+    centre = np.nanmedian(np.append(values, values[0] if np.isfinite(values).any() else 0.5))
+    noise = np.sqrt(study.family.variance(array(centre)) / max(sample.n.max(initial=0), 1))
+    if study.family.free_spread:
+        noise = noise * fits[0].prior.sd0.upper
+    return padded([*values, centre - noise, centre + noise], study.family.y_domain, 0.5)

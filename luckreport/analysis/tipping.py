@@ -1,0 +1,165 @@
+"""Where a verdict flips: in the (n0, y0) plane, and along the degree of borrowing."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from luckreport.analysis import contrasts
+from luckreport.analysis.axes import y_range
+from luckreport.analysis.study import Block, Study
+from luckreport.fields import Span
+from luckreport.inference.bounds import margin, verdict
+from luckreport.inference.model import Model
+from luckreport.numerics.arrays import Array, array
+from luckreport.numerics.roots import crossings
+from luckreport.priors.region import PriorSet, Rectangle
+from luckreport.scenario.items import Contrast, Question
+
+
+class Decision(NamedTuple):
+    """A verdict, seen as depending on one prior."""
+
+    name: str  # of the question or contrast
+    arm: str
+    prior: str
+    row: int
+    rule: Question | Contrast
+    verdict: str
+
+    @property
+    def categories(self) -> tuple[int, ...]:
+        return self.rule.categories if isinstance(self.rule, Question) else ()
+
+
+class Map(NamedTuple):
+    n0_range: Span
+    y0_range: Span
+    n0: Array  # the curve
+    y0: Array
+    rising: Array  # the threshold is reached above the curve
+    reached: Array  # on the grid of n0 by y0
+    grid: tuple[Array, Array]
+
+
+def decisions(study: Study) -> list[Decision]:
+    found = []
+    for (prior, name), bounds in study.answers.items():
+        asked = study.scenario.questions[name]
+        for row in study.curved[1:] if study.pooled else [0]:
+            outcome = str(verdict(bounds.lower[row], bounds.upper[row], asked.threshold))
+            found.append(Decision(name, "", prior, int(row), asked, outcome))
+    for name, answer in study.get(contrasts.answers).items():
+        contrast = study.scenario.contrasts[name]
+        for key, arm in zip("ab", contrast[:2], strict=True):
+            found.append(
+                Decision(name, key, arm.prior, study.row(arm.dataset, arm.group), contrast, answer.verdict)
+            )
+    return found
+
+
+def _chance(study: Study, decision: Decision, prior: PriorSet, side: int | None = None) -> Array:
+    """Bounds on the probability with another prior in this one's place."""
+    model = Model(
+        study.family, prior, study.fit(decision.prior, decision.categories).sample.take(decision.row)
+    )
+    if isinstance(decision.rule, Question):
+        return array(model.probability(decision.rule.event, decision.rule.size)[:2])[
+            slice(None) if side is None else side
+        ]
+    pair = replace(contrasts.pair_of(study, decision.rule), **{decision.arm: model})  # type: ignore[arg-type]
+    return pair.probability(decision.rule.event, None if side is None else bool(side))[0]
+
+
+def _ranges(study: Study, decision: Decision) -> tuple[Span, Span]:
+    """One frame serves all priors and datasets of a question, so that its panels can be compared."""
+    priors = [decision.prior] if decision.arm else list(study.scenario.priors)
+    rows = np.array(
+        [decision.row] if decision.arm or study.group[decision.row] else [0, *study.pooled.values()]
+    )
+    if decision.arm:
+        other = getattr(decision.rule, "b" if decision.arm == "a" else "a")
+        marks = array(study.fit(other.prior).y.take(study.row(other.dataset, other.group))[:2]).tolist()
+    elif decision.rule.size is None and not study.family.free_spread:  # type: ignore[union-attr]
+        marks = study.family.y_of(
+            array([end for end in decision.rule.event[:2] if np.isfinite(end)])
+        ).tolist()
+    else:
+        marks = []
+    sizes = [size for prior in priors for size in study.scenario.priors[prior].n0 if size > 0]
+    data = [size for size in study.sample.n[rows] if size > 0]
+    n0 = Span(min(sizes + data, default=1.0) / 4, max(sizes + data, default=1.0) * 10)
+    return n0, y_range(study, priors, rows, decision.categories, *marks)
+
+
+def _slack(study: Study, decision: Decision, y0: Array, n0: Array) -> Array:
+    region = Rectangle((n0, n0), (y0, y0))
+    region.sd0 = study.scenario.priors[decision.prior].sd0
+    chance = _chance(study, decision, PriorSet((region,)), int(decision.verdict == "not_met"))
+    return margin(chance, decision.rule.threshold or 0.0)
+
+
+def _map(study: Study, decision: Decision) -> Map:
+    n0_range, y0_range = _ranges(study, decision)
+    simple = bool(decision.rule.event.side) and study.family.ordered
+    n0 = np.geomspace(*n0_range, (25 if simple else 13) if decision.arm else 49)
+    y0 = np.linspace(*y0_range, 5 if simple else 9 if decision.arm else 65)
+    found = crossings(partial(_slack, study, decision), np.tile(y0, (len(n0), 1)), n0)
+    flips = np.zeros((len(n0), len(y0)), dtype=int)
+    np.add.at(flips, (found.row, np.clip(np.searchsorted(y0, found.x), 1, len(y0) - 1)), 1)
+    reached = found.starts_true[:, None] ^ (flips.cumsum(axis=1) % 2 == 1)
+    # Where the curve leaves through the bottom or the top of the frame.
+    n0_all, y0_all, rising = [n0[found.row]], [found.x], [found.rising]
+    for edge in (0, -1):
+        for at in np.flatnonzero(np.diff(reached[:, edge])):
+            along = crossings(
+                lambda n, y=y0[edge]: _slack(study, decision, np.full(n.shape, y), n), n0[None, at : at + 2]
+            )
+            near = np.abs(np.log(n0[found.row] / n0[at])) * 1e3 + np.abs(found.x - y0[edge]) / np.ptp(y0)
+            side = found.rising[near.argmin()] if len(near) else True
+            n0_all, y0_all = [*n0_all, along.x], [*y0_all, np.full(len(along.x), y0[edge])]
+            rising = [*rising, np.full(len(along.x), side)]
+    curve = [np.concatenate(parts) for parts in (n0_all, y0_all, rising)]
+    order = np.lexsort((curve[0], curve[2]))
+    return Map(n0_range, y0_range, curve[0][order], curve[1][order], curve[2][order], reached, (n0, y0))
+
+
+def maps(study: Study) -> list[tuple[Decision, Map]]:
+    known: dict[tuple[object, ...], Map] = {}
+    found = []
+    for decision in study.get(decisions):
+        if decision.verdict:
+            # For a question, the curve does not depend on the user's prior, except through sd0.
+            own = (decision.prior, decision.verdict) if decision.arm or study.family.free_spread else ()
+            if (key := (decision.name, decision.arm, decision.row, *own)) not in known:
+                known[key] = _map(study, decision)
+            found.append((decision, known[key]))
+    return found
+
+
+def _keys(study: Study, decision: Decision) -> Block:
+    return study.keys(decision.prior, decision.row) | {"question": decision.name, "arm": decision.arm}
+
+
+def tipping(study: Study) -> list[Block]:
+    return [_keys(study, decision) | {"n0": found.n0, "y0": found.y0} for decision, found in study.get(maps)]
+
+
+def _borrowing(study: Study) -> Iterator[Block]:
+    for decision in study.get(decisions):
+        prior = study.fit(decision.prior, decision.categories).prior
+        if prior.undiscounted and prior.discount and (decision.arm or not study.group[decision.row]):
+            shares = np.union1d(
+                np.linspace(0.3, 1, 8),
+                [*prior.discount, *np.geomspace(min(0.01, prior.discount.lower), 0.2, 7)],
+            )
+            lower, upper = array(
+                [_chance(study, decision, prior.undiscounted.discounted(Span(d, d))) for d in shares]
+            ).T
+            yield _keys(study, decision) | {"discount": shares, "lower": lower, "upper": upper}
+
+
+def borrowing(study: Study) -> list[Block]:
+    return list(_borrowing(study))

@@ -1,0 +1,154 @@
+"""The Python interface: whole scenarios with `analyse`, and single sets with `model`."""
+
+import html
+from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from luckreport import families
+from luckreport.analysis.csv_text import to_csv
+from luckreport.analysis.study import Study
+from luckreport.analysis.tables import TABLES, columns
+from luckreport.errors import LuckError
+from luckreport.families import Family
+from luckreport.families.base import check_within
+from luckreport.families.plugins import load_plugins
+from luckreport.inference.model import Model
+from luckreport.numerics.arrays import Array, array
+from luckreport.priors.region import PriorSet, Rectangle
+from luckreport.scenario.load import load_config, load_scenario
+from luckreport.scenario.spec import ConfigSpec
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Bounded = ArrayLike | tuple[ArrayLike, ArrayLike]
+
+
+class Tables(Mapping[str, "pd.DataFrame"]):
+    """The tables that the workflow writes, by name. Each is computed when it is first used."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+
+    def __getitem__(self, name: str) -> "pd.DataFrame":
+        import pandas as pd  # slow to import, and the workflow does without it
+
+        if not (found := columns(self._study, name)):
+            raise KeyError(f"This scenario has no table '{name}'.")
+        return pd.DataFrame(found).infer_objects()
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in TABLES if columns(self._study, name))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __repr__(self) -> str:
+        return f"Tables({', '.join(self)})"
+
+
+class Result:
+    """An analysed scenario. A notebook shows it as its report."""
+
+    def __init__(self, study: Study, author: str = "") -> None:
+        self._study, self._author = study, author
+        self.tables = Tables(study)
+
+    def html(self) -> str:
+        """The report, as one self-contained page."""
+        from luckreport.report.html import to_html
+
+        return to_html(self._document())
+
+    def pdf(self) -> bytes:
+        """The report, as a PDF."""
+        from luckreport.report.pdf import to_pdf
+
+        return to_pdf(self._document())
+
+    def _document(self) -> Any:
+        from luckreport.figures import draw_all
+        from luckreport.report.scenario import scenario_report
+
+        tables = {name: to_csv(found) for name in TABLES if (found := columns(self._study, name))}
+        return scenario_report(self._study, draw_all(self._study), tables, self._author)
+
+    def _repr_html_(self) -> str:
+        style = "width: 100%; height: 80vh; border: 0"
+        return f'<iframe title="Report" style="{style}" srcdoc="{html.escape(self.html())}"></iframe>'
+
+    def __repr__(self) -> str:
+        scenario = self._study.scenario
+        parts = f"priors={list(scenario.priors)}, datasets={list(scenario.datasets)}"
+        return f"Result({scenario.title!r}, family={scenario.family.name!r}, {parts})"
+
+
+def analyse(
+    scenario: str | PathLike[str] | Mapping[str, Any],
+    *,
+    config: str | PathLike[str] | None = None,
+    plugins: Iterable[str | PathLike[str]] = (),
+) -> Result:
+    """Analyse a scenario file, or a dict with the same keys.
+
+    `config` is a project's `config.yaml`, for its defaults. A file in `config/scenarios/` takes those of
+    its own project, so that the numbers equal the workflow's. `plugins` are Python files that define
+    families; no other file is ever run. Raises `LuckError`, listing every fault, on bad input.
+    """
+    source = scenario if isinstance(scenario, Mapping) else Path(scenario)
+    if (
+        config is None
+        and isinstance(source, Path)
+        and source.absolute().parent.parts[-2:] == ("config", "scenarios")
+    ):
+        beside = source.absolute().parents[1] / "config.yaml"
+        config = beside if beside.exists() else None
+    settings = ConfigSpec() if config is None else load_config([Path(config)])
+    return Result(Study(load_scenario(source, settings, load_plugins(map(Path, plugins)))), settings.author)
+
+
+def _ends(name: str, value: Bounded) -> tuple[Array, Array]:
+    pair = value if isinstance(value, tuple | list) and len(value) == 2 else (value, value)
+    if isinstance(value, tuple | list) and len(value) != 2:
+        raise LuckError(f"{name} is a number, a NumPy array or a pair (lower, upper).")
+    lower, upper = array(pair[0]), array(pair[1])
+    if not (np.isfinite(lower).all() and np.isfinite(upper).all() and (lower <= upper).all()):
+        raise LuckError(f"{name} must be finite, with its lower end first.")
+    return lower, upper
+
+
+def model(
+    family: str | type[Family],
+    *,
+    n0: Bounded,
+    y0: Bounded,
+    sd0: Bounded | None = None,
+    parameter: str | None = None,
+    known: Mapping[str, ArrayLike] | None = None,
+) -> Model:
+    """The rectangle of conjugate priors with these ranges.
+
+    A range is a pair (lower, upper), or one value. Each value may be a NumPy array. `sd0` is for
+    `normal_unknown_sd`. For categories, use `binomial` on one category against the rest.
+    """
+    kind = families.find(family) if isinstance(family, str) else family
+    constants: dict[str, Any] = {key: array(value)[()] for key, value in (known or {}).items()}
+    built = kind(parameter, constants)
+    if built.by_category:
+        raise LuckError("For one category against the rest, use the binomial family. For all, use analyse.")
+    if (sd0 is None) == built.free_spread:
+        raise LuckError("Give sd0 for normal_unknown_sd, and for no other family.")
+    strength, expectation = _ends("n0", n0), _ends("y0", y0)
+    region = Rectangle(strength, expectation)
+    check_within(strength[0].min(initial=1.0), (0, np.inf), "n0")
+    for end in (expectation[0].min(initial=0.5), expectation[1].max(initial=0.5)):
+        check_within(end, built.y_domain, "y0", closed=True)
+    if sd0 is not None:
+        region.sd0 = _ends("sd0", sd0)
+        check_within(np.min(region.sd0[0]), (0, np.inf), "sd0")
+    return Model(built, PriorSet((region,)))

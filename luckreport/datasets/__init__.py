@@ -1,0 +1,1 @@
+"""From a dataset's description to its sufficient statistics."""

@@ -1,0 +1,129 @@
+"""Data, shrunk to sufficient statistics."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from luckreport.errors import InputError, suggest
+from luckreport.families import Family
+from luckreport.families.rows import Rows
+from luckreport.numerics.arrays import Array, Values, array
+
+PATH_POINTS = 40
+
+
+class Sample(NamedTuple):
+    """One entry per sample. With categories, `tau` has a last axis for them."""
+
+    n: Array
+    tau: Array
+    ss: Array
+    timed: Array
+    log_peak: Array  # the log likelihood at the family's `best_y`
+
+    @classmethod
+    def of(cls, n: Values, tau: Values, ss: Values = 0.0, timed: Values = False) -> "Sample":
+        """From a summary alone, for which only the part of the evidence that involves the prior is known."""
+        return cls(array(n), array(tau), array(ss), np.asarray(timed, dtype=bool), array(0.0))
+
+    @classmethod
+    def join(cls, samples: Sequence["Sample"]) -> "Sample":
+        return cls(*(np.concatenate(parts) for parts in zip(*samples, strict=True)))
+
+    def take(self, rows: Array | int | list[int]) -> "Sample":
+        return Sample(*(part[rows] for part in self))
+
+    def marginal(self, categories: Sequence[int]) -> "Sample":
+        """These categories against the rest."""
+        return self._replace(tau=self.tau[..., list(categories)].sum(axis=-1)) if categories else self
+
+    @property
+    def mean(self) -> Array:
+        return np.where(self.n > 0, self.tau / np.where(self.n > 0, self.n, 1), np.nan)
+
+
+class Observations(NamedTuple):
+    """Rows kept for the model check."""
+
+    group: str
+    values: Array | None  # as given, where each row is one observation
+    n: Array
+    tau: Array
+    timed: bool
+
+
+@dataclass
+class Dataset:
+    pooled: Sample  # one entry
+    groups: Sample  # one entry per value of `by`
+    group_names: list[str]
+    path: Sample  # the pooled data as they accumulate
+    observations: list[Observations]
+    in_order: bool  # the path follows real rows; otherwise it grows at the observed mean
+    categories: list[str] = field(default_factory=list)
+    source: str = ""
+    used: int = 0
+    skipped: dict[str, int] = field(default_factory=dict)
+
+    def align(self, categories: list[str]) -> None:
+        """Order the counts by the scenario's categories."""
+        for name in self.categories:
+            if name not in categories:
+                raise InputError(f"The priors have no category '{name}'. {suggest(name, categories)}")
+        move = np.array([[own == name for name in categories] for own in self.categories], dtype=float)
+        samples = (sample._replace(tau=sample.tau @ move) for sample in (self.pooled, self.groups, self.path))
+        self.pooled, self.groups, self.path = samples
+        self.categories = categories
+
+
+class Grouping:
+    """Sums by group. They are pairwise, so ten million rows lose no digits."""
+
+    def __init__(self, codes: Array, count: int) -> None:
+        self.codes, self.count = codes, count
+        self._order = np.argsort(codes, kind="stable") if (np.diff(codes) < 0).any() else slice(None)
+        self._starts = np.searchsorted(codes[self._order], np.arange(count))
+
+    def total(self, values: Values) -> Array:
+        return array(
+            np.add.reduceat(np.broadcast_to(array(values), self.codes.shape)[self._order], self._starts)
+        )
+
+
+def reduce(family: Family, rows: Rows, groups: Grouping, category: Array | None = None) -> Sample:
+    """One sample per group. `category` holds each row's category code, for families that have them."""
+    n, timed = groups.total(rows.n), groups.total(rows.timed) > 0
+    if category is not None:
+        kinds = int(category.max()) + 1
+        tau = np.bincount(groups.codes * kinds + category, rows.n, groups.count * kinds).reshape(-1, kinds)
+        return Sample(n, array(tau), np.zeros(len(n)), timed, np.zeros(len(n)))
+    tau = groups.total(rows.tau)
+    y = family.best_y(n, tau)[groups.codes]
+    ss = np.zeros(len(n))
+    if family.free_spread:
+        ss = groups.total(rows.ss + np.where(rows.n > 0, rows.n * (rows.tau / rows.n - y) ** 2, 0.0))
+    return Sample(n, tau, ss, timed, groups.total(family.log_likelihood(rows, y) + rows.log_base))
+
+
+def accumulate(parts: Sample) -> Sample:
+    """Running totals of consecutive samples."""
+    n, ss = parts.n.cumsum(), parts.ss.cumsum()
+    if parts.tau.ndim == 1 and n[-1] > 0:
+        gap = np.nan_to_num(parts.mean - parts.tau.sum() / n[-1])  # centred, so that no digits cancel
+        ss = ss + np.maximum(
+            (parts.n * gap**2).cumsum() - (parts.n * gap).cumsum() ** 2 / np.where(n > 0, n, 1), 0
+        )
+    return Sample(n, parts.tau.cumsum(axis=0), ss, parts.timed.cumsum() > 0, np.zeros(len(n)))
+
+
+def grow(pooled: Sample, whole: bool) -> Sample:
+    """Smaller samples with the same mean and spread, ending at the observed one."""
+    n = float(pooled.n[0])
+    share = np.arange(1, PATH_POINTS + 1) / PATH_POINTS
+    if whole and n >= 2 and not pooled.timed[0]:
+        share = np.unique(np.ceil(share * n)) / n
+    ss = pooled.ss * np.maximum(share * n - 1, 0) / max(n - 1, 1)
+    tau = np.multiply.outer(share, pooled.tau[0])
+    return Sample(share * n, tau, ss, np.repeat(pooled.timed, len(share)), np.zeros(len(share)))

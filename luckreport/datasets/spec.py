@@ -1,0 +1,77 @@
+"""A dataset as a scenario describes it."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import PlainValidator
+
+from luckreport.fields import Named, Number, Spec, Text, Texts, Whole, parse_number
+
+
+def _truth(value: Any) -> float | dict[str, float]:
+    if isinstance(value, dict):
+        return {str(key): parse_number(entry) for key, entry in value.items()}
+    return parse_number(value)
+
+
+def _cells(value: Any) -> Any:
+    if isinstance(value, dict):
+        raise ValueError("Found a mapping, but a number, a list or a column name is needed.")
+    return value
+
+
+Cells = Annotated[Any, PlainValidator(_cells, json_schema_input_type=Text | list[Text])]
+Truth = Annotated[
+    float | dict[str, float], PlainValidator(_truth, json_schema_input_type=Number | dict[str, Number])
+]
+
+
+class Simulation(Spec):
+    truth: Truth
+    """The reported parameter."""
+    n: Whole
+    seed: Whole = 0
+
+
+class Roles(Spec):
+    """Inline, a role holds a number or one entry per row. With `file`, it holds a column name."""
+
+    values: Cells = None
+    """Raw observations."""
+    n: Cells = None
+    mean: Cells = None
+    """The mean of the family's statistic."""
+    sd: Cells = None
+    """The sample's standard deviation, with divisor n - 1."""
+    successes: Cells = None
+    trials: Cells = None
+    events: Cells = None
+    exposure: Cells = None
+    failures: Cells = None
+    time: Cells = None
+    """Total time on test."""
+    censored: Cells = None
+    """Flags: true where the unit had not failed yet."""
+    failed: Cells = None
+    """Flags: true where the unit failed."""
+    counts: dict[Text, Cells] | None = None
+    """The count of each category."""
+
+
+class DatasetSpec(Named, Roles):
+    """Observations: typed in, summarised, read from a file or simulated."""
+
+    file: Text | None = None
+    """Delimited text or an xlsx workbook, relative to the scenario file."""
+    sheet: Text | None = None
+    where: dict[Text, Texts] = {}
+    """Keep the rows whose column holds this value, or one of these."""
+    decimal: Literal[",", "."] | None = None
+    """Settles a file whose numbers could be read either way."""
+    by: Cells = None
+    """Analyse each group on its own."""
+    success: Text | None = None
+    """Which of two labels in `values` is a success."""
+    simulate: Simulation | None = None
+
+    def roles(self) -> dict[str, Any]:
+        return {role: value for role in Roles.model_fields if (value := getattr(self, role)) is not None}

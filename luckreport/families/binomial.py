@@ -1,0 +1,89 @@
+"""Successes in trials. p ~ Beta(τ, n - τ)."""
+
+import numpy as np
+from scipy import special
+
+from luckreport.families.base import Family, Parameter, State, Textbook
+from luckreport.families.rows import Columns, Layout, Rows, counts, require, whole_total
+from luckreport.numerics import counts as laws
+from luckreport.numerics.arrays import Array, Values, array
+from luckreport.numerics.beta import Beta
+from luckreport.numerics.special import beta_occam
+
+
+class Binomial(Family):
+    name = "binomial"
+    aliases = ("bernoulli",)
+    parameters = {"probability": Parameter("success probability", 0, (0.0, 1.0))}
+    y_domain = (0.0, 1.0)
+    textbook_forms = ("beta",)
+    model = "independent trials that each succeed with probability p"
+    n_words = "trials"
+    y_words = "share of successes"
+    y_unit_power = 0
+    next_words = "the number of successes"
+    canonical = ("x", "log(p / (1 − p))", "−log(1 − p)")
+    size_key = "trials"
+    value_kind = "number_or_flag"
+    discrete = True
+    ordered_hdi = True
+
+    def layouts(self) -> list[Layout]:
+        return [Layout(("successes", "trials"), self._read_counts, observed=True), *super().layouts()]
+
+    def _read_counts(self, columns: Columns) -> Rows:
+        successes, trials = counts(columns, "successes"), counts(columns, "trials")
+        require(successes <= trials, "successes", "there cannot be more successes than trials")
+        return Rows(trials, successes)
+
+    def read_values(self, columns: Columns) -> Rows:
+        x = columns["values"]
+        require((x == 0) | (x == 1), "values", "an outcome is 0 or 1. For counts, use successes and trials")
+        return Rows(np.ones(len(x)), x)
+
+    def read_summary(self, columns: Columns) -> Rows:
+        require(columns["mean"] <= 1, "mean", "a share is at most 1. For a percentage, add the % sign")
+        n = counts(columns, "n")
+        return Rows(n, whole_total(n, columns))
+
+    def log_likelihood(self, rows: Rows, y: Array) -> Array:
+        return array(special.xlogy(rows.tau, y) + special.xlog1py(rows.n - rows.tau, -y))
+
+    def sampling(self, y: Values, n: Values) -> laws.Binomial:
+        return laws.Binomial(n, y)
+
+    def variance(self, y: Array) -> Array:
+        return array(y * (1 - y))
+
+    def draw(self, rng: np.random.Generator, y: Values, n: Array) -> Array:
+        return array(rng.binomial(n.astype(np.int64), y))
+
+    def posterior(self, state: State) -> Beta:
+        return Beta(state.taun, (state.n0 - state.tau0) + (state.n - state.tau))
+
+    def predictive(self, state: State, size: float = 1.0) -> laws.BetaBinomial:
+        beta = self.posterior(state)
+        return laws.BetaBinomial(size, beta.a, beta.b)
+
+    def prior_tail(self, state: State, upper: bool) -> Array:
+        return laws.BetaBinomial(state.n, state.tau0, state.n0 - state.tau0).tail(state.tau - upper, upper)
+
+    def log_occam(self, state: State) -> Array:
+        return beta_occam(state.tau0, state.n0 - state.tau0, state.tau, state.n - state.tau)
+
+    def is_proper(self, state: State) -> Array:
+        return (state.taun > 0) & (state.nn > state.taun)
+
+    def as_textbook(self, state: State) -> Textbook:
+        beta = self.posterior(state)
+        return Textbook("p", "Beta", {"a": beta.a, "b": beta.b})
+
+    def from_textbook(self, form: str, first: float, second: float) -> tuple[float, float]:
+        return first + second, first
+
+    def presets(self) -> dict[str, tuple[float, float]]:
+        return {"jeffreys": (1.0, 0.5), "uniform": (2.0, 1.0)}
+
+    def member(self, strength: Array, z: Array) -> State:
+        a, b = strength * (1 + np.exp(z)), strength * (1 + np.exp(-z))
+        return State(a + b, a)

@@ -1,0 +1,27 @@
+"""Lifetimes with a constant failure rate."""
+
+from luckreport.families.base import Parameter
+from luckreport.families.gamma_statistic import GammaStatistic
+from luckreport.families.rows import Columns, Layout, Rows, amounts, counts, require
+
+
+class Exponential(GammaStatistic):
+    name = "exponential"
+    parameters = {"mean": Parameter("mean lifetime"), "rate": Parameter("failure rate", -1, direction=-1)}
+    model = "independent exponential lifetimes with failure rate λ and mean 1/λ"
+    n_words = "failures"
+    y_words = "mean lifetime"
+    next_words = "the next lifetime"
+    canonical = ("x", "−λ", "−log λ")
+    censoring = True
+
+    def power(self) -> tuple[float, float]:
+        return 1.0, self.parameter.direction
+
+    def layouts(self) -> list[Layout]:
+        return [*super().layouts(), Layout(("failures", "time"), self._read_time_on_test)]
+
+    def _read_time_on_test(self, columns: Columns) -> Rows:
+        failures, time = counts(columns, "failures"), amounts(columns, "time")
+        require((time > 0) | (failures == 0), "time", "failures need a time above 0")
+        return Rows(failures, time, timed=True)

@@ -1,0 +1,45 @@
+"""Lognormal observations with a known sigma: log x is normal."""
+
+import numpy as np
+
+from luckreport.families.base import Constant, Parameter, State
+from luckreport.families.normal import REAL_LINE, Normal
+from luckreport.families.rows import Columns, Rows, require
+from luckreport.numerics import normal as laws
+from luckreport.numerics.arrays import Array, Values, array
+
+
+class LogNormal(Normal):
+    name = "lognormal"
+    constants = {"sigma": Constant("the standard deviation of the observations' logarithms")}
+    parameters = {"median": Parameter("median"), "mu": Parameter("mean logarithm", 0, REAL_LINE)}
+    model = "independent observations whose logarithms are normal with mean μ and known standard deviation σ"
+    y_words = "mean of log x"
+    y_unit_power = 0
+    canonical = ("log x", "μ/σ²", "μ²/(2σ²)")
+
+    @property
+    def sd(self) -> float:
+        return self.known["sigma"]
+
+    def read_values(self, columns: Columns) -> Rows:
+        require(columns["values"] > 0, "values", "a lognormal value is above 0")
+        logs = np.log(columns["values"])
+        return Rows(np.ones(len(logs)), logs, log_base=-logs)
+
+    def value_of(self, statistic: Array) -> Array:
+        return np.exp(statistic)
+
+    def y_of(self, theta: Values) -> Array:
+        return array(theta if self.parameter_name == "mu" else np.log(theta))
+
+    def theta_of(self, y: Values) -> Array:
+        return array(y if self.parameter_name == "mu" else np.exp(y))
+
+    def posterior(self, state: State) -> laws.Normal:
+        mu = super().posterior(state)
+        return mu if self.parameter_name == "mu" else laws.LogNormal(mu.location, mu.scale)
+
+    def predictive(self, state: State, size: float = 1.0) -> laws.LogNormal:
+        log_next = super().predictive(state)
+        return laws.LogNormal(log_next.location, log_next.scale)

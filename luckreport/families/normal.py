@@ -1,0 +1,79 @@
+"""Normal observations with a known standard deviation. μ ~ N(y, sd² / n)."""
+
+import math
+
+import numpy as np
+
+from luckreport.families.base import Constant, Family, Parameter, State, Textbook
+from luckreport.families.rows import Columns, Rows
+from luckreport.numerics import normal as laws
+from luckreport.numerics.arrays import Array, Values, array
+
+REAL_LINE = (-math.inf, math.inf)
+
+
+class Normal(Family):
+    name = "normal"
+    constants = {
+        "sd": Constant("the standard deviation of one observation. If it is unknown, use normal_unknown_sd")
+    }
+    parameters = {"mean": Parameter("mean", domain=REAL_LINE)}
+    y_domain = REAL_LINE
+    textbook_forms = ("normal",)
+    model = "independent normal observations with mean μ and known standard deviation σ"
+    canonical = ("x", "μ/σ²", "μ²/(2σ²)")
+    ordered_hdi = True
+
+    @property
+    def sd(self) -> float:
+        return self.known["sd"]
+
+    def read_values(self, columns: Columns) -> Rows:
+        return Rows(np.ones(len(columns["values"])), columns["values"])
+
+    def log_likelihood(self, rows: Rows, y: Array) -> Array:
+        means = laws.Normal(y, self.sd / np.sqrt(rows.n))
+        return np.where(rows.n > 0, means.log_density(rows.tau / rows.n), 0.0)
+
+    def sampling(self, y: Values, n: Values) -> laws.Normal:
+        return laws.Normal(n * y, self.sd * np.sqrt(n))
+
+    def variance(self, y: Array) -> Array:
+        return np.full(np.shape(y), self.sd**2)
+
+    def draw(self, rng: np.random.Generator, y: Values, n: Array) -> Array:
+        return array(rng.normal(n * y, self.sd * np.sqrt(n)))
+
+    def posterior(self, state: State) -> laws.Normal:
+        return laws.Normal(state.yn, self.sd / np.sqrt(state.nn))
+
+    def predictive(self, state: State, size: float = 1.0) -> laws.Normal:
+        return laws.Normal(state.yn, self.sd * np.sqrt(1 + 1 / state.nn))
+
+    def _surprise(self, state: State) -> Array:
+        """The sample mean in prior predictive standard deviations."""
+        gap = array(state.tau) / state.n - state.tau0 / state.n0
+        return np.where(state.n > 0, gap * np.sqrt(state.n0 * state.n / state.nn) / self.sd, 0.0)
+
+    def prior_tail(self, state: State, upper: bool) -> Array:
+        return laws.Normal(0.0, 1.0).tail(self._surprise(state), upper)
+
+    def log_occam(self, state: State) -> Array:
+        return array((np.log(state.n0 / state.nn) - self._surprise(state) ** 2) / 2)
+
+    def is_proper(self, state: State) -> Array:
+        return state.nn > 0
+
+    def as_textbook(self, state: State) -> Textbook:
+        return Textbook("μ", "Normal", {"mean": state.yn, "sd": self.sd / np.sqrt(state.nn)})
+
+    def from_textbook(self, form: str, first: float, second: float) -> tuple[float, float]:
+        n0 = (self.sd / second) ** 2
+        return n0, n0 * first
+
+    def presets(self) -> dict[str, tuple[float, float]]:
+        return {"jeffreys": (0.0, 0.0), "uniform": (0.0, 0.0)}
+
+    def member(self, strength: Array, z: Array) -> State:
+        n0 = strength**4  # only its ratio to sd² matters, so it must cover a wider range than a shape
+        return State(n0, n0 * z)

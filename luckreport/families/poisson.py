@@ -1,0 +1,81 @@
+"""Events in an exposure. λ ~ Gamma(τ, n)."""
+
+import numpy as np
+
+from luckreport.families.base import Family, Parameter, State, Textbook
+from luckreport.families.rows import Columns, Layout, Rows, amounts, counts, require, whole_total
+from luckreport.numerics import counts as laws
+from luckreport.numerics.arrays import Array, Values, array
+from luckreport.numerics.gamma import Gamma
+from luckreport.numerics.special import deviance, factorial_rest, gamma_occam
+
+
+class Poisson(Family):
+    name = "poisson"
+    parameters = {"rate": Parameter("event rate", -1)}
+    textbook_forms = ("gamma",)
+    model = "events that occur independently at a constant rate λ per unit of exposure"
+    n_words = "units of exposure"
+    y_words = "event rate"
+    y_unit_power = -1
+    next_words = "the number of events"
+    canonical = ("x", "log λ", "λ")
+    size_key = "exposure"
+    whole_n = False
+    discrete = True
+    ordered_hdi = True
+
+    def layouts(self) -> list[Layout]:
+        return [Layout(("events", "exposure"), self._read_events, observed=True), *super().layouts()]
+
+    def _read_events(self, columns: Columns) -> Rows:
+        events, exposure = counts(columns, "events"), amounts(columns, "exposure")
+        require((exposure > 0) | (events == 0), "exposure", "events need an exposure above 0")
+        return Rows(exposure, events)
+
+    def read_values(self, columns: Columns) -> Rows:
+        x = counts(columns, "values")
+        return Rows(np.ones(len(x)), x)
+
+    def read_summary(self, columns: Columns) -> Rows:
+        n = amounts(columns, "n")
+        return Rows(n, whole_total(n, columns))
+
+    def log_likelihood(self, rows: Rows, y: Array) -> Array:
+        return array(-factorial_rest(rows.tau) - deviance(rows.tau, rows.n * y))
+
+    def sampling(self, y: Values, n: Values) -> laws.Poisson:
+        return laws.Poisson(y * n)
+
+    def variance(self, y: Array) -> Array:
+        return y
+
+    def draw(self, rng: np.random.Generator, y: Values, n: Array) -> Array:
+        return array(rng.poisson(np.minimum(y * n, 1e18)))
+
+    def posterior(self, state: State) -> Gamma:
+        return Gamma(state.taun, 1 / state.nn)
+
+    def predictive(self, state: State, size: Values = 1.0) -> laws.NegativeBinomial:
+        return laws.NegativeBinomial(state.taun, np.log(state.nn / size))
+
+    def prior_tail(self, state: State, upper: bool) -> Array:
+        return self.predictive(State(state.n0, state.tau0), state.n).tail(state.tau - upper, upper)
+
+    def log_occam(self, state: State) -> Array:
+        return gamma_occam(state.tau0, state.n0, state.tau, state.n)
+
+    def is_proper(self, state: State) -> Array:
+        return (state.taun > 0) & (state.nn > 0)
+
+    def as_textbook(self, state: State) -> Textbook:
+        return Textbook("λ", "Gamma", {"shape": state.taun, "rate": state.nn})
+
+    def from_textbook(self, form: str, first: float, second: float) -> tuple[float, float]:
+        return second, first
+
+    def presets(self) -> dict[str, tuple[float, float]]:
+        return {"jeffreys": (0.0, 0.5), "uniform": (0.0, 1.0)}
+
+    def member(self, strength: Array, z: Array) -> State:
+        return State(strength * np.exp(-z), strength)

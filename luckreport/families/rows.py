@@ -1,0 +1,61 @@
+"""How a dataset's roles become rows of sufficient statistics."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from luckreport.errors import LuckError
+from luckreport.numerics.arrays import Array, Mask, Values
+
+Columns = Mapping[str, Array]
+
+
+class Rows(NamedTuple):
+    """Each row is one observation, or a summary of several."""
+
+    n: Array
+    tau: Array
+    ss: Values = 0.0  # squared deviations within the row
+    log_base: Values = 0.0  # log a(x): the part of the density that is free of the parameter
+    timed: Mask = False  # observation stopped at a time, so the number of failures is what is random
+
+
+class Layout(NamedTuple):
+    """One way to give data: the roles it needs, and how to read them."""
+
+    roles: tuple[str, ...]
+    read: Callable[[Columns], Rows]
+    observed: bool = False  # rows are observations, in their order, and not a summary
+
+
+class RowError(LuckError):
+    def __init__(self, message: str, role: str, index: int) -> None:
+        super().__init__(message)
+        self.role, self.index = role, index
+
+
+def require(holds: Array, role: str, message: str) -> None:
+    """Refuse the first row that breaks a rule. The message completes "Found -4, but ..."."""
+    if not holds.all():
+        raise RowError(message, role, int(np.argmin(holds)))
+
+
+def counts(columns: Columns, role: str) -> Array:
+    values = columns[role]
+    require((values >= 0) & (values % 1 == 0), role, "a count is a whole number, 0 or more")
+    return values
+
+
+def amounts(columns: Columns, role: str) -> Array:
+    require(columns[role] >= 0, role, "it cannot be negative")
+    return columns[role]
+
+
+def whole_total(n: Array, columns: Columns) -> Array:
+    """n times the mean, where the statistic is a count."""
+    total = n * amounts(columns, "mean")
+    whole = total.round()
+    close = np.abs(total - whole) <= 1e-9 + 1e-14 * whole
+    require(close, "mean", "n × mean must be a whole count. Write the mean as a fraction, such as 4/12")
+    return whole

@@ -1,0 +1,1 @@
+"""Bounds over sets of priors, for any family and shape."""

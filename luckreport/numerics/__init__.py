@@ -1,0 +1,1 @@
+"""Distributions, roots and extrema: arrays in, arrays out."""

@@ -1,0 +1,56 @@
+"""Array types and the few helpers that all numerical code shares."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Values: TypeAlias = Array | float
+Mask: TypeAlias = Array | bool
+
+# Limits at the edge of a prior set pass through 0 and inf on purpose. The searches reject nan themselves.
+quiet = np.errstate(all="ignore")
+
+
+def array(values: Any) -> Array:
+    return np.asarray(values, dtype=float)
+
+
+def patch(out: Values, mask: Mask, compute: Callable[..., Any], *args: Values) -> Array:
+    """`out`, with `compute(*args)` where the mask holds. Other elements cost nothing."""
+    if not np.count_nonzero(mask):
+        return array(out)
+    result, chosen, *spread = np.broadcast_arrays(out, mask, *args)
+    result = result.astype(float)
+    result[chosen] = compute(*(arg[chosen] for arg in spread))
+    return result
+
+
+def either(mask: Mask, yes: Callable[..., Any], no: Callable[..., Any], *args: Values) -> Array:
+    """Like `where(mask, yes(*args), no(*args))`, computing each element once."""
+    if np.ndim(mask) == 0:
+        return array((yes if mask else no)(*args))
+    return patch(patch(0.0, mask, yes, *args), np.logical_not(mask), no, *args)
+
+
+def in_blocks(compute: Callable[..., Array], size: int, *args: Array) -> Array:
+    """Apply `compute` to one-dimensional arguments a block at a time, which bounds memory."""
+    starts = range(0, max(len(args[0]), 1), size)
+    return np.concatenate([compute(*(arg[i : i + size] for arg in args)) for i in starts], axis=-1)
+
+
+def blend(lower: Values, upper: Values, share: Values) -> Array:
+    """Linear interpolation that is exact at both ends."""
+    return array(lower * (1 - share) + upper * share)
+
+
+def log_blend(lower: Values, upper: Values, share: Values) -> Array:
+    """Geometric interpolation that is exact at both ends."""
+    return np.where(share == 1, upper, lower * np.exp(share * np.log(upper / lower)))
+
+
+def thinned(count: int, most: int) -> Array:
+    """At most `most` evenly spread indices into `count` items, with the first and the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)

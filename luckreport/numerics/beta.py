@@ -1,0 +1,161 @@
+"""The beta distribution, on the logit scale."""
+
+import numpy as np
+from scipy import special
+
+from luckreport.numerics.arrays import Array, Mask, Values, array, either, in_blocks, patch
+from luckreport.numerics.law import EDGE_SHAPE, Conjugate, Continuous, repair_quantile, solve_width
+from luckreport.numerics.links import LOGIT, Link
+from luckreport.numerics.special import deviance, gamma_rest
+
+_FAR = 660.0  # beyond this logit, x underflows and the first term of the series is exact
+
+
+def _log_lead(a: Array, b: Array) -> Array:
+    return array(np.log(a) + special.betaln(a, b))
+
+
+def _near_one(a: Array, b: Array, z: Array) -> Array:
+    y = special.expit(-z)
+    tail = 1 - special.betainc(b, a, y)
+    tail = patch(tail, tail < 1e-3, special.betaincc, b, a, y)  # ten times as slow, so only where needed
+    return patch(tail, z > _FAR, lambda a, b, z: np.abs(np.expm1(-b * z - _log_lead(b, a))), a, b, z)
+
+
+def _away_from_one(a: Array, b: Array, z: Array) -> Array:
+    tail = special.betainc(a, b, special.expit(z))
+    return patch(tail, z < -_FAR, lambda a, b, z: np.exp(a * z - _log_lead(a, b)), a, b, z)
+
+
+def lower_tail(z: Values, a: Values, b: Values) -> Array:
+    """P(logit X <= z)."""
+    return either(z > 5, _near_one, _away_from_one, a, b, z)
+
+
+def _lower_quantile(p: Array, a: Array, b: Array) -> Array:
+    z = special.logit(special.betaincinv(a, b, p))
+    z = patch(z, z > 5, lambda p, a, b: -special.logit(special.betainccinv(b, a, p)), p, a, b)
+    z = patch(z, z < -_FAR, lambda p, a, b: (np.log(p) + _log_lead(a, b)) / a, p, a, b)
+    z = patch(z, z > _FAR, lambda p, a, b: -(np.log1p(-p) + _log_lead(b, a)) / b, p, a, b)
+    # SciPy's inverse fails for some large shapes, such as (1000, 1e9), so those answers are checked.
+    check = (np.maximum(a, b) > 500) & ~(np.abs(z) > _FAR) & (p > 0)
+    wrong = check & ~(np.abs(patch(0.0, check, lower_tail, z, a, b) / p - 1) < 1e-8)
+    return patch(z, wrong, _solved_quantile, p, a, b)
+
+
+def _solved_quantile(p: Array, a: Array, b: Array) -> Array:
+    sd = np.sqrt(1 / a + 1 / b)
+    return repair_quantile(lower_tail, np.log(a / b) + sd * special.ndtri(p), p, sd, a, b)
+
+
+def _equal_density(drop: Array, a: Array, b: Array) -> tuple[Array, Array]:
+    """Logits of the two points of equal density between which (a - 1) log x changes by `drop`."""
+    left, right = drop / (a - 1), drop / (b - 1)
+    middle = np.log(np.expm1(-right) / np.expm1(-left))
+    return middle - left, middle + right
+
+
+def _outside(drop: Array, a: Array, b: Array) -> Array:
+    lower, upper = _equal_density(drop, a, b)
+    return array(lower_tail(lower, a, b) + lower_tail(-upper, b, a))
+
+
+def _drop(level: Array, a: Array, b: Array) -> Array:
+    larger = np.maximum(a, b)
+    spread = np.sqrt((a - 1) * (b - 1) / (a + b - 2) + 0.55 * (1 - 1 / larger) ** 2)
+    return solve_width(_outside, -2 * special.ndtri((1 - level) / 2) * spread, level, a, b)
+
+
+class Beta(Conjugate):
+    link = LOGIT
+
+    def __init__(self, a: Values, b: Values) -> None:
+        self.a, self.b = array(a), array(b)
+
+    def _mirrored(self, upper: Mask) -> tuple[Array, Array, Array]:
+        """Shapes and a sign that turn an upper tail into a lower one."""
+        a, b = np.maximum(self.a, EDGE_SHAPE), np.maximum(self.b, EDGE_SHAPE)
+        return np.where(upper, b, a), np.where(upper, a, b), np.where(upper, -1.0, 1.0)
+
+    def link_tail(self, z: Values, upper: Mask) -> Array:
+        a, b, sign = self._mirrored(upper)
+        return lower_tail(sign * z, a, b)
+
+    def link_quantile(self, p: Values, upper: Mask) -> Array:
+        a, b, sign = self._mirrored(upper)
+        return array(sign * _lower_quantile(array(p), a, b))
+
+    def link_log_density(self, z: Values) -> Array:
+        a, b, n = self.a, self.b, self.a + self.b
+        misfit = deviance(a, n * special.expit(z)) + deviance(b, n * special.expit(-z))
+        return array(gamma_rest(n) - gamma_rest(a) - gamma_rest(b) - misfit)
+
+    def log_density(self, x: Values) -> Array:
+        return array(self.link_log_density(LOGIT.forward(x)) - np.log(x * (1 - x)))
+
+    def mean(self) -> Array:
+        return array(self.a / (self.a + self.b))
+
+    centre = mean
+
+    def reciprocal_mean(self) -> Array:
+        return np.where(self.a > 1, 1 + self.b / (self.a - 1), np.inf)
+
+    def sd(self) -> Array:
+        n = self.a + self.b
+        return array(np.sqrt(self.a * self.b / (n + 1)) / n)
+
+    def _shapes(self) -> list[Array]:
+        """The shapes, with a rounding error away from 1 removed: the form of the density turns on it."""
+        return [np.where(np.abs(x - 1) < 1e-13, 1.0, x) for x in self._mirrored(False)[:2]]
+
+    def has_split_hdi(self) -> Array:
+        a, b = self._shapes()
+        return (a < 1) & (b < 1)
+
+    def hdi(self, level: Values) -> tuple[Array, Array]:
+        a, b = self._shapes()
+        peaked, flat = (a > 1) & (b > 1), (a == 1) & (b == 1)
+        lower, upper = _equal_density(patch(np.nan, peaked, _drop, level, a, b), a, b)
+        falling, rising = (a <= 1) & (b >= 1), (a >= 1) & (b <= 1)
+        lower = patch(np.where(peaked, lower, -np.inf), rising, _lower_quantile, 1 - level, a, b)
+        upper = -patch(np.where(peaked, -upper, -np.inf), falling, _lower_quantile, 1 - level, b, a)
+        lower, upper = special.expit(lower), special.expit(upper)
+        return np.where(flat, (1 - level) / 2, lower), np.where(flat, (1 + level) / 2, upper)
+
+
+class MappedBeta(Continuous):
+    """A variable whose increasing `link`, less `shift`, is the logit of a beta variable."""
+
+    def __init__(self, a: Values, b: Values, link: Link, shift: Values) -> None:
+        self.beta, self.link, self.shift = Beta(a, b), link, np.clip(shift, -1e300, 1e300)
+
+    def link_tail(self, z: Values, upper: Mask) -> Array:
+        return self.beta.link_tail(z - self.shift, upper)
+
+    def link_quantile(self, p: Values, upper: Mask) -> Array:
+        return array(self.beta.link_quantile(p, upper) + self.shift)
+
+    def centre(self) -> Array:
+        return self.link.back(np.log(self.beta.a / self.beta.b) + self.shift)
+
+
+_STEPS = np.arange(-42, 43) * 0.3 / 3.5
+_NODES, _WEIGHTS = 3.5 * np.sinh(_STEPS), 0.3 * np.cosh(_STEPS)
+
+
+def _integrate_less(a: Array, b: Array, c: Array, d: Array) -> Array:
+    # Integrate over the narrower law. The integrand is log-concave: it peaks near that law's mode,
+    # or near the pooled mode if the event is a tail.
+    swap = 1 / a + 1 / b < 1 / c + 1 / d
+    a, b, c, d = np.where(swap, [d, c, b, a], [a, b, c, d])[..., None]
+    tilted = a / b > c / d
+    left, right = c + a * tilted, d + b * tilted
+    width = np.sqrt(1 / left + 1 / right)
+    z = np.log(left / right) + width * _NODES
+    return array((np.exp(Beta(c, d).link_log_density(z)) * lower_tail(z, a, b) * width) @ _WEIGHTS)
+
+
+def beta_less(a: Array, b: Array, c: Array, d: Array) -> Array:
+    """P(Beta(a, b) < Beta(c, d)) to full relative precision. One law must have both shapes of 1 or more."""
+    return in_blocks(_integrate_less, 4096, a, b, c, d)

@@ -1,0 +1,25 @@
+"""An event: a range of values."""
+
+import math
+from typing import NamedTuple
+
+
+class Event(NamedTuple):
+    lower: float = -math.inf
+    upper: float = math.inf
+    includes_lower: bool = False
+    includes_upper: bool = False
+
+    @property
+    def side(self) -> int:
+        """1 for "above", -1 for "below", 0 when both ends are given."""
+        return math.isinf(self.upper) - math.isinf(self.lower)
+
+    def counts(self) -> tuple[float, float]:
+        """The first and last whole number in the event."""
+        first, last = self.lower, self.upper
+        if math.isfinite(first):
+            first = math.ceil(first) if self.includes_lower else math.floor(first) + 1
+        if math.isfinite(last):
+            last = math.floor(last) if self.includes_upper else math.ceil(last) - 1
+        return first, last

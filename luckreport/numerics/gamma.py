@@ -1,0 +1,129 @@
+"""A gamma variable seen through a power: gamma, inverse gamma and their relatives."""
+
+from functools import partial
+
+import numpy as np
+from scipy import special
+
+from luckreport.numerics.arrays import Array, Mask, Values, array, either, patch
+from luckreport.numerics.beta import Beta
+from luckreport.numerics.law import EDGE_SHAPE, Conjugate, repair_quantile, solve_width
+from luckreport.numerics.links import LOG
+from luckreport.numerics.special import deviance, gamma_rest
+
+_FAR = -660.0  # below this log, x underflows and the first term of the series is exact
+_LARGE = 1e5
+
+
+def _log_series(w: Array, a: Array) -> Array:
+    return array(a * w - special.gammaln(a + 1))
+
+
+def _temme(g: Array, a: Array) -> Array:
+    """Temme's uniform expansion of the lower tail."""
+    root = np.sqrt(2 * deviance(a, g))
+    correction = a / (g - a) + np.sqrt(a) / root - 1 / (540 * a)
+    return array(special.ndtr(-root) - np.exp(-root * root / 2) / np.sqrt(2 * np.pi * a) * correction)
+
+
+def _tail(w: Values, a: Array, upper: bool) -> Array:
+    """A tail of Gamma(a, 1) at exp(w)."""
+    g = np.exp(w)
+    tail = (special.gammaincc if upper else special.gammainc)(a, g)
+    series = np.expm1 if upper else np.exp
+    tail = patch(tail, w < _FAR, lambda w, a: np.abs(series(_log_series(w, a))), w, a)
+    if (a > _LARGE).any():
+        # SciPy cuts its series short here: at shape 1e9, five deviations down, it is 72% too low.
+        beyond = (a > _LARGE) & (g < a - 4 * np.sqrt(a))
+        tail = patch(tail, beyond, lambda g, a: np.abs(upper - _temme(g, a)), g, a)
+    return tail
+
+
+_lower_tail, _upper_tail = partial(_tail, upper=False), partial(_tail, upper=True)
+
+
+def _log_quantile(p: Values, a: Array, upper: Mask) -> Array:
+    w = np.log(either(upper, special.gammainccinv, special.gammaincinv, a, p))
+    below = np.where(upper, np.log1p(-p), np.log(p))
+    w = patch(w, w < _FAR, lambda below, a: (below + special.gammaln(a + 1)) / a, below, a)
+    doubtful = (a > _LARGE) & (below < -9) & np.isfinite(below)
+    repair = lambda w, p, a: repair_quantile(_lower_tail, w, p, a**-0.5, a)  # noqa: E731
+    return patch(w, doubtful, repair, w, np.exp(below), a)
+
+
+def _equal_density(width: Array, k: Array) -> tuple[Array, Array]:
+    """Logs of the two points, `width` apart, at which g^k exp(-g) is equal."""
+    upper = np.log(-width / np.expm1(-width / k))
+    return upper - width / k, upper
+
+
+def _outside(width: Array, a: Array, k: Array) -> Array:
+    lower, upper = _equal_density(width, k)
+    return array(_lower_tail(lower, a) + _upper_tail(upper, a))
+
+
+def _width(level: Array, a: Array, k: Array) -> Array:
+    back: Array | slice = slice(None)
+    if len(a) > 200 and level.min() == level.max():  # rows of a batch often share a shape
+        _, first, back = np.unique(a, return_index=True, return_inverse=True)
+        level, a, k = level[first], a[first], k[first]
+    start = -2 * special.ndtri((1 - level) / 2) * np.sqrt((k + 0.55) * np.maximum(1, k / a))
+    return solve_width(_outside, start, level, a, k)[back]
+
+
+class Gamma(Conjugate):
+    """`scale` times Gamma(shape, 1) to the `power`."""
+
+    link = LOG
+
+    def __init__(self, shape: Values, scale: Values, power: float = 1.0) -> None:
+        self.shape, self.scale, self.power = array(shape), array(scale), power
+        self._a = np.maximum(self.shape, EDGE_SHAPE)
+        self._shift = np.minimum(np.maximum(np.log(self.scale), -1e290), 1e290)
+
+    def link_tail(self, z: Values, upper: Mask) -> Array:
+        w = (z - self._shift) / self.power
+        return either(upper != (self.power < 0), _upper_tail, _lower_tail, w, self._a)
+
+    def link_quantile(self, p: Values, upper: Mask) -> Array:
+        return array(self._shift + self.power * _log_quantile(p, self._a, upper != (self.power < 0)))
+
+    def log_density(self, x: Values) -> Array:
+        g = np.exp((np.log(x) - self._shift) / self.power)
+        return array(-gamma_rest(self._a) - deviance(self._a, g) - np.log(x * abs(self.power)))
+
+    def centre(self) -> Array:
+        return array(self.scale * self._a**self.power)
+
+    def mean(self) -> Array:
+        finite = self.shape + self.power > 0
+        return np.where(finite, self.scale * special.poch(self.shape, self.power), np.inf)
+
+    def reciprocal_mean(self) -> Array:
+        return Gamma(self.shape, 1 / self.scale, -self.power).mean()
+
+    def sd(self) -> Array:
+        a, p = self.shape, self.power
+        if p == 1:
+            return array(self.scale * np.sqrt(a))
+        if p == -1:
+            return np.where(a > 2, self.mean() / np.sqrt(a - 2), np.inf)
+        # log(E[X²] / E[X]²) is a second difference of log Γ; for a large shape, its derivative.
+        m = a + p
+        exact = gamma_rest(m + p) - 2 * gamma_rest(m) + gamma_rest(a) + deviance(m + p, m) + deviance(a, m)
+        excess = np.where(a > 1e4 * abs(p) + 100, p * p * (1 + (0.5 + 1 / (6 * m)) / m) / m, exact)
+        return np.where(m + p > 0, self.mean() * np.sqrt(np.expm1(excess)), np.inf)
+
+    def hdi(self, level: Values) -> tuple[Array, Array]:
+        k = self._a - self.power
+        lower, upper = _equal_density(patch(np.nan, k > 0, _width, level, self._a, k), k)
+        lower = np.where(k > 0, lower, -np.inf)
+        upper = patch(upper, k <= 0, lambda p, a: _log_quantile(p, a, True), 1 - level, self._a)
+        first, last = (np.exp(self._shift + self.power * w) for w in (lower, upper))
+        return (first, last) if self.power > 0 else (last, first)
+
+    def exact_contrast(self, other: Conjugate, ratio: bool, x: Values, upper: Mask) -> Array | None:
+        if not isinstance(other, Gamma) or not (ratio or np.all(x == 0)):
+            return None
+        z = (LOG.forward(x if ratio else x + 1) - self._shift + other._shift) / self.power
+        return Beta(self.shape, other.shape).link_tail(z, upper != (self.power < 0))

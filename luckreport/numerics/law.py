@@ -1,0 +1,109 @@
+"""What every distribution offers. Its parameters are arrays that broadcast."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+
+from luckreport.numerics.arrays import Array, Mask, Values, array
+from luckreport.numerics.events import Event
+from luckreport.numerics.links import IDENTITY, Link
+from luckreport.numerics.roots import find_root
+
+EDGE_SHAPE = 1e-300  # stands in for a shape of 0, the limit at the edge of a prior set
+NEGLIGIBLE = 1e-280  # a probability below this is 0
+
+
+class Law(ABC):
+    link: Link = IDENTITY
+
+    @abstractmethod
+    def tail(self, x: Values, upper: Mask) -> Array:
+        """P(X > x) where `upper`, else P(X <= x), each to full relative precision."""
+
+    @abstractmethod
+    def quantile(self, p: Values, upper: Mask = False) -> Array:
+        """The value whose lower (or upper) tail is `p`."""
+
+    @abstractmethod
+    def centre(self) -> Array:
+        """A cheap value in the bulk of the distribution."""
+
+    def probability(self, event: Event) -> Array:
+        return self.between(event.lower, event.upper)
+
+    def between(self, lower: float, upper: float) -> Array:
+        """P(lower < X <= upper), from whichever tails are small."""
+        if np.isinf(upper):
+            return self.tail(lower, True)
+        if np.isinf(lower):
+            return self.tail(upper, False)
+        above = self.tail(lower, False) > 0.5
+        return np.abs(self.tail(upper, above) - self.tail(lower, above))
+
+
+class Continuous(Law):
+    """A law that is computed on its link scale."""
+
+    @abstractmethod
+    def link_tail(self, z: Values, upper: Mask) -> Array: ...
+
+    @abstractmethod
+    def link_quantile(self, p: Values, upper: Mask) -> Array: ...
+
+    def tail(self, x: Values, upper: Mask) -> Array:
+        return flush(self.link_tail(self.link.forward(x), upper))
+
+    def quantile(self, p: Values, upper: Mask = False) -> Array:
+        return self.link.back(self.link_quantile(p, upper))
+
+
+class Conjugate(Continuous):
+    """The distribution of a parameter."""
+
+    @abstractmethod
+    def log_density(self, x: Values) -> Array: ...
+
+    @abstractmethod
+    def mean(self) -> Array: ...
+
+    @abstractmethod
+    def sd(self) -> Array: ...
+
+    @abstractmethod
+    def hdi(self, level: Values) -> tuple[Array, Array]:
+        """The ends of the highest-density region."""
+
+    def reciprocal_mean(self) -> Array:
+        """E[1 / X], for a positive variable."""
+        raise NotImplementedError
+
+    def has_split_hdi(self) -> Array:
+        return np.asarray(False)
+
+    def exact_contrast(self, other: "Conjugate", ratio: bool, x: Values, upper: Mask) -> Array | None:
+        """A tail of `self - other` or `self / other`, where a closed form exists."""
+        return None
+
+
+def flush(p: Array) -> Array:
+    return np.where(p < NEGLIGIBLE, 0.0, np.minimum(p, 1.0))
+
+
+def solve_width(outside: Callable[..., Array], start: Values, level: Values, *args: Values) -> Array:
+    """The width at which the mass `outside(width, *args)` of an interval falls to 1 - level."""
+
+    def excess(log_width: Array, target: Array, *rest: Array) -> Array:
+        # Nearly linear in the log of the width, so a few secant steps are enough.
+        return array(np.log(np.abs(np.log(np.minimum(outside(np.exp(log_width), *rest), 1)))) - target)
+
+    return np.exp(find_root(excess, np.log(start), np.log(-np.log1p(-array(level))), *args, slope=1.6))
+
+
+def repair_quantile(tail: Callable[..., Array], z: Array, p: Array, sd: Array, *args: Array) -> Array:
+    """Solve `tail(z, *args) = p` for a lower tail, from a poor guess `z`."""
+
+    def excess(x: Array, target: Array, *rest: Array) -> Array:
+        return array(np.log(tail(x, *rest) / target))
+
+    return find_root(excess, z, p, *args, slope=1 / sd)

@@ -1,0 +1,39 @@
+"""Maps from a support onto the real line.
+
+A vague prior can hold most of its mass closer to 0 or 1 than a double can express. On the link scale
+those values stay distinct.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from luckreport.numerics.arrays import Array, Values, array
+
+Map = Callable[[Values], Array]
+
+
+class Link(NamedTuple):
+    forward: Map  # outside the support: -inf or inf
+    back: Map
+    multiply: Callable[[Array, Values], Array]  # the link of r * x, from the link of x
+
+    def add(self, z: Array, shift: Values) -> Array:
+        """The link of x + shift, from the link of x."""
+        return np.where(shift == 0, z, self.forward(self.back(z) + shift))
+
+
+def _multiply_share(z: Array, ratio: Values) -> Array:
+    log_x = np.minimum(special.log_expit(z) + np.log(ratio), 0)
+    return np.where(ratio == 1, z, log_x - np.log(np.abs(np.expm1(log_x))))
+
+
+IDENTITY = Link(array, array, lambda z, r: z * r)
+LOG = Link(lambda x: np.log(np.maximum(x, 0)), lambda z: np.exp(array(z)), lambda z, r: z + np.log(r))
+LOGIT = Link(
+    lambda x: special.logit(np.minimum(np.maximum(array(x), 0), 1)),
+    lambda z: special.expit(array(z)),
+    _multiply_share,
+)

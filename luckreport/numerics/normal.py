@@ -1,0 +1,92 @@
+"""The normal, lognormal and Student distributions."""
+
+import numpy as np
+from scipy import special
+
+from luckreport.numerics.arrays import Array, Mask, Values, array
+from luckreport.numerics.law import Conjugate, solve_width
+from luckreport.numerics.links import LOG
+from luckreport.numerics.special import log_rising
+
+
+def _sign(upper: Mask) -> Array:
+    return np.where(upper, -1.0, 1.0)
+
+
+class Normal(Conjugate):
+    def __init__(self, location: Values, scale: Values) -> None:
+        self.location, self.scale = array(location), array(scale)
+
+    def link_tail(self, z: Values, upper: Mask) -> Array:
+        return array(special.ndtr(_sign(upper) * (z - self.location) / self.scale))
+
+    def link_quantile(self, p: Values, upper: Mask) -> Array:
+        return array(self.location + _sign(upper) * special.ndtri(p) * self.scale)
+
+    def log_density(self, x: Values) -> Array:
+        return array(-0.5 * ((x - self.location) / self.scale) ** 2 - np.log(self.scale * np.sqrt(2 * np.pi)))
+
+    def centre(self) -> Array:
+        return self.link.back(self.location)
+
+    def mean(self) -> Array:
+        return self.location
+
+    def sd(self) -> Array:
+        return self.scale
+
+    def hdi(self, level: Values) -> tuple[Array, Array]:
+        lower = self.link_quantile((1 - level) / 2, False)
+        return lower, 2 * self.location - lower
+
+    def exact_contrast(self, other: Conjugate, ratio: bool, x: Values, upper: Mask) -> Array | None:
+        if not isinstance(other, Normal) or ratio != (self.link is LOG):
+            return None
+        gap = Normal(self.location - other.location, np.hypot(self.scale, other.scale))
+        return gap.link_tail(self.link.forward(x), upper)
+
+
+class LogNormal(Normal):
+    link = LOG
+
+    def log_density(self, x: Values) -> Array:
+        return array(super().log_density(np.log(x)) - np.log(x))
+
+    def mean(self) -> Array:
+        return np.exp(self.location + self.scale**2 / 2)
+
+    def reciprocal_mean(self) -> Array:
+        return np.exp(self.scale**2 / 2 - self.location)
+
+    def sd(self) -> Array:
+        return np.exp(self.location + self.scale**2 + np.log(-np.expm1(-(self.scale**2))) / 2)
+
+    def hdi(self, level: Values) -> tuple[Array, Array]:
+        # The density is symmetric, on the log scale, about its mode.
+        s = self.scale
+        start = np.hypot(s, special.ndtri((1 - level) / 2))
+        half = solve_width(lambda d, s: special.ndtr(-s - d) + special.ndtr(s - d), start, level, s)
+        return np.exp(self.location - s * (s + half)), np.exp(self.location + s * (half - s))
+
+
+class Student(Normal):
+    def __init__(self, df: Values, location: Values, scale: Values) -> None:
+        super().__init__(location, np.maximum(scale, 1e-300))
+        self.df = array(df)
+
+    def link_tail(self, z: Values, upper: Mask) -> Array:
+        return array(special.stdtr(self.df, _sign(upper) * (z - self.location) / self.scale))
+
+    def link_quantile(self, p: Values, upper: Mask) -> Array:
+        return array(self.location + _sign(upper) * special.stdtrit(self.df, p) * self.scale)
+
+    def log_density(self, x: Values) -> Array:
+        t, df = (x - self.location) / self.scale, self.df
+        constant = log_rising(df / 2, 0.5) - np.log(self.scale * np.sqrt(np.pi * df))
+        return array(constant - (df + 1) / 2 * np.log1p(t * t / df))
+
+    def sd(self) -> Array:
+        return np.where(self.df > 2, self.scale * np.sqrt(self.df / (self.df - 2)), np.inf)
+
+    def exact_contrast(self, other: Conjugate, ratio: bool, x: Values, upper: Mask) -> None:
+        return None

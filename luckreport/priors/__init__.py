@@ -1,0 +1,68 @@
+"""Ways to state a set of priors. A new one is a file here and a line in `FORMS`."""
+
+from typing import Annotated, Any, Union
+
+from pydantic import Field, PlainValidator
+
+from luckreport.errors import InputError, suggest
+from luckreport.fields import shown
+from luckreport.priors import boat, elicit, historical, polygon, preset, rectangle, textbook
+from luckreport.priors.form import Context, Form
+from luckreport.priors.region import PriorSet
+
+FORMS: tuple[type[Form], ...] = (
+    textbook.TextbookForm,
+    textbook.DirichletForm,
+    preset.PresetForm,
+    elicit.ElicitForm,
+    historical.HistoricalForm,
+    polygon.PolygonForm,
+    boat.BoatForm,
+    rectangle.RectangleForm,  # last, since other forms take n0 too
+)
+
+
+def _choose(value: Any) -> Form:
+    if not isinstance(value, dict):
+        raise ValueError(
+            f"Found {shown(value)}, but a prior is a mapping such as {{n0: [1, 8], y0: [0.7, 0.8]}}."
+        )
+    forms = (AnyOfForm, *FORMS)
+    for form in forms:
+        if any(value.get(key) is not None for key in form.keys):
+            return form.model_validate(value)
+    word = next((str(key) for key in value if key not in Form.model_fields), "")
+    keys = [key for form in forms for key in form.keys]
+    raise ValueError(
+        f"Found {repr(word) if word else 'nothing'}, which states no prior. {suggest(word, keys)}"
+    )
+
+
+class AnyOfForm(Form):
+    """The union of several priors or sets."""
+
+    keys = ("any_of",)
+    for_categories = True
+
+    any_of: list[Annotated[Form, PlainValidator(_choose, json_schema_input_type=Union[FORMS])]] = Field(  # noqa: UP007
+        min_length=1, max_length=50
+    )
+
+    def categories(self) -> list[str]:
+        return next(filter(None, (form.categories() for form in self.any_of)), [])
+
+    def shape(self, context: Context) -> PriorSet:
+        parts = []
+        for index, form in enumerate(self.any_of):
+            try:
+                parts.append(form.model_copy(update={"sd0": form.sd0 or self.sd0}).build(context))
+            except InputError as error:
+                raise InputError(str(error), "any_of", index, *error.key) from None
+        origins = "; ".join(form.label or part.origin for form, part in zip(self.any_of, parts, strict=True))
+        regions = tuple(region for part in parts for region in part.regions)
+        return PriorSet(
+            regions, f"The union of: {origins}", " ".join(filter(None, (p.remark for p in parts)))
+        )
+
+
+PriorSpec = Annotated[Form, PlainValidator(_choose, json_schema_input_type=Union[(*FORMS, AnyOfForm)])]

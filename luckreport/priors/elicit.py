@@ -1,0 +1,139 @@
+"""The prior that matches two statements about the reported parameter."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from luckreport.errors import InputError, SearchError, suggest
+from luckreport.families import Family
+from luckreport.families.base import State
+from luckreport.fields import Number, Text, parse_number
+from luckreport.numerics.arrays import Array, array
+from luckreport.numerics.law import Conjugate
+from luckreport.numerics.roots import crossings, find_root
+from luckreport.numerics.search import maximise, scan
+from luckreport.priors.form import Context, Form
+from luckreport.priors.region import PriorSet, Rectangle
+
+_LOG_SHAPES = np.linspace(-7, 21, 281)
+
+
+class Statement(NamedTuple):
+    key: str
+    value: float
+    share: float  # of a percentile; 2 for the mean, 3 for the sd
+
+    def of(self, law: Conjugate) -> Array:
+        """What the law gives for this statement, on a scale that spans the real line."""
+        if self.share < 1:
+            return law.link_quantile(self.share, False)
+        return law.link.forward(law.mean()) if self.key == "mean" else np.log(law.sd())
+
+    def target(self, law: Conjugate) -> float:
+        return float(np.log(self.value) if self.key == "sd" else law.link.forward(self.value))
+
+    def back(self, law: Conjugate, z: Array) -> float:
+        return float(np.exp(z) if self.key == "sd" else law.link.back(z))
+
+
+def _statement(family: Family, key: str, value: float) -> Statement:
+    share = {"median": 0.5, "mean": 2.0, "sd": 3.0}.get(key)
+    if share is None:
+        try:
+            share = parse_number(key)
+        except ValueError:
+            choices = suggest(key, ["mean", "sd", "median", "a percentile such as 95%"])
+            raise InputError(f"Found '{key}'. {choices}", "elicit", key) from None
+        if not 0 < share < 1:
+            raise InputError(
+                f"Found '{key}', but a percentile lies between 0% and 100%, as in 95%.", "elicit", key
+            )
+    if key != "sd":
+        family.check_parameter(value, "elicit", key)
+    elif value <= 0:
+        raise InputError(f"Found {value:g}, but an sd is above 0.", "elicit", key)
+    return Statement(key, value, share)
+
+
+class ElicitForm(Form):
+    """The prior that matches any two of the mean, the sd and percentiles of the reported parameter."""
+
+    keys = ("elicit",)
+
+    elicit: dict[Text, Number]
+
+    def shape(self, context: Context) -> PriorSet:
+        family = context.family
+        if len(self.elicit) != 2:
+            raise InputError(
+                "Give exactly two of mean, sd and percentiles, as in {5%: 10, 95%: 80}.", "elicit"
+            )
+        statements = (_statement(family, *item) for item in self.elicit.items())
+        # The first places a prior of each shape; the second then picks the shape.
+        first, second = sorted(statements, key=lambda s: (s.key == "sd", s.key != "mean", s.share))
+        if (
+            first.share < 1
+            and second.share < 1
+            and not (first.value < second.value and first.share < second.share)
+        ):
+            raise InputError(f"The {second.key} point must lie above the {first.key} point.", "elicit")
+        solver = _Solver(family, first, second)
+        roots = solver.roots()
+        prior = solver.placed(roots[-1:])
+        origin = f"Elicited: {first.key} at {first.value:g} and {second.key} at {second.value:g}"
+        remark = (
+            "Two priors match these statements; the one with the larger shape is used."
+            if len(roots) > 1
+            else ""
+        )
+        return PriorSet((Rectangle.point(array(prior.n0).item(), array(prior.tau0).item()),), origin, remark)
+
+
+class _Solver:
+    def __init__(self, family: Family, first: Statement, second: Statement) -> None:
+        self.family, self.first, self.second = family, first, second
+        self.law = family.posterior(family.member(np.ones(1), np.zeros(1)))
+        self.start = first.target(self.law)
+
+    def _miss(self, z: Array, log_shape: Array) -> Array:
+        law = self.family.posterior(self.family.member(np.exp(log_shape), z))
+        return array(np.arcsinh(self.first.of(law) - self.start))
+
+    def placed(self, log_shape: Array) -> State:
+        z = find_root(self._miss, self.start, log_shape, tolerance=1e-11)
+        return self.family.member(np.exp(log_shape), z)
+
+    def _reached(self, log_shape: Array) -> Array:
+        return self.second.of(self.family.posterior(self.placed(log_shape)))
+
+    def _usable_shapes(self) -> Array:
+        """Shapes so small that the first statement cannot be met in floating point are left out."""
+        grid = _LOG_SHAPES
+        while True:
+            try:
+                if (np.abs(self._miss(np.full(len(grid), self.start), grid)) < np.inf).all():
+                    self._reached(grid)
+                    return grid
+            except SearchError:
+                if len(grid) < 100:
+                    raise
+            grid = grid[1:] if grid[0] > -1 else grid[5:]
+
+    def roots(self) -> Array:
+        grid, target = self._usable_shapes(), self.second.target(self.law)
+
+        def height(rows: Array, u: Array) -> Array:
+            return array((2 * rows - 1) * self._reached(grid[0] + u * np.ptp(grid)))
+
+        extremes, at = maximise(height, 2, [scan(56)])
+        grid = np.sort(np.concatenate([grid, grid[0] + at * np.ptp(grid)]))
+        scale = 1.0 if self.second.key == "sd" else min(abs(target - self.start), 1.0) or 1.0
+        roots = crossings(lambda s: np.arcsinh((self._reached(s) - target) / scale), grid[None]).x
+        if not len(roots):
+            lowest, highest = (self.second.back(self.law, z) for z in extremes * [-1, 1])
+            raise InputError(
+                f"No prior has {self.first.key} {self.first.value:g} and {self.second.key} {self.second.value:g}. "
+                f"With that {self.first.key}, {self.second.key} can lie between {lowest:.4g} and {highest:.4g}.",
+                "elicit",
+            )
+        return roots

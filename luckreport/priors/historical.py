@@ -1,0 +1,50 @@
+"""A prior from earlier data."""
+
+import numpy as np
+
+from luckreport.datasets.read import read_dataset
+from luckreport.datasets.spec import DatasetSpec
+from luckreport.errors import InputError
+from luckreport.priors.box import Box
+from luckreport.priors.form import Context, Form
+from luckreport.priors.region import PriorSet, Rectangle
+
+
+class HistoricalForm(Form):
+    """n0 is the earlier data's size and y0 their mean. With `by`, y0 spans the groups' means."""
+
+    keys = ("historical",)
+    for_categories = True
+
+    historical: DatasetSpec
+
+    def shape(self, context: Context) -> PriorSet:
+        family = context.family
+        try:
+            data = read_dataset(self.historical, family, context.folder)
+            if family.by_category:
+                data.align(context.categories)
+        except InputError as error:
+            raise InputError(str(error), "historical", *error.key) from None
+        n0 = float(data.pooled.n[0])
+        groups = data.groups if data.group_names else data.pooled
+        if n0 == 0 and data.pooled.tau.sum() > 0 and not data.group_names:  # time on test, with no failure
+            return PriorSet(
+                (Rectangle.point(0.0, float(data.pooled.tau[0])),), f"Earlier data, {data.source}"
+            )
+        if n0 == 0 or ((groups.n == 0) & (groups.tau.reshape(len(groups.n), -1).sum(axis=1) > 0)).any():
+            which = "A group of the earlier data has" if n0 else "The earlier data have"
+            raise InputError(
+                f"{which} no {family.n_words}, and so no mean. Pool it with others.", "historical"
+            )
+        groups = groups.take(groups.n > 0)
+        means = (groups.tau.T / groups.n).T
+        lower, upper = means.min(axis=0), means.max(axis=0)
+        region = Box((n0, n0), lower, upper) if family.by_category else Rectangle((n0, n0), (lower, upper))
+        if family.free_spread and not self.sd0 and (several := groups.n > 1).any():
+            sd = np.sqrt(groups.ss[several] / groups.n[several])
+            region.sd0 = (sd.min(), sd.max())
+        spanning = f", spanning the means of {len(means):,} groups" if data.group_names else ""
+        skipped = "".join(f"; skipped {count:,}: {reason}" for reason, count in data.skipped.items())
+        remark = f"Rows used: {data.used:,}{skipped}." if self.historical.file else ""
+        return PriorSet((region,), f"Earlier data, {data.source}{spanning}", remark)

@@ -1,0 +1,62 @@
+"""Ranges for n0 and y0."""
+
+from typing import Annotated, Any
+
+from pydantic import PlainValidator, TypeAdapter
+
+from luckreport.errors import InputError
+from luckreport.fields import PositiveRange, Range, Span, Text
+from luckreport.priors.box import Box
+from luckreport.priors.form import Context, Form
+from luckreport.priors.region import PriorSet, Rectangle
+
+_ONE, _MANY = TypeAdapter[Span](Range), TypeAdapter(dict[Text, Range])
+
+
+def _shares(value: Any) -> Span | dict[str, Span]:
+    return _MANY.validate_python(value) if isinstance(value, dict) else _ONE.validate_python(value)
+
+
+Y0 = Annotated[
+    Span | dict[str, Span], PlainValidator(_shares, json_schema_input_type=Range | dict[str, Range])
+]
+
+
+class RectangleForm(Form):
+    """Every prior whose strength and expectation lie in these ranges."""
+
+    keys = ("y0", "guess", "n0")
+    for_categories = True
+
+    n0: PositiveRange
+    """How many observations the prior is worth."""
+    y0: Y0 | None = None
+    """The prior expectation of the family's statistic."""
+    guess: Y0 | None = None
+    """The same, stated for the reported parameter."""
+
+    def categories(self) -> list[str]:
+        stated = self.y0 or self.guess
+        return list(stated) if isinstance(stated, dict) else []
+
+    def shape(self, context: Context) -> PriorSet:
+        family, stated, key = context.family, self.y0 or self.guess, self._key()
+        if stated is None or (self.y0 and self.guess):
+            raise InputError("Give either y0 or guess beside n0.")
+        if isinstance(stated, dict) != family.by_category:
+            needed = "{category: range, ...}" if family.by_category else "one number or [lower, upper]"
+            raise InputError(f"For the {family.name} family, {key} is {needed}.", key)
+        if isinstance(stated, dict):
+            return PriorSet((Box.stated(self.n0, stated, context.categories, key),), "Ranges per category")
+        if self.y0:
+            return PriorSet((Rectangle(self.n0, stated),), "Stated as n0 and y0")
+        if family.free_spread and family.parameter.domain != family.y_domain:
+            raise InputError(
+                "State the expected mean as y0, and the expected standard deviation as sd0.", key
+            )
+        for end in stated:  # an end may touch the edge where its y0 is finite
+            family.check_parameter(end, key, closed=abs(float(family.y_of(end))) < float("inf"))
+        y0 = Span(*sorted(float(family.y_of(end)) for end in stated))
+        if not max(map(abs, y0)) < 1e280:
+            raise InputError(f"The statistic of {stated} leaves floating-point range. Use another unit.", key)
+        return PriorSet((Rectangle(self.n0, y0),), f"A guess of {stated} for the {family.parameter.words}")

@@ -1,0 +1,162 @@
+"""Reads a scenario and everything that it refers to."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path, PureWindowsPath
+from typing import Any, TypeVar
+
+from luckreport import families, limits
+from luckreport.datasets.read import read_dataset
+from luckreport.datasets.sample import Dataset
+from luckreport.datasets.spec import Roles
+from luckreport.families import Family, Registry
+from luckreport.numerics.arrays import quiet
+from luckreport.priors.form import Context
+from luckreport.scenario import asks
+from luckreport.scenario.document import Document, read_document
+from luckreport.scenario.items import Scenario
+from luckreport.scenario.problems import Problems
+from luckreport.scenario.spec import ConfigSpec, ScenarioSpec
+
+T = TypeVar("T")
+_SECTIONS = ("priors", "datasets", "questions", "contrasts", "designs")
+
+
+def load_config(paths: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> ConfigSpec:
+    """The project's settings. A key in a later file, or in `overrides`, replaces the earlier one."""
+    given: dict[str, Any] = {}
+    sources = [(path.name, read_document(path)) for path in paths]
+    for name, document in [*sources, ("the configuration", Document(dict(overrides or {})))]:
+        problems = Problems(name, document)
+        problems.validate(ConfigSpec)
+        problems.check()
+        given |= document.data or {}
+    return ConfigSpec.model_validate(given)
+
+
+def load_scenario(
+    source: Path | Mapping[str, Any], config: ConfigSpec, plugins: Registry | None = None
+) -> Scenario:
+    """Raises one `LuckError` that lists every fault found."""
+    if isinstance(source, Path):
+        problems = Problems(source.name, read_document(source))
+        scenario = _build(problems, source.stem, source.parent, config, plugins)
+        scenario.hashes = {source.name: _sha256(source), **scenario.hashes}
+        return scenario
+    plain = json.loads(json.dumps(source, default=lambda x: x.tolist() if hasattr(x, "tolist") else str(x)))
+    return _build(Problems("scenario", Document(plain)), "scenario", Path(), config, plugins)
+
+
+@quiet
+def _build(
+    problems: Problems, name: str, folder: Path, config: ConfigSpec, plugins: Registry | None
+) -> Scenario:
+    spec, raw = problems.validate(ScenarioSpec), problems.document.data
+    names = {key: list(raw[key]) if isinstance(raw.get(key), dict) else [] for key in _SECTIONS}
+    family = _family(problems, spec, plugins)
+    if not names["priors"]:
+        problems.add(("priors",), "Give at least one prior, such as wide: {n0: [1, 8], y0: [0.2, 0.4]}.")
+    if (pairs := len(spec.priors) * max(len(spec.datasets), 1)) > limits.PRIORS_BY_DATASETS:
+        problems.add(
+            ("priors",), f"Priors × datasets is {pairs:,}; the limit is {limits.PRIORS_BY_DATASETS:,}."
+        )
+        raise problems.error()
+
+    def each(section: str, make: Callable[[Any], T]) -> dict[str, T]:
+        made = {}
+        for key, item in getattr(spec, section).items():
+            with problems.at(section, key):
+                made[key] = make(item)
+        return made
+
+    datasets = each("datasets", lambda item: read_dataset(item, family, folder))
+    categories = _categories(problems, spec, datasets) if family.by_category else []
+    rows = (
+        len(spec.priors) * sum(len(data.group_names) for data in datasets.values()) * max(len(categories), 1)
+    )
+    if rows > limits.PRIORS_BY_GROUPS:
+        problems.add(("datasets",), f"Priors × groups is {rows:,}; the limit is {limits.PRIORS_BY_GROUPS:,}.")
+    priors = each("priors", lambda item: item.build(Context(family, folder, categories)))
+    questions = each("questions", lambda item: asks.question(item, family, categories))
+    contrasts = each("contrasts", lambda item: asks.contrast(item, family, names, datasets))
+    designs = each(
+        "designs",
+        lambda item: asks.design(item, family, names, {"questions": questions, "contrasts": contrasts}),
+    )
+    for shared in sorted(questions.keys() & contrasts.keys()):
+        problems.add(("contrasts", shared), f"A question is also named '{shared}'. Rename one.")
+    problems.check()
+
+    levels, alpha = (
+        list(dict.fromkeys(spec.level or config.level)),
+        spec.conflict_alpha or config.conflict_alpha,
+    )
+    items = {(section, key): item for section in _SECTIONS for key, item in getattr(spec, section).items()}
+    resolved = _without_folders(raw) | {
+        "parameter": family.parameter_name,
+        "level": levels,
+        "conflict_alpha": alpha,
+    }
+    return Scenario(
+        *(name, spec.title or name, spec.description, family, spec.unit, levels, alpha, categories),
+        *(priors, datasets, questions, contrasts, designs),
+        labels={key: item.label for key, item in items.items()},
+        notes={key: item.note for key, item in items.items()},
+        source=resolved,
+        hashes={_public(file): _sha256(folder / file) for file in dict.fromkeys(_files(raw))},
+    )
+
+
+def _family(problems: Problems, spec: ScenarioSpec, plugins: Registry | None) -> Family:
+    with problems.at():
+        kind = families.find(spec.family, plugins)
+        if not problems.touches("known", "parameter"):
+            return kind(spec.parameter, spec.known)
+    raise problems.error()
+
+
+def _categories(problems: Problems, spec: ScenarioSpec, datasets: Mapping[str, Dataset]) -> list[str]:
+    """Those of the first prior that names any; otherwise those in the data."""
+    named = next(filter(None, (form.categories() for form in spec.priors.values())), [])
+    categories = named or list(dict.fromkeys(name for data in datasets.values() for name in data.categories))
+    if not 2 <= len(categories) <= limits.CATEGORIES:
+        found = f"Found {len(categories)} categories, but 2 to {limits.CATEGORIES} are needed."
+        problems.add(
+            ("priors",), f"{found} List them in a prior's y0 or in a dataset's counts, zeros included."
+        )
+        raise problems.error()
+    for name, data in datasets.items():
+        with problems.at("datasets", name):
+            data.align(categories)
+    return categories
+
+
+def _is_dataset(data: dict[str, Any]) -> bool:
+    return isinstance(data.get("file"), str) and not data.keys().isdisjoint(Roles.model_fields)
+
+
+def _files(data: Any) -> Iterator[str]:
+    if isinstance(data, dict) and _is_dataset(data):
+        yield data["file"]
+    elif isinstance(data, dict | list):
+        for item in data.values() if isinstance(data, dict) else data:
+            yield from _files(item)
+
+
+def _public(file: str) -> str:
+    """A report shows relative paths as written, and no folder of an absolute one."""
+    path = PureWindowsPath(file)
+    return path.name if path.anchor else file
+
+
+def _without_folders(data: Any) -> Any:
+    if isinstance(data, dict):
+        inner = {key: _without_folders(item) for key, item in data.items()}
+        return inner | {"file": _public(data["file"])} if _is_dataset(data) else inner
+    return [_without_folders(item) for item in data] if isinstance(data, list) else data
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

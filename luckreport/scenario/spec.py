@@ -1,0 +1,169 @@
+"""The keys of a scenario file and of the project's configuration."""
+
+import math
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
+
+from luckreport.datasets.spec import DatasetSpec
+from luckreport.fields import (
+    Named,
+    Number,
+    Positive,
+    Share,
+    Shares,
+    Spec,
+    Text,
+    Texts,
+    Whole,
+    as_list,
+    parse_number,
+    shown,
+)
+from luckreport.numerics.events import Event
+from luckreport.priors import PriorSpec
+
+
+def _name(name: str) -> str:
+    if not name.strip() or len(name) > 200:
+        raise ValueError("A name has 1 to 200 characters. Put longer text in label or note.")
+    return name
+
+
+def _arms(value: Any) -> tuple[float, ...]:
+    return tuple(map(parse_number, as_list(value)))
+
+
+Name = Annotated[Text, AfterValidator(_name)]
+PerArm = Annotated[
+    tuple[float, ...], PlainValidator(_arms, json_schema_input_type=Number | tuple[Number, Number])
+]
+PerArmList = Annotated[
+    list[PerArm],
+    BeforeValidator(as_list, json_schema_input_type=Number | list[PerArm]),
+    Field(min_length=1, max_length=200),
+]
+
+
+class EventSpec(Spec):
+    above: Number | None = None
+    at_least: Number | None = None
+    below: Number | None = None
+    at_most: Number | None = None
+    equals: Number | None = None
+
+    def _given(self, *keys: str) -> list[float]:
+        return [value for key in keys if (value := getattr(self, key)) is not None]
+
+    @model_validator(mode="after")
+    def _one_range(self) -> Self:
+        lower, upper = self._given("above", "at_least", "equals"), self._given("below", "at_most", "equals")
+        if not lower + upper or len(lower) > 1 or len(upper) > 1:
+            raise ValueError(
+                "Give above, at_least, below, at_most or equals, or one lower end with one upper end."
+            )
+        if lower and upper and (lower > upper or (lower == upper and self._given("above", "below"))):
+            raise ValueError(f"The event is empty: it runs from {shown(lower[0])} to {shown(upper[0])}.")
+        return self
+
+    def event(self) -> Event:
+        lower, upper = self._given("above", "at_least", "equals"), self._given("below", "at_most", "equals")
+        return Event(*lower or [-math.inf], *upper or [math.inf], self.above is None, self.below is None)
+
+
+class ParameterEvent(EventSpec):
+    category: Texts = []
+    """One category, or several whose probabilities are added."""
+
+
+class NextEvent(ParameterEvent):
+    trials: Whole | None = None
+    exposure: Positive | None = None
+
+
+class QuestionSpec(Named):
+    parameter: ParameterEvent | None = None
+    """An event for the reported parameter."""
+    next: NextEvent | None = None
+    """An event for the next observation."""
+    threshold: Share | None = None
+    """The probability that the event must reach for the verdict `met`."""
+
+
+class ArmSpec(Spec):
+    prior: Text
+    dataset: Text | None = None
+    group: Text | None = None
+
+
+class ContrastSpec(Named):
+    a: ArmSpec
+    b: ArmSpec
+    difference: EventSpec | None = None
+    """An event for a - b."""
+    ratio: EventSpec | None = None
+    """An event for a / b."""
+    threshold: Share | None = None
+
+
+class DesignSpec(Named):
+    question: Text | None = None
+    prior: Text | None = None
+    """With `question`; by default the primary prior."""
+    contrast: Text | None = None
+    n: PerArmList
+    """Sample sizes; pairs for a contrast."""
+    truth: PerArmList
+    """True values of the reported parameter; pairs for a contrast."""
+    power: Share | None = None
+    """Report the smallest n at which the chance of `met` reaches this."""
+
+
+class ScenarioSpec(Spec):
+    """A luckreport scenario."""
+
+    title: Text = ""
+    description: Text = ""
+    """Markdown. Raw HTML stays text."""
+    family: Text
+    parameter: Text | None = None
+    """Which of the family's parameters is reported; by default its first."""
+    known: dict[Text, Number] = {}
+    """The family's constants, such as {sd: 2}."""
+    unit: Text = ""
+    """Of the observations, or of exposure."""
+    level: Annotated[Shares, Field(min_length=1, max_length=10)] | None = None
+    """One credible level or several; the first leads in the report."""
+    conflict_alpha: Share | None = None
+    priors: dict[Name, PriorSpec]
+    """The first is the primary prior."""
+    datasets: dict[Name, DatasetSpec] = {}
+    questions: dict[Name, QuestionSpec] = Field({}, max_length=100)
+    contrasts: dict[Name, ContrastSpec] = Field({}, max_length=100)
+    designs: dict[Name, DesignSpec] = Field({}, max_length=100)
+
+
+class ComparisonSpec(Spec):
+    title: Text = ""
+    description: Text = ""
+    scenarios: list[Text] = Field(min_length=1)
+
+
+class ConfigSpec(Spec):
+    """A luckreport project."""
+
+    title: Text = ""
+    author: Text = ""
+    level: Annotated[Shares, Field(min_length=1, max_length=10)] = [0.95]
+    conflict_alpha: Share = 0.05
+    formats: Annotated[list[Literal["html", "pdf"]], BeforeValidator(as_list), Field(min_length=1)] = [
+        "html",
+        "pdf",
+    ]
+    figure_formats: Annotated[list[Literal["svg", "pdf", "png"]], BeforeValidator(as_list)] = []
+    """Copies of each figure, beside its SVG."""
+    scenarios: Texts = ["config/scenarios"]
+    """Folders, files or globs."""
+    comparisons: dict[Name, ComparisonSpec] = {}
+    plugins: Texts = []
+    """Python files that define families."""
