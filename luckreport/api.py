@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from luckreport import families
-from luckreport.analysis.csv_text import to_csv
+from luckreport.analysis.csv_text import csv_tables
 from luckreport.analysis.study import Study
 from luckreport.analysis.tables import TABLES, columns
 from luckreport.errors import LuckError
@@ -25,6 +25,8 @@ from luckreport.scenario.spec import ConfigSpec
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from luckreport.report.blocks import Document
 
 Bounded = ArrayLike | tuple[ArrayLike, ArrayLike]
 
@@ -71,12 +73,14 @@ class Result:
 
         return to_pdf(self._document())
 
-    def _document(self) -> Any:
+    def _document(self) -> "Document":
         from luckreport.figures import draw_all
+        from luckreport.report.material import Material
         from luckreport.report.scenario import scenario_report
 
-        tables = {name: to_csv(found) for name in TABLES if (found := columns(self._study, name))}
-        return scenario_report(self._study, draw_all(self._study), tables, self._author)
+        return scenario_report(
+            Material(self._study, draw_all(self._study), csv_tables(self._study)), self._author
+        )
 
     def _repr_html_(self) -> str:
         style = "width: 100%; height: 80vh; border: 0"

@@ -44,8 +44,8 @@ def parse_number(value: Any) -> float:
         raise ValueError(
             f"{shown(value)} is not a number. {next(hints, 'Write one such as 0.5, 1e-6, 1/40 or 5%.')}"
         )
-    if number and not 1e-100 <= abs(number) <= 1e100:
-        raise ValueError(f"{shown(value)} lies outside 1e-100 to 1e100 in size. Use another unit.")
+    if number and not 1e-140 <= abs(number) <= 1e140:
+        raise ValueError(f"{shown(value)} lies outside 1e-140 to 1e140 in size. Use another unit.")
     return number
 
 

@@ -27,10 +27,14 @@ def model_checks(study: Study) -> list[Check]:
 def model_check(study: Study) -> list[Block]:
     return [
         {
-            "dataset": study.dataset[row], "group": study.group[row], "rows": len(rows.n),
+            "dataset": study.dataset[row],
+            "group": study.group[row],
+            "rows": len(rows.n),
             "variance_ratio": found.spread.ratio if found.spread else np.nan,
             "p_spread": min(1, 2 * min(found.spread[1:3])) if found.spread else np.nan,
-            "p_shape": found.p_shape, "p": found.p, "misfit": found.p < LEVEL,
+            "p_shape": found.p_shape,
+            "p": found.p,
+            "misfit": found.p < LEVEL,
         }
         for row, rows, found in study.get(model_checks)
         if found

@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from luckreport.analysis.tables import Columns
+from luckreport.analysis.study import Study
+from luckreport.analysis.tables import TABLES, Columns, columns
 from luckreport.numerics.arrays import Array
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
@@ -34,9 +35,13 @@ def _cells(column: Array) -> list[str]:
     return cells
 
 
-def to_csv(columns: Columns) -> bytes:
-    count, parts = len(next(iter(columns.values()))), [",".join(columns).encode()]
+def to_csv(table: Columns) -> bytes:
+    count, parts = len(next(iter(table.values()))), [",".join(table).encode()]
     for start in range(0, count, 50_000):
-        cells = (_cells(column[start : start + 50_000]) for column in columns.values())
+        cells = (_cells(column[start : start + 50_000]) for column in table.values())
         parts.append("\n".join(map(",".join, zip(*cells, strict=True))).encode())
     return b"\n".join([*parts, b""])
+
+
+def csv_tables(study: Study) -> dict[str, bytes]:
+    return {name: to_csv(table) for name in TABLES if (table := columns(study, name))}

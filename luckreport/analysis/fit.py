@@ -40,6 +40,11 @@ class Fit:
         return self._model.probability(event, size).take(self._back)
 
     @cached_property
+    @quiet
+    def mle(self) -> Array:
+        return self.family.estimate(State(0.0, 0.0, np.nan, *self.sample[:4]))
+
+    @cached_property
     def y(self) -> Bounds:
         return self._model.y().take(self._back)
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from luckreport.analysis.study import Block, Study
-from luckreport.families.base import State
 from luckreport.inference.conflict import Conflict
 from luckreport.numerics.arrays import Array
 
@@ -12,15 +11,24 @@ def bounds_at(study: Study, rows: Array) -> list[Block]:
     blocks = []
     for prior, component, fit in study.fits():
         sample, y, n0, y0 = fit.sample.take(rows), fit.y.take(rows), fit.prior.n0, fit.prior.y0
-        estimate = study.family.estimate(State(0.0, 0.0, np.nan, *sample[:4]))
         columns = {
             **study.keys(prior, rows, component),
-            "n": sample.n, "tau": sample.tau, "sample_mean": sample.mean, "mle": estimate,
-            "n0_lower": n0.lower, "n0_upper": n0.upper, "y0_lower": y0.lower, "y0_upper": y0.upper,
-            "nn_lower": n0.lower + sample.n, "nn_upper": n0.upper + sample.n,
-            "yn_lower": y.lower, "yn_upper": y.upper,
-            "data_weight_lower": fit.data_weight[0, rows], "data_weight_upper": fit.data_weight[1, rows],
-            "delta_y_prior": y0.upper - y0.lower, "delta_y": y.upper - y.lower,
+            "n": sample.n,
+            "tau": sample.tau,
+            "sample_mean": sample.mean,
+            "mle": fit.mle[rows],
+            "n0_lower": n0.lower,
+            "n0_upper": n0.upper,
+            "y0_lower": y0.lower,
+            "y0_upper": y0.upper,
+            "nn_lower": n0.lower + sample.n,
+            "nn_upper": n0.upper + sample.n,
+            "yn_lower": y.lower,
+            "yn_upper": y.upper,
+            "data_weight_lower": fit.data_weight[0, rows],
+            "data_weight_upper": fit.data_weight[1, rows],
+            "delta_y_prior": y0.upper - y0.lower,
+            "delta_y": y.upper - y.lower,
             "delta_y_conflict": fit.conflict_term[rows],
         }
         if study.family.free_spread:

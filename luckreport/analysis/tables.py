@@ -10,6 +10,7 @@ from luckreport.analysis import (
     contrasts,
     designs,
     distributions,
+    groups,
     predictions,
     quantities,
     summaries,
@@ -98,3 +99,11 @@ def columns(study: Study, name: str) -> Columns:
         return out
 
     return {key: column(key) for key in dict.fromkeys(key for block in blocks for key in block)}
+
+
+def complete(study: Study) -> None:
+    """Compute what only the report shows, so that the later stages have no statistics left to do."""
+    study.get(predictions.typical)
+    study.get(groups.overviews)
+    for *_, fit in study.fits():
+        _ = fit.split_hdi

@@ -43,6 +43,26 @@ class Map(NamedTuple):
     reached: Array  # on the grid of n0 by y0
     grid: tuple[Array, Array]
 
+    def shaded(self) -> tuple[Array, Array]:
+        """The outline of the priors that miss the threshold, as one path of (n0, y0)."""
+        n0, (bottom, top) = np.union1d(self.grid[0], self.n0), self.y0_range
+        at = np.searchsorted(self.grid[0], n0).clip(max=len(self.grid[0]) - 1)
+        reaches = self.reached[at].any(axis=1) | np.isin(n0, self.n0)
+        # Between these two the threshold is reached; without a crossing, up to the frame.
+        lower, upper = np.where(reaches, bottom, top), np.full(len(n0), top)
+        for edge, side in ((lower, self.rising), (upper, ~self.rising)):
+            edge[np.searchsorted(n0, self.n0[side])] = self.y0[side]
+        frame = [(n0[0], bottom), (n0[-1], bottom), *zip(n0[::-1], lower[::-1], strict=True)]
+        frame += [*zip(n0, np.maximum(upper, lower), strict=True), (n0[-1], top), (n0[0], top)]
+        x, y = array(frame).T
+        return x, y
+
+    def flips(self, met: bool) -> tuple[Span, Span] | None:
+        """The smallest box, in n0 and y0, around the priors in the frame that give the other verdict."""
+        rows, columns = np.nonzero(self.reached != met)
+        n0, y0 = np.append(self.grid[0][rows], self.n0), np.append(self.grid[1][columns], self.y0)
+        return (Span(n0.min(), n0.max()), Span(y0.min(), y0.max())) if len(n0) else None
+
 
 def decisions(study: Study) -> list[Decision]:
     found = []

@@ -19,14 +19,16 @@ def _curves(study: Study, component: str, samples: dict[int, Sample]) -> list[Bl
         model = Model(study.family, study.fit(prior, component).prior, joined)
         y, mean, hdi = model.y(), model.mean(), model.hdi(study.scenario.levels[0])
         columns = {
-            "n": joined.n, "tau": joined.tau, "sample_mean": joined.mean,
-            "yn_lower": y.lower, "yn_upper": y.upper, "delta_y": y.upper - y.lower,
-
-                "mean_lower": mean.lower,
-                "mean_upper": mean.upper,
-                "hdi_lower": hdi.lower,
-                "hdi_upper": hdi.upper
-            ,
+            "n": joined.n,
+            "tau": joined.tau,
+            "sample_mean": joined.mean,
+            "yn_lower": y.lower,
+            "yn_upper": y.upper,
+            "delta_y": y.upper - y.lower,
+            "mean_lower": mean.lower,
+            "mean_upper": mean.upper,
+            "hdi_lower": hdi.lower,
+            "hdi_upper": hdi.upper,
         }
         for row, part in zip(samples, np.split(array(list(columns.values())), cuts, axis=1), strict=True):
             blocks.append(study.keys(prior, row, component) | dict(zip(columns, part, strict=True)))

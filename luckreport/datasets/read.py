@@ -29,7 +29,7 @@ def read_dataset(spec: DatasetSpec, family: Family, folder: Path) -> Dataset:
         raise InputError(f"Found {len(by.names):,} groups; the limit is {limits.GROUPS:,}.", "by")
     try:
         for role, column in source.numbers.items():
-            require(np.abs(column) <= 1e100, role, "the limit is 1e100. Use another unit")
+            require(np.abs(column) <= 1e140, role, "the limit is 1e140. Use another unit")
         rows, category = _rows(spec, layout, source)
     except RowError as error:
         raise source.fault(error) from None
@@ -53,18 +53,13 @@ def read_dataset(spec: DatasetSpec, family: Family, folder: Path) -> Dataset:
     else:
         path = grow(pooled, family.whole_n)
     observations = _observations(rows, source) if in_order and not category else []
-    names, categories = by.names if by else [], category.names if category else []
     return Dataset(
-        pooled,
-        groups,
-        names,
-        path,
-        observations,
-        in_order,
-        categories,
-        source.description,
-        used,
-        source.skipped,
+        *(pooled, groups, by.names if by else [], path, observations, in_order),
+        categories=category.names if category else [],
+        source=source.description,
+        from_file=bool(source.file),
+        used=used,
+        skipped=source.skipped,
     )
 
 

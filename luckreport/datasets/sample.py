@@ -64,6 +64,7 @@ class Dataset:
     in_order: bool  # the path follows real rows; otherwise it grows at the observed mean
     categories: list[str] = field(default_factory=list)
     source: str = ""
+    from_file: bool = False
     used: int = 0
     skipped: dict[str, int] = field(default_factory=dict)
 

@@ -49,7 +49,10 @@ def from_file(spec: DatasetSpec, wanted: Wanted, folder: Path) -> Source:
     path = folder / str(spec.file)
     table = read_table(path, columns, where=spec.where, sheet=spec.sheet, decimal=spec.decimal)
     parts = [path.name, *([f"sheet {spec.sheet}"] if spec.sheet else [])]
-    parts += [f"where {column} is {' or '.join(values)}" for column, values in spec.where.items()]
+    parts += [
+        f"where {column} is {values[0] if len(values) == 1 else f'in {shown(values)}'}"
+        for column, values in spec.where.items()
+    ]
     names = {role: column.name for role, column in columns.items()}
     return Source(
         ", ".join(parts), dict(table.numbers), dict(table.labels), table.skipped, path.name, table.rows, names

@@ -72,6 +72,7 @@ class Family(ABC):
     constants: ClassVar[dict[str, Constant]] = {}
     parameters: ClassVar[dict[str, Parameter]]  # the first is the default
     y_domain: ClassVar[tuple[float, float]] = (0.0, math.inf)
+    plugin: ClassVar[dict[str, str]] = {}  # the file that defines it and its hash, unless it is built in
     textbook_forms: ClassVar[tuple[str, ...]] = ()
 
     # Words for the report.

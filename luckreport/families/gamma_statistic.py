@@ -90,12 +90,16 @@ class GammaStatistic(Family):
     def posterior(self, state: State) -> Gamma:
         return Gamma(self._shape(state.nn), self.theta_of(self.k * state.taun), -self.power()[1])
 
-    def _log_statistic(self, x: Values) -> Array:
-        return np.log(self.statistic(np.maximum(x, self.minimum)))
+    def log_statistic(self) -> Link:
+        """From an observation to log t(x), and back."""
+        return Link(
+            lambda x: np.log(self.statistic(np.maximum(x, self.minimum))),
+            lambda z: self.value_of(LOG.back(z)),
+            LOG.multiply,
+        )
 
     def predictive(self, state: State, size: float = 1.0) -> Law:
-        link = Link(self._log_statistic, lambda z: self.value_of(LOG.back(z)), LOG.multiply)
-        return MappedBeta(self.k, self._shape(state.nn), link, np.log(state.taun))
+        return MappedBeta(self.k, self._shape(state.nn), self.log_statistic(), np.log(state.taun))
 
     def prior_tail(self, state: State, upper: bool) -> Array:
         shape, z = (

@@ -39,10 +39,13 @@ def _run(path: Path) -> ModuleType:
     """The module is named after its content, so that an edited file is never served from a cache."""
     try:
         source = path.read_bytes()
-        name = f"luckreport_plugin_{hashlib.sha256(source).hexdigest()[:16]}"
+        digest = hashlib.sha256(source).hexdigest()
+        name = f"luckreport_plugin_{digest[:16]}"
         if name not in sys.modules:
             module = ModuleType(name)
             exec(compile(source, path.name, "exec"), vars(module))
+            for family in defined_in(module).values():
+                family.plugin = {path.name: digest}
             sys.modules[name] = module
         return sys.modules[name]
     except Exception as error:

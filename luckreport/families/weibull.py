@@ -6,6 +6,7 @@ from scipy import special
 from luckreport.families.base import Constant, Parameter
 from luckreport.families.gamma_statistic import GammaStatistic
 from luckreport.numerics.arrays import Array, array
+from luckreport.numerics.links import LOG, Link
 
 
 class Weibull(GammaStatistic):
@@ -35,6 +36,10 @@ class Weibull(GammaStatistic):
 
     def value_of(self, statistic: Array) -> Array:
         return array(statistic ** (1 / self.known["shape"]))
+
+    def log_statistic(self) -> Link:
+        k = self.known["shape"]  # x^k itself can overflow where x does not
+        return Link(lambda x: k * LOG.forward(x), lambda z: LOG.back(z / k), LOG.multiply)
 
     def log_slope(self, x: Array) -> Array:
         return array(np.log(self.known["shape"]) + special.xlogy(self.known["shape"] - 1, x))

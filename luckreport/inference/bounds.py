@@ -38,6 +38,17 @@ class Bounds(NamedTuple):
     def take(self, rows: Any) -> "Bounds":
         return Bounds(self.lower[rows], self.upper[rows], self.lower_at.take(rows), self.upper_at.take(rows))
 
+    def joined(self, other: "Bounds") -> "Bounds":
+        """Over both sets. Where `other` is nan, it adds nothing."""
+        low, high = other.lower < self.lower, other.upper > self.upper
+        members = (
+            Member(*np.where(low, other.lower_at, self.lower_at)),
+            Member(*np.where(high, other.upper_at, self.upper_at)),
+        )
+        return Bounds(
+            np.where(low, other.lower, self.lower)[()], np.where(high, other.upper, self.upper)[()], *members
+        )
+
     def shifted(self, by: Values) -> "Bounds":
         return self._replace(lower=self.lower + by, upper=self.upper + by)
 

@@ -1,6 +1,9 @@
 """A set of priors with its data, and the bounds that follow."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +22,7 @@ from luckreport.numerics.roots import outermost_root
 from luckreport.priors.region import PriorSet
 
 NO_DATA = Sample.of(0.0, 0.0)
+_KINK_STEPS = array([-0.8, -0.2, -0.03, -3e-3, 0, 1e-4, 3e-3, 0.03, 0.2, 0.8])  # in log n0
 
 
 def state_of(member: Member, sample: Sample) -> State:
@@ -102,13 +106,19 @@ class Model:
         """The lower and upper probability that the parameter is at most `x`."""
         return self.bound(lambda s, _, x: self.family.posterior(s).tail(x, False), self.order(-1), array(x))
 
+    @quiet
     def hdi(self, level: ArrayLike = 0.95) -> Bounds:
         """The union of the highest-density intervals."""
 
         def end(state: State, upper: Array, level: Array) -> Array:
             return np.where(upper, *self.family.posterior(state).hdi(level)[::-1])
 
-        return self.bound(end, self.order() if self.family.ordered_hdi else INSIDE, _share(level, "level"))
+        level, order = _share(level, "level"), self.order() if self.family.ordered_hdi else INSIDE
+        union = self.bound(end, order, level)
+        for pieces, near in self._around_kinks(np.ndim(union.lower)):
+            found = replace(self, prior=pieces).bound(end, order, level, where=near)
+            union = reduce(Bounds.joined, map(found.take, range(len(found.lower))), union)
+        return union
 
     def central(self, level: ArrayLike = 0.95) -> Bounds:
         """The union of the equal-tailed intervals."""
@@ -173,10 +183,34 @@ class Model:
                 proper = proper & self.family.is_proper(state)
         return proper
 
-    def bound(self, f: Quantity, order: int, *args: Values) -> Bounds:
+    def bound(self, f: Quantity, order: int, *args: Values, where: Mask = True) -> Bounds:
         arm = self.arm(order)
-        values, (members,) = extreme([arm], f, both_sides(*arm.arrays, *args), *args, defined=self.proper())
+        sides = both_sides(*arm.arrays, *args)
+        values, (members,) = extreme([arm], f, sides, *args, defined=self.proper() & where)
         return Bounds.of(values, members)
+
+    def _around_kinks(self, dimensions: int) -> Iterator[tuple[PriorSet, Mask]]:
+        """Where both shapes of a beta are small and one is near 1, an end of its HDI dips within a range of
+        n0 too short for the scan to see. These are ever shorter parts of the set there, along a new first axis.
+        """
+        if self.family.posterior(State(1.0, 0.5, 1.0)).hdi_kink(False) is None:
+            return
+        steps = np.exp(_KINK_STEPS).reshape(-1, *[1] * dimensions)
+
+        def nearness(state: State, upper: Array) -> Array:
+            return np.where(upper, -1, 1) * np.abs(array(self.family.posterior(state).hdi_kink(upper)))
+
+        for region in (region for region in self.prior.regions if region.has_y0):
+            for first, last in pairwise(region.knots):
+                if not np.any(small := (first + self.sample.n < 6) & (first < last)):
+                    continue
+                nearest = replace(self, prior=region.between(first, last)).bound(
+                    nearness, self.order(), where=small
+                )
+                for gap, member in zip(nearest[:2], nearest[2:], strict=True):
+                    if np.any(near := (np.abs(gap) < 0.5) & (member.n0 + self.sample.n < 6)):
+                        cuts = np.clip(np.where(near, member.n0, first) * steps, first, last)
+                        yield region.between(cuts[:-1], cuts[1:]), near
 
     @quiet
     def _count_interval(self, tail: Array, size: float) -> Bounds:

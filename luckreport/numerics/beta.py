@@ -29,6 +29,7 @@ def _away_from_one(a: Array, b: Array, z: Array) -> Array:
 
 def lower_tail(z: Values, a: Values, b: Values) -> Array:
     """P(logit X <= z)."""
+    b = np.where((a == b) & (a > 1e7), b * (1 + 2.3e-16), b)  # SciPy is off by 5e-4 for equal shapes of 5e10
     return either(z > 5, _near_one, _away_from_one, a, b, z)
 
 
@@ -108,6 +109,9 @@ class Beta(Conjugate):
     def _shapes(self) -> list[Array]:
         """The shapes, with a rounding error away from 1 removed: the form of the density turns on it."""
         return [np.where(np.abs(x - 1) < 1e-13, 1.0, x) for x in self._mirrored(False)[:2]]
+
+    def hdi_kink(self, upper: Mask) -> Array:
+        return np.where(upper, self.a, self.b) - 1
 
     def has_split_hdi(self) -> Array:
         a, b = self._shapes()

@@ -78,6 +78,10 @@ class Conjugate(Continuous):
         """E[1 / X], for a positive variable."""
         raise NotImplementedError
 
+    def hdi_kink(self, upper: Mask) -> Array | None:
+        """A value that passes through 0 where that end of the HDI bends sharply, if it ever does."""
+        return None
+
     def has_split_hdi(self) -> Array:
         return np.asarray(False)
 

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import special
 
-from luckreport.numerics.arrays import Array, Mask, Values, array
+from luckreport.numerics.arrays import Array, Mask, Values, array, patch
+from luckreport.numerics.beta import Beta
 from luckreport.numerics.law import Conjugate, solve_width
 from luckreport.numerics.links import LOG
 from luckreport.numerics.special import log_rising
@@ -69,6 +70,11 @@ class LogNormal(Normal):
         return np.exp(self.location - s * (s + half)), np.exp(self.location + s * (half - s))
 
 
+def _far_quantile(p: Array, df: Array, scale: Array) -> Array:
+    odds = Beta(0.5, df / 2).link_quantile(2 * np.minimum(p, 1 - p), True)
+    return array(np.sign(p - 0.5) * np.exp((odds + np.log(df)) / 2 + np.log(scale)))
+
+
 class Student(Normal):
     def __init__(self, df: Values, location: Values, scale: Values) -> None:
         super().__init__(location, np.maximum(scale, 1e-300))
@@ -78,7 +84,10 @@ class Student(Normal):
         return array(special.stdtr(self.df, _sign(upper) * (z - self.location) / self.scale))
 
     def link_quantile(self, p: Values, upper: Mask) -> Array:
-        return array(self.location + _sign(upper) * special.stdtrit(self.df, p) * self.scale)
+        offset = special.stdtrit(self.df, p) * self.scale
+        # SciPy's quantile stops growing near 1e150. t² / df is a beta variable's odds.
+        offset = patch(offset, np.abs(offset) > 1e100 * self.scale, _far_quantile, p, self.df, self.scale)
+        return array(self.location + _sign(upper) * offset)
 
     def log_density(self, x: Values) -> Array:
         t, df = (x - self.location) / self.scale, self.df

@@ -70,6 +70,12 @@ class Region(ABC):
         lower, upper = (np.broadcast_to(edge, s.shape) for edge in self.edges(s, *self.parameters))
         return np.concatenate([s, s[::-1]]), np.concatenate([lower, upper[::-1]])
 
+    def between(self, *knots: Values) -> "PriorSet":
+        """The part of the region from the first of these knots to the last."""
+        part = copy.copy(self)
+        part.knots = knots
+        return PriorSet((part,))
+
     def discounted(self, factor: Span) -> "Region":
         return Discounted(self, factor)
 

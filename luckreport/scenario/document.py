@@ -59,6 +59,13 @@ def read_document(path: Path) -> Document:
         ) from None
 
 
+def data_files(data: Any) -> list[str]:
+    """The files that a scenario names, wherever they stand: in a dataset, or in a historical prior."""
+    items = data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
+    own = [data["file"]] if isinstance(data, dict) and isinstance(data.get("file"), str) else []
+    return own + [file for item in items if isinstance(item, dict | list) for file in data_files(item)]
+
+
 class _Builder:
     def __init__(self, events: Iterator[Any]) -> None:
         self.events, self.result = events, Document()

@@ -1,20 +1,19 @@
 """Reads a scenario and everything that it refers to."""
 
-import hashlib
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypeVar
 
 from luckreport import families, limits
 from luckreport.datasets.read import read_dataset
 from luckreport.datasets.sample import Dataset
-from luckreport.datasets.spec import Roles
 from luckreport.families import Family, Registry
+from luckreport.hashes import of_file
 from luckreport.numerics.arrays import quiet
 from luckreport.priors.form import Context
 from luckreport.scenario import asks
-from luckreport.scenario.document import Document, read_document
+from luckreport.scenario.document import Document, data_files, read_document
 from luckreport.scenario.items import Scenario
 from luckreport.scenario.problems import Problems
 from luckreport.scenario.spec import ConfigSpec, ScenarioSpec
@@ -42,7 +41,7 @@ def load_scenario(
     if isinstance(source, Path):
         problems = Problems(source.name, read_document(source))
         scenario = _build(problems, source.stem, source.parent, config, plugins)
-        scenario.hashes = {source.name: _sha256(source), **scenario.hashes}
+        scenario.hashes = {source.name: of_file(source), **scenario.hashes}
         return scenario
     plain = json.loads(json.dumps(source, default=lambda x: x.tolist() if hasattr(x, "tolist") else str(x)))
     return _build(Problems("scenario", Document(plain)), "scenario", Path(), config, plugins)
@@ -104,7 +103,7 @@ def _build(
         labels={key: item.label for key, item in items.items()},
         notes={key: item.note for key, item in items.items()},
         source=resolved,
-        hashes={_public(file): _sha256(folder / file) for file in dict.fromkeys(_files(raw))},
+        hashes={_public(file): of_file(folder / file) for file in data_files(raw)} | family.plugin,
     )
 
 
@@ -132,18 +131,6 @@ def _categories(problems: Problems, spec: ScenarioSpec, datasets: Mapping[str, D
     return categories
 
 
-def _is_dataset(data: dict[str, Any]) -> bool:
-    return isinstance(data.get("file"), str) and not data.keys().isdisjoint(Roles.model_fields)
-
-
-def _files(data: Any) -> Iterator[str]:
-    if isinstance(data, dict) and _is_dataset(data):
-        yield data["file"]
-    elif isinstance(data, dict | list):
-        for item in data.values() if isinstance(data, dict) else data:
-            yield from _files(item)
-
-
 def _public(file: str) -> str:
     """A report shows relative paths as written, and no folder of an absolute one."""
     path = PureWindowsPath(file)
@@ -153,10 +140,5 @@ def _public(file: str) -> str:
 def _without_folders(data: Any) -> Any:
     if isinstance(data, dict):
         inner = {key: _without_folders(item) for key, item in data.items()}
-        return inner | {"file": _public(data["file"])} if _is_dataset(data) else inner
+        return inner | {"file": _public(data["file"])} if isinstance(data.get("file"), str) else inner
     return [_without_folders(item) for item in data] if isinstance(data, list) else data
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

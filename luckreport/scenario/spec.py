@@ -1,6 +1,7 @@
 """The keys of a scenario file and of the project's configuration."""
 
 import math
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
@@ -27,6 +28,12 @@ from luckreport.priors import PriorSpec
 def _name(name: str) -> str:
     if not name.strip() or len(name) > 200:
         raise ValueError("A name has 1 to 200 characters. Put longer text in label or note.")
+    return name
+
+
+def _folder_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w .-]{0,80}", name):
+        raise ValueError(f"'{name}' names a folder. Use letters, digits, spaces, dots, - and _.")
     return name
 
 
@@ -164,6 +171,6 @@ class ConfigSpec(Spec):
     """Copies of each figure, beside its SVG."""
     scenarios: Texts = ["config/scenarios"]
     """Folders, files or globs."""
-    comparisons: dict[Name, ComparisonSpec] = {}
+    comparisons: dict[Annotated[Name, AfterValidator(_folder_name)], ComparisonSpec] = {}
     plugins: Texts = []
     """Python files that define families."""

@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: all test validate benchmark schemas lock
+
+all: $(READY)
+	$(BIN)/snakemake
+
+$(READY): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --requirement requirements.txt
+	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	$(BIN)/python -m compileall -q luckreport
+	touch $@
+
+test: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+	sh tests/install_browser.sh
+	$(BIN)/pytest --numprocesses auto --dist worksteal
+
+validate: $(READY)
+	$(BIN)/python -m validation
+
+benchmark: $(READY)
+	$(BIN)/python -m benchmarks.speed
+
+schemas: $(READY)
+	$(BIN)/luckreport schema scenario > workflow/schemas/scenario.schema.json
+	$(BIN)/luckreport schema config > workflow/schemas/config.schema.json
+
+# Needs uv.
+lock:
+	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate --output-file requirements.txt

@@ -1,0 +1,3 @@
+from luckreport.cli import main
+
+main()

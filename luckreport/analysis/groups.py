@@ -1,0 +1,40 @@
+"""What to say about a dataset with many groups."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from luckreport.analysis.study import Study
+from luckreport.numerics.arrays import Array
+
+SHOWN_GROUPS = 36
+
+
+class Overview(NamedTuple):
+    component: str
+    shown: Array  # rows, sorted by the primary prior's posterior
+    grades: dict[str, tuple[int, int]]  # by prior: the numbers of strong and of mild conflicts
+
+
+def overviews(study: Study) -> dict[str, Overview]:
+    """By dataset. Of many groups, those shown are the most surprising, the lowest and the highest."""
+    found, component = {}, study.components[0]
+    fits = {prior: study.fit(prior, component) for prior in study.scenario.priors}
+    primary = next(iter(fits.values()))
+    for name, rows in study.groups.items():
+        median = primary.estimates["median"].take(rows)
+        order = rows[np.argsort(median.lower + median.upper, kind="stable")]
+        if len(order) > SHOWN_GROUPS:
+            strong = rows[primary.conflict.grade[rows] == "strong"]
+            surprising = strong[np.argsort(primary.conflict.tail_upper[strong], kind="stable")][
+                : SHOWN_GROUPS // 2
+            ]
+            others = order[~np.isin(order, surprising)]
+            ends = (SHOWN_GROUPS - len(surprising)) // 2
+            order = order[np.isin(order, [*surprising, *others[:ends], *others[-ends:]])]
+        grades = {prior: fit.conflict.grade[rows] for prior, fit in fits.items()}
+        counts = {
+            prior: (int((g == "strong").sum()), int((g == "mild").sum())) for prior, g in grades.items()
+        }
+        found[name] = Overview(component, order, counts)
+    return found

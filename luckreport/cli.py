@@ -1,0 +1,109 @@
+"""The `luckreport` command. Slow imports wait until a command needs them."""
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+
+from luckreport import __version__
+from luckreport.errors import LuckError
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries the workflow inside the package; a checkout has it one level up.
+_HOME = _PACKAGE / "_workflow" if (_PACKAGE / "_workflow").is_dir() else _PACKAGE.parent
+
+
+def init(folder: Path) -> None:
+    """Write a working directory with a commented example. Existing files are kept."""
+    files = {
+        "config/config.yaml": _PACKAGE / "starter/config.yaml",
+        "config/scenarios/example.yaml": _PACKAGE / "starter/example.yaml",
+        **{
+            name: _HOME / name
+            for name in (
+                "profiles/slurm/config.yaml",
+                *(f"workflow/schemas/{k}.schema.json" for k in ("scenario", "config")),
+            )
+        },
+    }
+    for name, source in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with (folder / name).open("xb") as file:
+                file.write(source.read_bytes())
+            print(f"wrote {folder / name}")
+        except FileExistsError:
+            print(f"kept  {folder / name}")
+    print("Next, in that folder: luckreport run")
+
+
+def check(folder: Path) -> None:
+    """Check the configuration, the scenarios and their data, without computing."""
+    from luckreport.pipeline import jobs
+    from luckreport.pipeline.discover import find_scenarios
+
+    os.chdir(folder)
+    settings, failed = jobs.settings({}), 0
+    scenarios = find_scenarios(settings["scenarios"])
+    for name in [*scenarios, *(f"comparisons/{key}" for key in settings["comparisons"])]:
+        try:
+            if name in scenarios:
+                jobs.load(scenarios[name], settings)
+            else:
+                key = name.split("/")[1]
+                jobs.check_comparison(key, settings["comparisons"][key]["scenarios"], list(scenarios))
+            print(f"ok      {name}")
+        except LuckError as error:
+            failed += 1
+            print(f"FAILED  {name}", *str(error).splitlines(), sep="\n        ")
+    if failed:
+        raise LuckError(f"{failed} with errors.")
+
+
+def run(folder: Path, *arguments: str) -> None:
+    """Build the tables, figures and reports. Further arguments go to Snakemake."""
+    if not folder.is_dir():
+        raise LuckError(
+            f"There is no folder '{folder}'. The folder comes first, as in: luckreport run . tables"
+        )
+    brief = [] if {"-n", "--dry-run", "-q", "--quiet"} & {*arguments} else ["--quiet", "rules", "host"]
+    from snakemake.cli import main as snakemake
+
+    snakemake([*brief, "--snakefile", str(_HOME / "Snakefile"), "--directory", str(folder), *arguments])
+
+
+def schema(kind: str) -> None:
+    """Print the JSON Schema of a scenario, or of config.yaml."""
+    from luckreport.scenario.spec import ConfigSpec, ScenarioSpec
+
+    print(json.dumps((ScenarioSpec if kind == "scenario" else ConfigSpec).model_json_schema(), indent=1))
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    parser = argparse.ArgumentParser(
+        "luckreport", description="Bayesian reports from sets of conjugate priors."
+    )
+    parser.add_argument("--version", action="version", version=f"luckreport {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for command in (init, check, run, schema):
+        sub = commands.add_parser(command.__name__, help=command.__doc__, description=command.__doc__)
+        sub.set_defaults(command=command)
+        if command is schema:
+            sub.add_argument("subject", nargs="?", choices=["scenario", "config"], default="scenario")
+        else:
+            sub.add_argument(
+                "subject", metavar="DIR", type=Path, nargs=None if command is init else "?", default=Path()
+            )
+    # Only what directly follows `run` can be its folder; the rest is Snakemake's, values included.
+    own = len(arguments)
+    if arguments[:1] == ["run"] and arguments[1:] not in (["-h"], ["--help"]):
+        own = 2 if arguments[1:] and not arguments[1].startswith("-") else 1
+    parsed = parser.parse_args(arguments[:own])
+    try:
+        parsed.command(parsed.subject, *arguments[own:])
+    except LuckError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"{error.filename}: {error.strerror}.")

@@ -1,0 +1,19 @@
+"""From a study to SVG. The only user of matplotlib."""
+
+import numpy as np
+
+from luckreport.analysis.study import Study
+from luckreport.figures import curves, decisions, ranges, sets, what_if
+
+FIGURES = (
+    *(ranges.forest, ranges.groups, ranges.imprecision, ranges.probabilities),
+    *(sets.plane, sets.simplex),
+    *(curves.densities, curves.bands, curves.predictive, curves.model_check),
+    *(what_if.response, what_if.sequence),
+    *(decisions.contrast_bands, decisions.tipping_curves, decisions.borrowing, decisions.design_curves),
+)
+
+
+def draw_all(study: Study) -> dict[str, bytes]:
+    with np.errstate(all="ignore"):
+        return {name: sheet.svg() for draw in FIGURES for name, sheet in draw(study)}

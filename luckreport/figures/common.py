@@ -1,0 +1,52 @@
+"""What the figures of a study share."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from luckreport.analysis.study import Block, Study
+from luckreport.figures.sheet import Sheet
+from luckreport.numerics.arrays import Array
+from luckreport.wording.styles import Style, style_of
+
+Drawn = Iterator[tuple[str, Sheet]]  # figures with their names
+
+
+def figure_name(kind: str, *names: str) -> str:
+    """A file name, and an anchor, that is safe everywhere and differs for different names."""
+    parts = [kind]
+    for name in filter(None, names):
+        safe = re.sub(r"[^a-z0-9_]+", "_", name.lower())[:40]
+        parts.append(safe if safe == name else f"{safe}_{hashlib.sha256(name.encode()).hexdigest()[:6]}")
+    return "-".join(parts)
+
+
+def styles(study: Study) -> dict[str, Style]:
+    return {prior: style_of(i) for i, prior in enumerate(study.scenario.priors)}
+
+
+def with_legend(
+    study: Study, *more: tuple[str, Style], priors: Iterable[str] | None = None, marked: bool = False
+) -> Sheet:
+    sheet, looks = Sheet(), styles(study)
+    entries = [
+        (study.scenario.label("priors", prior), looks[prior]) for prior in priors or study.shown_priors
+    ]
+    sheet.legend([*entries, *more], marked)
+    return sheet
+
+
+def matching(blocks: Iterable[Block], **keys: object) -> list[Block]:
+    return [block for block in blocks if all(block[key] == value for key, value in keys.items())]
+
+
+def of_row(study: Study, blocks: Iterable[Block], row: int, **keys: object) -> list[Block]:
+    """The blocks of the shown priors for one row."""
+    found = matching(blocks, dataset=study.dataset[row], group=study.group[row], **keys)
+    return [block for block in found if block["prior"] in study.shown_priors]
+
+
+def gathered(blocks: Iterable[Block], *columns: str) -> Array:
+    return np.concatenate([np.zeros(0), *(np.ravel(block[column]) for block in blocks for column in columns)])

@@ -1,0 +1,147 @@
+"""Densities, bands of distribution functions, predictions and the model check."""
+
+import numpy as np
+
+from luckreport.analysis import checks, distributions, predictions
+from luckreport.analysis.axes import parameter_ranges
+from luckreport.analysis.study import SHOWN_CASES, Case, Study
+from luckreport.figures.common import Drawn, figure_name, gathered, matching, of_row, styles, with_legend
+from luckreport.figures.scale import Scale
+from luckreport.figures.sheet import Sheet
+from luckreport.numerics.arrays import Array
+from luckreport.wording import phrases
+from luckreport.wording.styles import GREY, INK, Style
+
+MOST_PANELS = 16
+
+
+def _parameter_scales(study: Study, components: list[str]) -> list[Scale]:
+    label, ranges = phrases.parameter_axis(study.scenario), study.get(parameter_ranges)
+    return [Scale(label, *ranges[component]) for component in components]
+
+
+def densities(study: Study) -> Drawn:
+    priors, looks = study.shown_priors, styles(study)
+    cases = study.cases[: min(SHOWN_CASES, MOST_PANELS // len(priors))]
+    found = [
+        (case, block)
+        for case in cases
+        for block in of_row(study, study.get(distributions.density), case.row, component=case.component)
+    ]
+    if not found:
+        return
+    sheet = Sheet()
+    sheet.legend(
+        {"Prior": Style(INK, (2, 1.5))}
+        | ({"Posterior": Style(INK), "Likelihood (shaded)": Style("#c4c9cf")} if study.pooled else {})
+    )
+    several = len(study.cases) > 1
+    titles = [
+        study.scenario.label("priors", b["prior"]) + (f" · {phrases.case_name(study, c)}" if several else "")
+        for c, b in found
+    ]
+    columns = len(priors) if len(priors) in (2, 3, 4) else 4 if len(priors) > 4 else 0
+    scales = _parameter_scales(study, [case.component for case, _ in found])
+    panels = sheet.grid(
+        titles, scales, Scale("Density", 0, 1, bare=True), columns, 60 if len(found) > 1 else 90
+    )
+    for panel, (case, block) in zip(panels, found, strict=True):
+        x, colour = block["x"], looks[block["prior"]].colour
+        # A density that is infinite at an edge must not flatten the rest.
+        heights = np.nan_to_num(
+            gathered([block], "posterior_lower", "posterior_upper", "likelihood")
+        ).reshape(3, -1)
+        inner = np.abs(panel.x.share(x) - 0.5) < 0.485
+        top = 1.08 * min(heights.max(initial=0), 3 * heights[:, inner].max(initial=0) or np.inf) or 1.0
+        panel.area(
+            [*x[:1], *x, *x[-1:]],
+            [0, *np.nan_to_num(block["likelihood"]) / top, 0][: len(x) + 2 * bool(len(x))],
+            GREY,
+            0.25,
+        )
+        panel.band(x, block["prior_lower"] / top, block["prior_upper"] / top, Style(colour, (2, 1.5)), 0, 0.9)
+        if case.row:
+            panel.band(
+                x, block["posterior_lower"] / top, block["posterior_upper"] / top, Style(colour), 0, 1.2
+            )
+    yield "densities", sheet
+
+
+def bands(study: Study) -> Drawn:
+    before = [Case(0, "", "")] if study.pooled and not study.family.by_category else []
+    cases, looks, priors = [*before, *study.cases][:SHOWN_CASES], styles(study), study.shown_priors
+    step = 0.07 if len(priors) < 5 else 0.05
+    sheet = with_legend(study)
+    y = Scale("Probability", -step * (len(priors) + 1), 1.02, tick_range=(0, 1))
+    scales = _parameter_scales(study, [case.component for case in cases])
+    for panel, case in zip(
+        sheet.grid([phrases.case_name(study, c) for c in cases], scales, y), cases, strict=True
+    ):
+        for block in of_row(study, study.get(distributions.cdf), case.row, component=case.component):
+            prior = block["prior"]
+            panel.band(block["x"], block["lower"], block["upper"], looks[prior])
+            union = study.fit(prior, case.component).hdi.take(case.row)
+            panel.line([union.lower, union.upper], [-step * (priors.index(prior) + 1)] * 2, looks[prior], 2.2)
+    yield "cdf", sheet
+
+
+def _steps(start: Array, stop: Array, *heights: Array) -> list[Array]:
+    return [np.column_stack([start, stop]).ravel(), *(np.repeat(height, 2) for height in heights)]
+
+
+def predictive(study: Study) -> Drawn:
+    blocks, looks, discrete = study.get(predictions.predictive), styles(study), study.family.discrete
+    for name in dict.fromkeys(block["question"] for block in blocks):
+        own, asked = matching(blocks, question=name), study.scenario.questions.get(name)
+        rows = sorted({study.row(block["dataset"]) for block in own})
+        size = asked.size or 1.0 if asked else study.get(predictions.typical).size
+        x = Scale(
+            phrases.future_axis(study.scenario, size), own[0]["from"][0], own[0]["to"][-1], whole=discrete
+        )
+        after = matching(own, stage="posterior") or own
+        top = min(
+            gathered(own, "mass_lower", "mass_upper").max(),
+            2 * gathered(after, "mass_lower", "mass_upper").max(),
+        )
+        single = discrete and own[0]["to"][0] - own[0]["from"][0] == 1
+        y = Scale("Probability" if single else "Density", 0, 1.06 * top or 1.0, bare=not single)
+        sheet = with_legend(study)
+        for panel, row in zip(
+            sheet.grid([phrases.row_name(study, row) for row in rows], x, y, height=72), rows, strict=True
+        ):
+            if asked:
+                first, last = asked.event.counts()
+                panel.shade(*((first - 0.5, last + 0.5) if discrete else asked.event[:2]))
+            for block in of_row(study, own, row):
+                masses = block["mass_lower"], block["mass_upper"]
+                curves = (
+                    _steps(block["from"], block["to"], *masses)
+                    if discrete
+                    else [(block["from"] + block["to"]) / 2, *masses]
+                )
+                panel.band(curves[0], curves[1], curves[2], looks[block["prior"]], 0)
+        yield figure_name("question", name) if name else "predictive", sheet
+
+
+def model_check(study: Study) -> Drawn:
+    blocks, looks = study.get(checks.predictive_check), styles(study)
+    rows = list(dict.fromkeys(study.row(block["dataset"], block["group"]) for block in blocks))[:SHOWN_CASES]
+    if not rows:
+        return
+    unit = study.scenario.unit if not study.family.discrete else ""
+    x = Scale.around("Observed value" + (f" ({unit})" if unit else ""), gathered(blocks, "x"), 2000)
+    sheet = with_legend(study, ("Observed", Style(INK)))
+    titles = [phrases.row_name(study, row) for row in rows]
+    for panel, row in zip(
+        sheet.grid(titles, x, Scale("Share at or below", -0.02, 1.02), height=84), rows, strict=True
+    ):
+        own = of_row(study, blocks, row)
+        grid = own[0]["x"]
+        stops = np.append(grid[1:], x.upper)
+        for block in own:
+            curves = [grid, block["lower"], block["upper"]]
+            curves = _steps(grid, stops, *curves[1:]) if study.family.discrete else curves
+            panel.band(curves[0], curves[1], curves[2], looks[block["prior"]])
+        across, height = _steps(grid, stops, own[0]["observed"])
+        panel.line([grid[0], *across], [0, *height], Style(INK), 1.3)
+    yield "model_check", sheet

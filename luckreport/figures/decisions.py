@@ -1,0 +1,142 @@
+"""Contrasts, tipping curves, borrowing and designs."""
+
+import numpy as np
+
+from luckreport.analysis import contrasts, designs, tipping
+from luckreport.analysis.study import SHOWN_CASES, Study
+from luckreport.figures.common import Drawn, figure_name, gathered, matching, styles, with_legend
+from luckreport.figures.scale import Scale
+from luckreport.figures.sets import draw_set, outlines
+from luckreport.figures.sheet import RULE, Panel, Sheet
+from luckreport.wording import phrases
+from luckreport.wording.rounding import exact
+from luckreport.wording.styles import GREY, INK, Style, style_of
+
+_CHANCE = Scale("Probability", -0.02, 1.02)
+
+
+def contrast_bands(study: Study) -> Drawn:
+    for block in study.get(contrasts.contrast_cdf):
+        name, sheet = block["contrast"], Sheet()
+        contrast = study.scenario.contrasts[name]
+        x = Scale.around(
+            phrases.contrast_axis(study.scenario, contrast), block["x"], 8 if contrast.ratio else np.inf, 0
+        )
+        (panel,) = sheet.grid([""], x, _CHANCE, height=90)
+        panel.shade(*contrast.event[:2])
+        panel.band(block["x"], block["lower"], block["upper"], Style(INK))
+        yield figure_name("contrast", name), sheet
+
+
+def _title(study: Study, arm: str, row: int) -> str:
+    return (f"Arm {arm}: " if arm else "") + phrases.row_name(study, row)
+
+
+def _draw_map(panel: Panel, found: tipping.Map) -> None:
+    panel.area(*found.shaded(), GREY, 0.17)
+    for rising in (False, True):
+        panel.line(found.n0[found.rising == rising], found.y0[found.rising == rising], Style(INK), 1.4)
+
+
+def tipping_curves(study: Study) -> Drawn:
+    looks, by_name = (
+        styles(study),
+        dict[str, dict[tuple[str, int], list[tuple[tipping.Decision, tipping.Map]]]](),
+    )
+    for decision, found in study.get(tipping.maps):
+        if decision.arm or (not study.group[decision.row] and decision.prior in study.shown_priors):
+            by_name.setdefault(decision.name, {}).setdefault((decision.arm, decision.row), []).append(
+                (decision, found)
+            )
+    for name, views in by_name.items():
+        shown = list(views.items())[:SHOWN_CASES]
+        priors = dict.fromkeys(decision.prior for _, own in shown for decision, _ in own)
+        sheet = with_legend(study, ("Tipping curve", Style(INK)), priors=priors, marked=True)
+        xs = [
+            Scale(f"Prior strength n₀ ({study.family.n_words})", *own[0][1].n0_range, log=True)
+            for _, own in shown
+        ]
+        ys = [Scale.around("Prior expectation y₀", own[0][1].y0_range, pad=0.02) for _, own in shown]
+        panels = sheet.grid([_title(study, *key) for key, _ in shown], xs, ys if len(set(ys)) > 1 else ys[0])
+        for panel, (_, own) in zip(panels, shown, strict=True):
+            _draw_map(panel, own[0][1])
+            for decision, _ in own:
+                for outline in outlines(study.fit(decision.prior, decision.categories).prior):
+                    draw_set(panel, outline, looks[decision.prior], True)
+        yield figure_name("tipping", name), sheet
+
+
+def borrowing(study: Study) -> Drawn:
+    blocks, scenario, looks = study.get(tipping.borrowing), study.scenario, styles(study)
+    for name in dict.fromkeys(block["question"] for block in blocks):
+        own = matching(blocks, question=name)[:SHOWN_CASES]
+        threshold = (scenario.questions.get(name) or scenario.contrasts[name]).threshold
+        titles = [
+            f"{scenario.label('priors', b['prior'])} · {_title(study, b['arm'], study.row(b['dataset'], b['group']))}"
+            for b in own
+        ]
+        y = Scale.around("Probability", [*gathered(own, "lower", "upper"), threshold or np.nan], pad=0.08)
+        sheet = Sheet()
+        panels = sheet.grid(
+            titles, Scale("Share of the prior's full strength that is borrowed", 0, 1), y, height=80
+        )
+        for panel, block in zip(panels, own, strict=True):
+            panel.shade(*scenario.priors[block["prior"]].discount or (0, 0))
+            panel.horizontal(threshold or np.nan)
+            panel.band(block["discount"], block["lower"], block["upper"], looks[block["prior"]])
+        yield figure_name("borrowing", name), sheet
+
+
+def design_curves(study: Study) -> Drawn:
+    for name, design in study.scenario.designs.items():
+        blocks, truths = matching(study.get(designs.designs), design=name), np.array(design.truths)
+        sizes = [" vs ".join(map(exact, sizes)) for sizes in design.sizes]
+        axis = phrases.parameter_axis(study.scenario)
+        chances = np.array(
+            [np.broadcast_arrays(b["p_met"], b["p_undecided"], b["truth"])[:2] for b in blocks]
+        )
+        if len(design.sizes) > len(truths):  # more sizes than truths: show the curves along n
+            x, label = (
+                np.array(design.sizes)[:, 0],
+                f"Size{' of arm a' * (truths.shape[1] - 1)} ({study.family.n_words})",
+            )
+            names, chances = (
+                [f"truth {' vs '.join(map(exact, truth))}" for truth in truths],
+                chances.transpose(2, 1, 0),
+            )
+        else:
+            x, label, names = (
+                truths[:, 0],
+                f"Truth: {axis[0].lower()}{axis[1:]}",
+                [f"n = {size}" for size in sizes],
+            )
+            if truths.shape[1] == 2:
+                contrast = study.scenario.contrasts[design.contrast]
+                effect = x / truths[:, 1] if contrast.ratio else x - truths[:, 1]
+                same = np.ptp(effect) < 1e-12 * np.abs(truths).max()
+                x, label = (
+                    (x, f"{label} in arm a")
+                    if same
+                    else (effect, f"Truth. {phrases.contrast_axis(study.scenario, contrast)}")
+                )
+        order, sheet = np.argsort(x, kind="stable"), Sheet()
+        joined = bool(
+            (np.diff(x[order]) > 1e-12 * np.ptp(x)).all()
+        )  # truths that share an x lie on no one curve
+        looks = [style_of(i)._replace(colour=GREY if i % 2 else INK) for i in range(min(len(names), 8))]
+        sheet.legend(
+            [*zip(names, looks, strict=False), *([("Target power", RULE)] if design.power else [])],
+            marked=True,
+        )
+        panels = sheet.grid(
+            ["Verdict: met", "Verdict: depends on the prior"], Scale.around(label, x, 200), _CHANCE, height=96
+        )
+        panels[0].horizontal(design.power or np.nan)
+        for curves, look in zip(chances, looks, strict=False):
+            for panel, curve in zip(panels, curves, strict=True):
+                if joined:
+                    panel.line(x[order], curve[order], look)
+                panel.line(
+                    np.repeat(x, 2), np.column_stack([curve, np.nan * curve]).ravel(), look, marked=True
+                )
+        yield figure_name("design", name), sheet

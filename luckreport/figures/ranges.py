@@ -1,0 +1,119 @@
+"""Figures made of bars: the forest plot, the groups, the split of Δy and the probabilities."""
+
+import numpy as np
+
+from luckreport.analysis.fit import Fit
+from luckreport.analysis.groups import overviews
+from luckreport.analysis.study import Study
+from luckreport.figures.bars import MOST_BARS, Bar, Cluster, draw_bars, extent, fitting
+from luckreport.figures.common import Drawn, figure_name, styles
+from luckreport.figures.scale import Scale
+from luckreport.figures.sheet import Sheet
+from luckreport.wording import phrases
+from luckreport.wording.styles import Style
+
+LOG_BEYOND = 300
+
+
+def posterior_bar(label: str, style: Style, fit: Fit, row: int) -> Bar:
+    hdi, mean = fit.hdi.take(row), fit.estimates["mean"].take(row)
+    remark = "▲ strong conflict" if row and fit.conflict.grade[row] == "strong" else ""
+    remark = "improper" if np.isnan(hdi.lower) else remark
+    finite = (float(mean.lower), float(mean.upper)) if np.isfinite(mean.lower) else (np.nan, np.nan)
+    return Bar(label, style, (float(hdi.lower), float(hdi.upper)), finite, remark=remark)
+
+
+def _parameter_bars(study: Study, sheet: Sheet, clusters: list[Cluster], component: str) -> None:
+    label = phrases.parameter_axis(study.scenario) + (f": {component}" if component else "")
+    draw_bars(sheet, clusters, Scale.around(label, extent(clusters), LOG_BEYOND))
+
+
+def forest(study: Study) -> Drawn:
+    sheet, looks, scenario = Sheet(), styles(study), study.scenario
+    components = study.components[:6]
+    for component in components:
+        fits = {prior: study.fit(prior, component) for prior in scenario.priors}
+        clusters = [
+            Cluster(
+                phrases.case_name(study, case),
+                [
+                    posterior_bar(scenario.label("priors", p), looks[p], fit, case.row)
+                    for p, fit in fits.items()
+                ],
+                next(iter(fits.values())).mle[case.row],
+            )
+            for case in study.cases
+            if case.component == component
+        ]
+        _parameter_bars(
+            study,
+            sheet,
+            fitting(clusters, MOST_BARS // len(components) - 3 * (len(components) > 1)),
+            component,
+        )
+    yield "forest", sheet
+
+
+def groups(study: Study) -> Drawn:
+    prior, style = next(iter(styles(study).items()))
+    for name, overview in study.get(overviews).items():
+        sheet, fit = Sheet(), study.fit(prior, overview.component)
+        bars = [posterior_bar(study.group[row], style, fit, row) for row in overview.shown]
+        _parameter_bars(study, sheet, [Cluster("", bars, fit.mle[study.pooled[name]])], overview.component)
+        yield figure_name("groups", name), sheet
+
+
+def imprecision(study: Study) -> Drawn:
+    clusters, looks = [], styles(study)
+    for case in study.cases if study.pooled else []:
+        bars = []
+        for prior in study.scenario.priors:
+            fit = study.fit(prior, case.component)
+            total, term = fit.y.upper[case.row] - fit.y.lower[case.row], fit.conflict_term[case.row]
+            if not fit.prior.is_single and np.isfinite(total):
+                label, inherited = study.scenario.label("priors", prior), total - np.nan_to_num(term)
+                split = Bar(
+                    label,
+                    looks[prior],
+                    thick=(inherited, total) if term > 0 else (np.nan, np.nan),
+                    pale=(0, inherited),
+                )
+                bars.append(
+                    Bar(label, looks[prior], thin=(0, total), remark="not split") if np.isnan(term) else split
+                )
+        if bars:
+            clusters.append(Cluster(phrases.case_name(study, case), bars))
+    if clusters:
+        sheet, clusters = Sheet(), fitting(clusters)
+        label = f"Δy: width of the posterior range. {phrases.y_axis(study.scenario)}"
+        draw_bars(sheet, clusters, Scale(label, 0, 1.04 * (float(np.nanmax(extent(clusters))) or 1.0)))
+        yield "imprecision", sheet
+
+
+def probabilities(study: Study) -> Drawn:
+    looks, scenario = styles(study), study.scenario
+    for name, asked in scenario.questions.items():
+        if asked.size is None and asked.threshold is None:  # the others have figures that say more
+            clusters = []
+            for row in range(1 + len(study.pooled)):
+                bounds = {prior: study.answers[prior, name].take(row) for prior in scenario.priors}
+                bars = [
+                    Bar(scenario.label("priors", p), looks[p], thick=(float(b.lower), float(b.upper)))
+                    for p, b in bounds.items()
+                ]
+                clusters.append(Cluster(phrases.row_name(study, row), bars))
+            sheet = Sheet()
+            draw_bars(sheet, fitting(clusters), Scale("Lower to upper probability", -0.01, 1.01))
+            yield figure_name("question", name), sheet
+
+
+@np.errstate(all="ignore")
+def side_by_side(clusters: list[Cluster], axis: str) -> list[bytes]:
+    """Bars from several scenarios on one axis, as one SVG per page."""
+    scale, pages = Scale.around(axis, extent(clusters), LOG_BEYOND), []
+    while clusters:
+        sheet, kept = Sheet(), fitting(clusters)
+        draw_bars(sheet, kept, scale)
+        pages.append(sheet.svg())
+        clusters = clusters[len(kept) :]
+    return pages

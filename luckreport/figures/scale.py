@@ -1,0 +1,67 @@
+"""An axis: its range, its ticks, and where a value falls on it."""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from luckreport.figures.text import width
+from luckreport.numerics.arrays import Array, array
+from luckreport.wording.rounding import exact
+
+
+@dataclass(frozen=True)
+class Scale:
+    label: str
+    lower: float
+    upper: float
+    log: bool = False
+    whole: bool = False  # ticks at whole numbers only
+    bare: bool = False  # no ticks
+    tick_range: tuple[float, float] = (-math.inf, math.inf)
+
+    @classmethod
+    def around(
+        cls, label: str, values: ArrayLike, log_beyond: float = math.inf, pad: float = 0.04
+    ) -> "Scale":
+        """Covers the finite values; logarithmic if they are positive and span more than this ratio."""
+        finite = array(values)[np.abs(array(values)) < 1e290]
+        lower, upper = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
+        if lower > 0 and upper > lower * log_beyond:
+            factor = math.exp(pad * (math.log(upper) - math.log(lower)))
+            return cls(label, lower / factor, upper * factor, log=True)
+        margin = pad * (upper - lower) if upper - lower > 1e-13 * abs(upper) else 0.1 * abs(upper) or 1.0
+        return cls(label, lower - margin, upper + margin)
+
+    def share(self, values: ArrayLike) -> Array:
+        """0 at the lower end and 1 at the upper. Far values are pulled in to where drawing is safe."""
+        x, ends = array(values), array([self.lower, self.upper])
+        if self.log:
+            x, ends = np.log(np.maximum(x, 1e-320)), np.log(ends)
+        return np.clip((x - ends[0]) / ((ends[1] - ends[0]) or 1.0), -20, 21)
+
+    def _candidates(self, count: int) -> list[float]:
+        if self.log:
+            first, last = math.floor(math.log10(self.lower)), math.ceil(math.log10(self.upper))
+            decades = math.log10(self.upper) - math.log10(self.lower)
+            leads = (1, 2, 5) if 3 * decades <= count + 1 else (1,)
+            powers = range(first, last + 1, max(1, math.ceil(decades / count)))
+            return [float(f"{lead}e{power}") for power in powers for lead in leads]
+        rough = max((self.upper - self.lower) / count, 1.0 if self.whole else 1e-300)
+        power = math.floor(math.log10(rough))
+        step = next(s for lead in (1, 2, 5, 10) if (s := Decimal(lead).scaleb(power)) >= rough * (1 - 1e-9))
+        first = math.floor(self.lower / float(step))
+        return [float(step * i) for i in range(first, first + count + 2)]
+
+    def ticks(self, length: float, upright: bool = False) -> dict[float, str]:
+        """As many round values as fit along `length` points."""
+        for count in range(0 if self.bare else max(3, int(length / (20 if upright else 34))), 0, -1):
+            values = [v for v in self._candidates(count) if -1e-9 <= self.share(v) <= 1 + 1e-9]
+            values = [v for v in values if self.tick_range[0] <= v <= self.tick_range[1]]
+            labels = {value: exact(value, 15) for value in values}
+            gap = np.diff(self.share(values)).min(initial=1) * length
+            if upright or gap > max(map(width, labels.values()), default=0) + 6:
+                return labels
+        return {}

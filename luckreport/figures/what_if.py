@@ -1,0 +1,78 @@
+"""The response to the sample mean, and the bounds as data arrive."""
+
+from luckreport.analysis import what_if
+from luckreport.analysis.axes import parameter_ranges
+from luckreport.analysis.study import SHOWN_CASES, Case, Study
+from luckreport.figures.common import Drawn, gathered, of_row, styles, with_legend
+from luckreport.figures.scale import Scale
+from luckreport.figures.sheet import RULE
+from luckreport.wording import phrases
+from luckreport.wording.rounding import exact
+
+
+def response(study: Study) -> Drawn:
+    blocks, looks = study.get(what_if.response), styles(study)
+    # Datasets of one size share their curves.
+    alike: dict[tuple[float, str], list[Case]] = {}
+    for case in study.cases:
+        if n := study.sample.n[case.row]:
+            alike.setdefault((n, case.component), []).append(case)
+    if not alike:
+        return
+    shown = list(alike.items())[:3]
+    curves = [of_row(study, blocks, cases[0].row, component=component) for (_, component), cases in shown]
+    every = [block for own in curves for block in own]
+    label = phrases.y_axis(study.scenario)
+    bounds = Scale.around("Posterior range of y", gathered(every, "yn_lower", "yn_upper"))
+    widths = Scale.around("Δy", [0, *gathered(every, "delta_y")])
+    titles = [
+        f"{part + ', ' if part else ''}n = {exact(n, 6)}: {what}"
+        for (n, part), _ in shown
+        for what in ("range of y", "its width")
+    ]
+    xs = [
+        Scale.around(f"{label} that might have been observed", own[0]["sample_mean"], pad=0)
+        for own in curves
+        for _ in "ab"
+    ]
+    sheet = with_legend(study, ("Observed", RULE))
+    panels = sheet.grid(titles, xs, [bounds, widths] * len(shown), 2, 96 if len(shown) == 1 else 76)
+    for left, right, own, (_, cases) in zip(panels[::2], panels[1::2], curves, shown, strict=True):
+        for block in own:
+            left.band(block["sample_mean"], block["yn_lower"], block["yn_upper"], looks[block["prior"]])
+            right.line(block["sample_mean"], block["delta_y"], looks[block["prior"]], 1.3)
+        for case in cases:
+            for panel in (left, right):
+                panel.vertical(study.fit(study.shown_priors[0], case.component).sample.mean[case.row])
+    yield "response", sheet
+
+
+def sequence(study: Study) -> Drawn:
+    if not study.pooled:
+        return
+    cases, looks, ranges = study.cases[:SHOWN_CASES], styles(study), study.get(parameter_ranges)
+    curves = [
+        of_row(study, study.get(what_if.sequence), case.row, component=case.component) for case in cases
+    ]
+    timed = not study.sample.n[[case.row for case in cases]].all() and study.family.censoring
+    along, label = (
+        ("tau", "Total time on test") if timed else ("n", f"{phrases.capital(study.family.n_words)} so far")
+    )
+    xs = [
+        Scale(label, 0, own[0][along][-1] or 1.0, whole=study.family.whole_n and not timed) for own in curves
+    ]
+    ys = [Scale(phrases.parameter_axis(study.scenario), *ranges[case.component]) for case in cases]
+    sheet = with_legend(study)
+    panels = sheet.grid(
+        [phrases.case_name(study, case) for case in cases],
+        xs,
+        ys if len(set(ys)) > 1 else ys[0],
+        height=96 if len(cases) < 4 else 0,
+    )
+    for panel, own in zip(panels, curves, strict=True):
+        for block in own:
+            panel.band(block[along], block["hdi_lower"], block["hdi_upper"], looks[block["prior"]], 0, 0.6)
+            panel.band(
+                block[along], block["mean_lower"], block["mean_upper"], looks[block["prior"]], 0.25, 1.4
+            )
+    yield "sequence", sheet

@@ -1,0 +1,1 @@
+"""What the Snakemake rules call. Only `jobs` loads NumPy, and it runs in worker processes."""

@@ -1,0 +1,193 @@
+"""The work behind each rule. A job returns the lines of its log.
+
+A fault in one scenario is recorded as its status, so that the others and the index are still built.
+"""
+
+import pickle
+import time
+import traceback
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from luckreport.analysis.csv_text import csv_tables
+from luckreport.analysis.study import Study
+from luckreport.analysis.tables import complete
+from luckreport.errors import LuckError, suggest
+from luckreport.families.plugins import load_plugins
+from luckreport.pipeline.discover import CONFIG, only_file
+from luckreport.pipeline.places import STAGES, Folder, read_json, write, write_json
+from luckreport.scenario.load import load_config, load_scenario
+from luckreport.scenario.spec import ConfigSpec
+
+if (
+    TYPE_CHECKING
+):  # drawing and typesetting are imported where they are used: `snakemake tables` needs neither
+    from luckreport.report.blocks import Document
+    from luckreport.report.summary import Summary
+
+Settings = dict[str, Any]
+Files = dict[str, bytes]
+Contents = tuple[list[str], dict[str, Any]]  # the scenarios' ids, and the comparisons
+
+
+def settings(overrides: Settings) -> Settings:
+    config = load_config([CONFIG] if CONFIG.exists() else [], overrides)
+    plugins = load_plugins(map(Path, config.plugins))
+    return config.model_dump() | {"plugin_digests": {name: family.plugin for name, family in plugins.items()}}
+
+
+def load(paths: list[Path], given: Settings) -> Study:
+    config = ConfigSpec(level=given["level"], conflict_alpha=given["conflict_alpha"])
+    return Study(load_scenario(only_file(paths), config, load_plugins(map(Path, given["plugins"]))))
+
+
+class _Stage:
+    """One job's folder, status and log."""
+
+    def __init__(self, folder: Folder, stage: str, name: str, after: str = "") -> None:
+        self.folder, self.stage, self.name, self.lines = folder, stage, name, list[str]()
+        self.error: str = read_json(folder.work / f"{after}.json")["error"] if after else ""
+        folder.clear(*STAGES[STAGES.index(stage) :])
+
+    def attempt(self, work: Callable[[], Files]) -> Files:
+        """The files that `work` makes, or none if it or an earlier stage fails."""
+        try:
+            with warnings.catch_warnings(record=True) as caught:
+                files = {} if self.error else work()
+            self.lines += dict.fromkeys(f"{self.name}: {warning.message}" for warning in caught)
+            return files
+        except LuckError as error:
+            self.error = str(error) if type(error) is LuckError else f"{self.name}: {error}"
+        except (OSError, MemoryError):
+            raise  # not the scenario's fault, so the next run tries again
+        except Exception as error:
+            self.error = (
+                f"{self.name}: unexpected {type(error).__name__}. The details are in the logs folder."
+            )
+            self.lines.append(traceback.format_exc())
+        return {}
+
+    def study(self, given: Settings) -> Study:
+        load_plugins(map(Path, given["plugins"]))
+        study: Study = pickle.loads((self.folder.work / "study.pickle").read_bytes())
+        return study
+
+    def made(self, stage: str, suffix: str) -> Files:
+        paths = (self.folder.path / name for name in self.folder.files(stage) if name.endswith(suffix))
+        return {path.stem: path.read_bytes() for path in paths}
+
+    def close(self, files: Files, **more: str) -> list[str]:
+        self.folder.fill(self.stage, files)
+        # The time makes each record new: Snakemake skips the next stage if an input's checksum is unchanged.
+        write_json(
+            self.folder.work / f"{self.stage}.json", {"error": self.error, "time": time.time_ns(), **more}
+        )
+        return self.lines + [f"Failed. {self.error}"] * bool(self.error)
+
+
+def tables(name: str, paths: list[Path], given: Settings) -> list[str]:
+    # Whatever quotes this scenario is out of date from here on, even if the run goes no further.
+    quoting = [
+        Folder("comparisons", key) for key, spec in given["comparisons"].items() if name in spec["scenarios"]
+    ]
+    for folder in (Folder(), *quoting):
+        folder.clear("report")
+    job = _Stage(Folder("scenarios", name), "tables", name)
+
+    def work() -> Files:
+        study = load(paths, given)
+        for key, data in study.scenario.datasets.items():
+            skipped = "".join(f", {count:,} skipped ({reason})" for reason, count in data.skipped.items())
+            line = f"dataset {key} ({data.source}): {data.used:,} rows used{skipped}"
+            job.lines.append(f"{name}: {line}" if data.from_file else line)
+        files = {f"tables/{key}.csv": content for key, content in csv_tables(study).items()}
+        complete(study)
+        write(job.folder.work / "study.pickle", pickle.dumps(study))
+        return files
+
+    return job.close(job.attempt(work), source=str(paths[0]))
+
+
+def figures(name: str, _: list[Path], given: Settings) -> list[str]:
+    from luckreport.figures import draw_all
+    from luckreport.report.pdf import convert_figure
+
+    job = _Stage(Folder("scenarios", name), "figures", name, after="tables")
+
+    def work() -> Files:
+        return {
+            f"figures/{key}.{kind}": svg if kind == "svg" else convert_figure(svg, kind)
+            for key, svg in draw_all(job.study(given)).items()
+            for kind in dict.fromkeys(["svg", *given["figure_formats"]])
+        }
+
+    return job.close(job.attempt(work))
+
+
+def _render(document: "Document", stem: str, formats: list[str]) -> Files:
+    from luckreport.report.html import to_html
+    from luckreport.report.pdf import to_pdf
+
+    return {
+        f"{stem}.{kind}": to_html(document).encode() if kind == "html" else to_pdf(document)
+        for kind in formats
+    }
+
+
+def report(name: str, _: list[Path], given: Settings) -> list[str]:
+    from luckreport.report.index import failure
+    from luckreport.report.material import Material
+    from luckreport.report.scenario import scenario_report
+    from luckreport.report.summary import Summary, summarise
+
+    job = _Stage(Folder("scenarios", name), "report", name, after="figures")
+
+    def work() -> Files:
+        material = Material(job.study(given), job.made("figures", ".svg"), job.made("tables", ".csv"))
+        write(job.folder.work / "summary.pickle", pickle.dumps(summarise(material)))
+        return _render(scenario_report(material, given["author"]), "report", given["formats"])
+
+    if not (files := job.attempt(work)):
+        write(job.folder.work / "summary.pickle", pickle.dumps(Summary(name, name, job.error)))
+        files = _render(failure(name, job.error, given["author"]), "report", given["formats"])
+    return job.close(files)
+
+
+def _summaries(names: list[str]) -> "list[Summary]":
+    return [pickle.loads((Folder("scenarios", name).work / "summary.pickle").read_bytes()) for name in names]
+
+
+def check_comparison(name: str, members: list[str], scenarios: list[str]) -> None:
+    for member in members:
+        if member not in scenarios:
+            place = f"{CONFIG.name}, comparisons.{name}.scenarios"
+            raise LuckError(f"{place}: There is no scenario '{member}'. {suggest(member, scenarios)}")
+
+
+def comparison(name: str, contents: Contents, given: Settings) -> list[str]:
+    from luckreport.report.comparison import comparison_report
+    from luckreport.report.index import failure
+
+    job, spec = _Stage(Folder("comparisons", name), "report", name), contents[1][name]
+    title, author, formats = spec["title"] or name, given["author"], given["formats"]
+
+    def work() -> Files:
+        check_comparison(name, spec["scenarios"], contents[0])
+        summaries = _summaries(list(dict.fromkeys(spec["scenarios"])))
+        return _render(comparison_report(title, spec["description"], author, summaries), "report", formats)
+
+    return job.close(job.attempt(work) or _render(failure(title, job.error, author), "report", formats))
+
+
+def index(name: str, contents: Contents, given: Settings) -> list[str]:
+    from luckreport.report.index import index_report
+
+    job, summaries, files = _Stage(Folder(), "report", name), _summaries(contents[0]), Files()
+    comparisons = {key: spec["title"] or key for key, spec in contents[1].items()}
+    for kind in given["formats"]:
+        files |= _render(
+            index_report(given["title"], given["author"], summaries, comparisons, kind), "index", [kind]
+        )
+    return job.close(files)

@@ -1,0 +1,90 @@
+"""Worker processes that outlive a job, so that NumPy and matplotlib are imported once per core.
+
+`multiprocessing` would import Snakemake again in each worker, and would leave them behind after a kill.
+These exit as soon as their pipe to the workflow closes.
+"""
+
+import atexit
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any
+
+from luckreport.errors import LuckError
+
+_START = "import sys; sys.path.insert(0, sys.argv[1]); from luckreport.pipeline.pool import serve; serve()"
+_idle: list["subprocess.Popen[bytes]"] = []
+
+
+def _take() -> "subprocess.Popen[bytes]":
+    with suppress(IndexError):
+        while (worker := _idle.pop()).poll() is not None:
+            _stop(worker)
+        return worker
+    command = [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2])]
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+
+
+def _stop(worker: "subprocess.Popen[bytes]") -> None:
+    worker.kill()
+    with suppress(OSError):
+        worker.communicate()
+
+
+@atexit.register
+def _stop_all() -> None:
+    while _idle:
+        _stop(_idle.pop())
+
+
+def call(job: str, *args: Any) -> Any:
+    """Run a function of `jobs` in a worker. Snakemake decides how many calls run at once."""
+    worker = _take()
+    assert worker.stdin and worker.stdout
+    try:
+        pickle.dump((Path.cwd(), job, args), worker.stdin)
+        worker.stdin.flush()
+        result, error = pickle.load(worker.stdout)
+    except (EOFError, OSError, pickle.UnpicklingError):
+        _stop(worker)
+        raise LuckError("A worker process was stopped, perhaps for lack of memory. Run again.") from None
+    _idle.append(worker)
+    if error:
+        raise LuckError(error)
+    return result
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a plugin's prints must not reach the replies
+    requests: SimpleQueue[Any] = SimpleQueue()
+
+    def listen() -> None:
+        try:
+            while True:
+                requests.put(pickle.load(sys.stdin.buffer))
+        finally:
+            os._exit(0)
+
+    Thread(target=listen, daemon=True).start()
+    from luckreport.pipeline import jobs
+
+    while True:
+        folder, job, args = requests.get()
+        try:
+            os.chdir(folder)
+            reply = (getattr(jobs, job)(*args), "")
+        except LuckError as error:
+            reply = (None, str(error))
+        except OSError as error:
+            reply = (None, f"{error.filename or 'A result'} could not be written: {error.strerror}.")
+        pickle.dump(reply, replies)
+        replies.flush()

@@ -1,0 +1,57 @@
+"""A description in Markdown, as blocks. Raw HTML stays text, and only web and mail links are kept."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from luckreport.report.blocks import Block, Bullets, Code, Paragraph, Run, Table
+
+
+@cache
+def _parser() -> MarkdownIt:
+    return MarkdownIt("commonmark", {"html": False}).enable("table")
+
+
+def from_markdown(text: str) -> list[Block]:
+    return list(_blocks(SyntaxTreeNode(_parser().parse(text)))) if text else []
+
+
+def _blocks(parent: SyntaxTreeNode) -> Iterator[Block]:
+    for node in parent.children:
+        if node.type in ("paragraph", "heading"):
+            yield Paragraph(_runs(node, Run("", bold=node.type == "heading")))
+        elif node.type.endswith("_list"):
+            start = int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None
+            yield Bullets([_runs(item, Run("")) for item in node.children], start)
+        elif node.type in ("fence", "code_block"):
+            yield Code(node.content.rstrip("\n"))
+        elif node.type == "table":
+            rows = (row for part in node.children for row in part.children)
+            header, *body = [
+                ["".join(run.text for run in _runs(cell, Run(""))) for cell in row.children] for row in rows
+            ]
+            yield Table("", header, body, len(header))
+        else:
+            yield from _blocks(node)
+
+
+def _runs(parent: SyntaxTreeNode, look: Run) -> list[Run]:
+    found = []
+    for node in parent.children:
+        if node.type.endswith("break") or (node.block and node.previous_sibling):
+            found.append(look._replace(text=" "))
+        link = str(node.attrs.get("href", ""))
+        inner = look._replace(
+            bold=look.bold or node.type == "strong",
+            italic=look.italic or node.type == "em",
+            link=link if link.lower().startswith(("https://", "http://", "mailto:")) else look.link,
+        )
+        if node.children:
+            found += _runs(node, inner)
+        elif node.token and node.content:
+            found.append(
+                inner._replace(text=node.content, code=node.type in ("code_inline", "fence", "code_block"))
+            )
+    return found

@@ -1,0 +1,92 @@
+"""What the sections of a scenario's report are written from, and the cells that they share."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from luckreport.analysis.fit import Fit
+from luckreport.analysis.study import Case, Study
+from luckreport.inference.bounds import Member
+from luckreport.report.blocks import Block, Figure, Inline, Run, Table, paragraph
+from luckreport.wording import phrases, rounding
+from luckreport.wording.styles import style_of
+
+Section = Iterator[Block]
+MOST_ROWS = 100
+_TONES = {"met": "good", "undecided": "warn", "not_met": "bad", "mild": "warn", "strong": "bad"}
+
+
+@dataclass
+class Material:
+    study: Study
+    figures: dict[str, bytes]
+    tables: dict[str, bytes]  # as CSV
+
+    def __post_init__(self) -> None:
+        self.scenario, self.family = self.study.scenario, self.study.family
+        self.level = rounding.percent(self.scenario.levels[0])
+        self._order = {prior: i for i, prior in enumerate(self.scenario.priors)}
+
+    def figure(self, name: str, alt: str, caption: str) -> Section:
+        if name in self.figures:
+            yield Figure(self.figures[name], caption, alt)
+
+    def prior_name(self, prior: str) -> str:
+        return self.scenario.label("priors", prior)
+
+    def prior_cell(self, prior: str) -> Run:
+        return Run(self.prior_name(prior), swatch=style_of(self._order[prior]).colour)
+
+    def pairs(self, cases: Sequence[Case] | None = None) -> Iterator[tuple[list[Inline], Fit, Case, str]]:
+        """Each case under each prior, with the two cells that name it."""
+        for case in self.study.cases if cases is None else cases:
+            for i, prior in enumerate(self.scenario.priors):
+                names: list[Inline] = [
+                    "" if i else phrases.case_name(self.study, case),
+                    self.prior_cell(prior),
+                ]
+                yield names, self.study.fit(prior, case.component), case, prior
+
+    def note(self, section: str, name: str) -> Section:
+        if note := self.scenario.notes.get((section, name)):
+            yield paragraph(note, small=True)
+
+
+def table(caption: str, header: Sequence[str], rows: Sequence[Sequence[Inline]], labels: int = 2) -> Table:
+    """Cut to a readable length, and without columns that are empty throughout."""
+    if len(rows) > MOST_ROWS:
+        caption += f" The first {MOST_ROWS} of {len(rows):,} rows are shown; the CSV tables have all."
+    return Table(caption, header, rows[:MOST_ROWS], labels).without_empty_columns()
+
+
+def graded(word: str) -> Run:
+    """A verdict or a grade of conflict."""
+    return Run(phrases.VERDICTS.get(word, word), tone=_TONES.get(word, ""))
+
+
+def width_of(fit: Fit, row: int) -> float:
+    """What digits are chosen against: the width of the HDI union."""
+    with np.errstate(invalid="ignore"):
+        return float(np.nan_to_num(fit.hdi.upper[row] - fit.hdi.lower[row], nan=np.inf))
+
+
+def estimate_text(fit: Fit, row: int, quantity: str = "mean") -> str:
+    bounds = fit.estimates[quantity].take(row)
+    if np.isnan(bounds.lower):
+        return "improper"
+    if np.isinf(bounds.lower):
+        return "not finite"
+    return rounding.span(bounds.lower, bounds.upper, width_of(fit, row))
+
+
+def interval_text(fit: Fit, row: int, kind: str = "hdi", level: int = 0) -> str:
+    return rounding.span(*fit.intervals[kind][level].take(row)[:2])
+
+
+def member_words(member: Member) -> str:
+    names = ("n₀", "y₀", "τ₀", "sd₀")
+    shown = [i for i in (0, 2 if np.isnan(member.y0) else 1, 3) if not np.isnan(member[i])]
+    return ", ".join(
+        f"{names[i]} = {rounding.exact(member[i], 8 if i and abs(member[i]) > 100 else 4)}" for i in shown
+    )

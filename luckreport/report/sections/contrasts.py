@@ -1,0 +1,54 @@
+"""A sentence, a figure and a table for each contrast of two arms."""
+
+import numpy as np
+
+from luckreport.analysis import contrasts
+from luckreport.figures.common import figure_name
+from luckreport.report.blocks import Heading, paragraph
+from luckreport.report.material import Material, Section, graded, member_words, table
+from luckreport.report.sections.questions import threshold_words
+from luckreport.report.sections.tipping import tipping_blocks
+from luckreport.wording import phrases, rounding
+
+
+def contrast_sentence(m: Material, name: str) -> str:
+    contrast, answer = m.scenario.contrasts[name], m.study.get(contrasts.answers)[name]
+    arms = f"Arm a is {phrases.arm_words(m.scenario, contrast.a)}; arm b is {phrases.arm_words(m.scenario, contrast.b)}."
+    if np.isnan(answer.probability).any():
+        return f"{arms} One of them is improper, so they cannot be compared yet."
+    below, above = (
+        f"(a: {member_words(answer.members[0].take(i))}; b: {member_words(answer.members[1].take(i))})"
+        for i in (0, 1)
+    )
+    outcome = threshold_words(answer.verdict, contrast.threshold, below, above)
+    value = rounding.probability(answer.probability[0], answer.probability[1], contrast.threshold)
+    return f"{arms} The probability that {phrases.contrast_words(m.scenario, contrast)} is {value}{outcome}."
+
+
+def section(m: Material) -> Section:
+    if m.scenario.contrasts:
+        yield Heading("Contrasts", "contrasts")
+    for name, answer in m.study.get(contrasts.answers).items():
+        contrast, figure = m.scenario.contrasts[name], figure_name("contrast", name)
+        yield Heading(m.scenario.label("contrasts", name), figure, 2)
+        yield paragraph(contrast_sentence(m, name))
+        yield from m.note("contrasts", name)
+        caption = "Lower and upper probability that the contrast is at most each value. The event is shaded (contrast_cdf.csv)."
+        yield from m.figure(figure, "The band of the contrast's distribution function", caption)
+        levels = [f"Central {rounding.percent(level)} intervals" for level in m.scenario.levels[:3]]
+        row = [
+            rounding.probability(answer.probability[0], answer.probability[1], contrast.threshold),
+            rounding.span(
+                answer.mean[0], answer.mean[1], np.nan_to_num(np.ptp(answer.central[0]), nan=np.inf)
+            ),
+            *(rounding.span(*ends) for ends in answer.central[:3]),
+        ]
+        header = [
+            "Probability",
+            "Range of means",
+            *levels,
+            f"Verdict at {rounding.exact(contrast.threshold or 0)}",
+        ]
+        caption = f"{phrases.contrast_axis(m.scenario, contrast)}, over all pairs of priors."
+        yield table(caption, header, [[*row, graded(answer.verdict)]], 0)
+        yield from tipping_blocks(m, name)

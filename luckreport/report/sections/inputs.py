@@ -1,0 +1,132 @@
+"""The priors and the data, echoed back."""
+
+import numpy as np
+
+from luckreport.analysis import predictions
+from luckreport.analysis.fit import Fit
+from luckreport.families.base import State
+from luckreport.report.blocks import Bullets, Heading, Inline, Run, paragraph, runs
+from luckreport.report.material import Material, Section, interval_text, table
+from luckreport.wording import phrases, rounding
+
+
+def _textbook(m: Material, fit: Fit) -> str:
+    members = []
+    for region in fit.prior.regions:
+        s, y = region.outline(200 if not fit.prior.is_rectangle else 2)
+        members += [np.broadcast_arrays(region.weight * s, s * y, sd0) for sd0 in region.sd0]
+    named = m.family.as_textbook(State(*np.hstack(members)))
+    if not all(np.isfinite(values).all() for values in named.parameters.values()):
+        return "flat"
+    ranges = ", ".join(f"{name} {rounding.stated(v.min(), v.max())}" for name, v in named.parameters.items())
+    return f"{named.variable} ~ {named.name}({ranges})"
+
+
+def _in_words(m: Material, prior: str) -> str:
+    whole, family = m.scenario.priors[prior], m.family
+    fit = m.study.fit(prior, m.study.components[0])
+    n0, y0, text = (
+        fit.prior.n0,
+        fit.prior.y0,
+        "" if whole.origin.startswith("Stated") else f"{whole.origin}. ",
+    )
+    if np.isnan(fit.hdi.lower[0]):
+        text += "It is improper: it has no interval, prediction or marginal likelihood until data arrive."
+    elif np.isnan(y0.lower):
+        text += f"It has no finite expected {family.y_words} (y₀), and so no conflict flag."
+    else:
+        worth = (
+            f"{rounding.stated(*n0)} {family.n_words}"
+            if n0.lower < n0.upper
+            else phrases.counted(float(f"{n0.lower:.4g}"), family.n_words)
+        )
+        expects = (
+            "" if family.by_category else f" and expects the {family.y_words} to be {rounding.stated(*y0)}"
+        )
+        spread = (
+            f", with a standard deviation of {rounding.stated(*fit.prior.sd0)}" if family.free_spread else ""
+        )
+        text += f"It is worth {worth}{expects}{spread}."
+        if not family.by_category:
+            text += f" In textbook form, {_textbook(m, fit)}."
+    if fit.split_hdi[0]:
+        text += (
+            " Some of its densities are U-shaped, so their HDI is two pieces; tables give the hull, 0 to 1."
+        )
+    return " ".join(filter(None, [text, whole.remark, m.scenario.notes["priors", prior]]))
+
+
+def _priors(m: Material) -> Section:
+    study, forecast, rows = m.study, m.study.get(predictions.typical), []
+    yield Bullets(
+        [
+            runs(m.prior_cell(p)._replace(bold=True), f": {_in_words(m, p)}")
+            for p in list(m.scenario.priors)[:50]
+        ]
+    )
+    for prior, component, fit in study.fits():
+        row: list[Inline] = [m.prior_cell(prior) if component == study.components[0] else "", component]
+        row += [_textbook(m, fit) if component else "", rounding.stated(*fit.prior.n0)]
+        row += [
+            rounding.MISSING if np.isnan(fit.prior.y0.lower) else rounding.stated(*fit.prior.y0),
+            interval_text(fit, 0),
+        ]
+        rows.append([*row, rounding.span(*forecast.intervals[prior, component].take(0)[:2])])
+    header = [
+        "Prior",
+        "Category",
+        "Against the rest",
+        "Strength n₀",
+        "Expectation y₀",
+        f"Union of {m.level} HDIs",
+        f"Predicts ({m.level})",
+    ]
+    caption = (
+        f"The priors before any data. The prediction is for {phrases.future(m.scenario, forecast.size)}."
+    )
+    yield table(caption, header, rows, 3)
+
+
+def _datasets(m: Material) -> Section:
+    study, rows = m.study, list[list[Inline]]()
+    for name, data in m.scenario.datasets.items():
+        sample, note = data.pooled.take(0), m.scenario.notes["datasets", name]
+        skipped = "; ".join(f"{count:,} {reason}" for reason, count in data.skipped.items())
+        groups = f", in {len(data.group_names):,} groups" if data.group_names else ""
+        total = ", ".join(
+            f"{c} {rounding.exact(k)}"
+            for c, k in zip(data.categories, np.atleast_1d(sample.tau), strict=False)
+        )
+        mean = (
+            ""
+            if total
+            else rounding.exact(sample.mean, 8 if abs(sample.mean) > 100 else 4)
+            if sample.n
+            else "none yet"
+        )
+        rows.append([
+            m.scenario.label("datasets", name), f"{phrases.capital(data.source)}{groups}. {note}".strip(), total, skipped,
+            f"{data.used:,}", rounding.exact(sample.n, 7), "" if total else rounding.exact(sample.tau, 7), mean,
+        ])  # fmt: skip
+    header = [
+        "Dataset",
+        "Source",
+        "Counts",
+        "Rows skipped",
+        "Rows used",
+        f"n ({m.family.n_words})",
+        "Total τ",
+        phrases.capital(m.family.y_words),
+    ]
+    if study.pooled:
+        yield table("The data, and the sufficient statistics that they shrink to.", header, rows, 4)
+
+
+def section(m: Material) -> Section:
+    known = ", ".join(f"{key} = {rounding.exact(value)}" for key, value in m.family.known.items())
+    yield Heading("Inputs", "inputs")
+    yield paragraph(
+        "The model is ", Run(m.family.name, code=True), f": {m.family.model}{f' ({known})' if known else ''}."
+    )
+    yield from _priors(m)
+    yield from _datasets(m)

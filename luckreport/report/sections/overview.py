@@ -1,0 +1,50 @@
+"""Every prior against every dataset, in one table and one plot."""
+
+from luckreport.analysis.study import SHOWN_CASES, SHOWN_PRIORS
+from luckreport.report.blocks import Contents, Heading, paragraph
+from luckreport.report.material import Material, Section, estimate_text, graded, interval_text, table
+from luckreport.wording import phrases, rounding
+
+FOREST = (
+    "Thin lines are unions of {level} HDIs. Thick bars are ranges of {stage} means; a marker is the mean "
+    "under a single prior."
+)
+
+
+def section(m: Material) -> Section:
+    study, levels = m.study, m.scenario.levels[:3]
+    stage = "posterior" if study.pooled else "prior"
+    rows = [
+        [
+            *names,
+            estimate_text(fit, case.row),
+            *(interval_text(fit, case.row, level=i) for i in range(len(levels))),
+            graded(fit.conflict.grade[case.row] or rounding.MISSING) if case.row else "",
+        ]
+        for names, fit, case, _ in m.pairs()
+    ]
+    unions = [f"Union of {rounding.percent(level)} HDIs" for level in levels]
+    yield Heading("Overview", "overview")
+    caption = (
+        f"{phrases.parameter_axis(m.scenario)}. Ranges cover all priors of a set, and are rounded outward."
+    )
+    yield table(caption, ["Data", "Prior", f"Range of {stage} means", *unions, "Conflict"], rows)
+    if split := dict.fromkeys(
+        m.prior_name(prior) for _, fit, case, prior in m.pairs() if fit.split_hdi[case.row]
+    ):
+        reason = "some densities are U-shaped, so their highest-density region is two pieces. Its hull, 0 to 1, is shown."
+        yield paragraph(f"Under {phrases.listing(list(split))}, {reason}", small=True)
+    caption = FOREST.format(level=m.level, stage=stage) + (
+        " The dashed line is the estimate from the data alone." if study.pooled else ""
+    )
+    yield from m.figure("forest", "Forest plot of the HDI unions in the overview table", caption)
+    if (
+        len(m.scenario.priors) > SHOWN_PRIORS
+        or len(study.cases) * len(m.scenario.priors) > SHOWN_CASES + 4
+        or len(study.cases) >= SHOWN_CASES
+    ):
+        yield paragraph(
+            "Figures show the leading priors and datasets, as many as fit on a page. The tables have all.",
+            small=True,
+        )
+    yield Contents()

@@ -1,0 +1,1 @@
+"""How numbers, names and priors appear, in figures and reports alike."""

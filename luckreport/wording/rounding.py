@@ -1,0 +1,121 @@
+"""Numbers as readers see them. Bounds are rounded outward, so a printed range holds the true one."""
+
+import math
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from typing import SupportsFloat
+
+MISSING = "–"
+_EXACT = Context(prec=700)
+
+
+def _decimal(value: float, place: int) -> Decimal:
+    """Cut to 12 digits, so that 0.29 is not taken for 0.28999..., or to 15 if the place needs them."""
+    digits = 12 if not value or _magnitude(value) - place < 10 else 15
+    return Decimal(f"{value:.{digits}g}")
+
+
+def _magnitude(value: float) -> int:
+    return Decimal(f"{abs(value):.12g}").adjusted()
+
+
+def _written(number: Decimal) -> str:
+    if not number:
+        return "0"
+    if -5 < number.adjusted() < 9 or (number.adjusted() >= 9 and len(number.as_tuple().digits) > 6):
+        text = f"{number:,f}"
+    else:
+        text = f"{number:e}".replace("e+", "e")
+    return text.replace("-", "−")
+
+
+def _rounded(value: float, width: float, mode: str, digits: int = 3) -> str:
+    if math.isnan(value):
+        return MISSING
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    size = min(abs(value) or math.inf, width if width > 0 else math.inf)
+    place = max(_magnitude(size) - digits + 1, _magnitude(value) - 14) if value else 0
+    return _written(_decimal(value, place).quantize(Decimal(1).scaleb(place), mode, _EXACT))
+
+
+def number(value: SupportsFloat, width: SupportsFloat = math.inf, digits: int = 3) -> str:
+    """To `digits` significant digits, or more where it must be read against a narrow `width`."""
+    return _rounded(float(value), float(width), ROUND_HALF_EVEN, digits)
+
+
+def exact(value: SupportsFloat, digits: int = 10) -> str:
+    """An input or a count, without padding."""
+    value = float(value)
+    if not math.isfinite(value):
+        return number(value)
+    return _written(
+        Decimal(f"{value:.{digits}g}" if value % 1 or abs(value) > 1e15 else int(value)).normalize(_EXACT)
+    )
+
+
+def down(value: SupportsFloat, width: SupportsFloat = math.inf) -> str:
+    return _rounded(float(value), float(width), ROUND_FLOOR)
+
+
+def up(value: SupportsFloat, width: SupportsFloat = math.inf) -> str:
+    return _rounded(float(value), float(width), ROUND_CEILING)
+
+
+def is_point(lower: SupportsFloat, upper: SupportsFloat) -> bool:
+    return math.isclose(float(lower), float(upper), rel_tol=1e-13)
+
+
+def span(lower: SupportsFloat, upper: SupportsFloat, width: SupportsFloat | None = None) -> str:
+    """A range, or one number if it has no width. Digits follow `width`, by default its own."""
+    lower, upper = float(lower), float(upper)
+    if math.isnan(lower) or math.isnan(upper):
+        return MISSING
+    if is_point(lower, upper):
+        return number(lower, math.inf if width is None else width)
+    width = upper - lower if width is None else width
+    return f"{down(lower, width)} to {up(upper, width)}"
+
+
+def stated(lower: SupportsFloat, upper: SupportsFloat) -> str:
+    """A range of inputs: short numbers stay as they were typed, others are rounded outward."""
+    lower, upper = float(lower), float(upper)
+    if all(end == float(f"{end:.7g}") for end in (float(f"{lower:.13g}"), float(f"{upper:.13g}"))):
+        return exact(lower) if is_point(lower, upper) else f"{exact(lower)} to {exact(upper)}"
+    return number(lower, digits=4) if is_point(lower, upper) else span(lower, upper)
+
+
+def _probability(value: float, places: int, mode: str) -> str:
+    smallest = Decimal(1).scaleb(-places)
+    number = _decimal(value, -places)
+    if number < smallest:
+        return f"< {smallest:f}"
+    if number > 1 - smallest:
+        return f"> {1 - smallest:f}"
+    return f"{number.quantize(smallest, mode):f}"
+
+
+def probability(
+    lower: SupportsFloat, upper: SupportsFloat | None = None, threshold: float | None = None
+) -> str:
+    """Never a false 0 or 1, and never on the wrong side of the threshold."""
+    lower, upper = float(lower), float(lower if upper is None else upper)
+    if math.isnan(lower):
+        return MISSING
+    places = min(max(3, -int(Decimal(repr(threshold or 0.5)).as_tuple().exponent)), 8)
+    if is_point(lower, upper):
+        places = max(places, 4) if 0.001 <= lower <= 0.999 else places
+        just_under = threshold is not None and 0 < threshold - lower < 10.0**-places
+        return _probability(lower, places, ROUND_FLOOR if just_under else ROUND_HALF_EVEN)
+    while threshold is not None and 0 < threshold - upper < 10.0**-places and places < 8:
+        places += 1
+    ends = _probability(lower, places, ROUND_FLOOR), _probability(upper, places, ROUND_CEILING)
+    return ends[0] if ends[0] == ends[1] else " to ".join(ends)
+
+
+def percent(share: SupportsFloat) -> str:
+    return f"{exact(100 * float(share))}%"
+
+
+def percent_span(lower: SupportsFloat, upper: SupportsFloat) -> str:
+    text = span(100 * float(lower), 100 * float(upper))
+    return text if text == MISSING else f"{text}%"

@@ -1,0 +1,43 @@
+# A stamp changes when anything that its stage depends on does. A record holds the stage's status.
+
+
+rule scenario_tables:
+    input:
+        stamp=".luckreport/scenarios/{name}/tables.stamp",
+    output:
+        record=".luckreport/scenarios/{name}/tables.json",
+    log:
+        "logs/tables/{name}.log",
+    resources:
+        mem_mb=memory,
+    run:
+        build("tables", wildcards.name, log)
+
+
+rule scenario_figures:
+    input:
+        rules.scenario_tables.output.record,
+        stamp=".luckreport/scenarios/{name}/figures.stamp",
+    output:
+        record=".luckreport/scenarios/{name}/figures.json",
+    log:
+        "logs/figures/{name}.log",
+    resources:
+        mem_mb=memory,
+    run:
+        build("figures", wildcards.name, log)
+
+
+rule scenario_report:
+    input:
+        rules.scenario_figures.output.record,
+        stamp=".luckreport/scenarios/{name}/report.stamp",
+    output:
+        documents("scenarios/{name}/report", "Scenarios", scenario="{name}"),
+        record=".luckreport/scenarios/{name}/report.json",
+    log:
+        "logs/report/{name}.log",
+    resources:
+        mem_mb=memory,
+    run:
+        build("report", wildcards.name, log)
