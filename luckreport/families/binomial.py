@@ -1,5 +1,7 @@
 """Successes in trials. p ~ Beta(τ, n - τ)."""
 
+from typing import ClassVar
+
 import numpy as np
 from scipy import special
 
@@ -16,7 +18,7 @@ class Binomial(Family):
     aliases = ("bernoulli",)
     parameters = {"probability": Parameter("success probability", 0, (0.0, 1.0))}
     y_domain = (0.0, 1.0)
-    textbook_forms = ("beta",)
+    textbook_forms: ClassVar[tuple[str, ...]] = ("beta",)
     model = "independent trials that each succeed with probability p"
     n_words = "trials"
     y_words = "share of successes"

@@ -37,8 +37,8 @@ class LogNormal(Normal):
         return array(y if self.parameter_name == "mu" else np.exp(y))
 
     def posterior(self, state: State) -> laws.Normal:
-        mu = super().posterior(state)
-        return mu if self.parameter_name == "mu" else laws.LogNormal(mu.location, mu.scale)
+        law = laws.Normal if self.parameter_name == "mu" else laws.LogNormal
+        return law(state.yn, self.sd / np.sqrt(state.nn))
 
     def predictive(self, state: State, size: float = 1.0) -> laws.LogNormal:
         log_next = super().predictive(state)

@@ -1,6 +1,7 @@
 """Normal observations with a known standard deviation. μ ~ N(y, sd² / n)."""
 
 import math
+from typing import ClassVar
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from luckreport.families.base import Constant, Family, Parameter, State, Textboo
 from luckreport.families.rows import Columns, Rows
 from luckreport.numerics import normal as laws
 from luckreport.numerics.arrays import Array, Values, array
+from luckreport.numerics.law import Conjugate
 
 REAL_LINE = (-math.inf, math.inf)
 
@@ -19,7 +21,7 @@ class Normal(Family):
     }
     parameters = {"mean": Parameter("mean", domain=REAL_LINE)}
     y_domain = REAL_LINE
-    textbook_forms = ("normal",)
+    textbook_forms: ClassVar[tuple[str, ...]] = ("normal",)
     model = "independent normal observations with mean μ and known standard deviation σ"
     canonical = ("x", "μ/σ²", "μ²/(2σ²)")
     ordered_hdi = True
@@ -44,7 +46,7 @@ class Normal(Family):
     def draw(self, rng: np.random.Generator, y: Values, n: Array) -> Array:
         return array(rng.normal(n * y, self.sd * np.sqrt(n)))
 
-    def posterior(self, state: State) -> laws.Normal:
+    def posterior(self, state: State) -> Conjugate:
         return laws.Normal(state.yn, self.sd / np.sqrt(state.nn))
 
     def predictive(self, state: State, size: float = 1.0) -> laws.Normal:

@@ -65,7 +65,7 @@ class NormalUnknownSd(Normal):
     def _student(self, state: State, factor: Array) -> Student:
         return Student(state.nn + 3, state.yn, np.sqrt(self._squares(state) / (state.nn + 3) * factor))
 
-    def posterior(self, state: State) -> Conjugate:  # type: ignore[override]
+    def posterior(self, state: State) -> Conjugate:
         if self.parameter_name == "mean":
             return self._student(state, 1 / state.nn)
         return Gamma((state.nn + 3) / 2, np.sqrt(self._squares(state) / 2), -0.5)

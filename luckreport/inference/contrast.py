@@ -38,7 +38,7 @@ class Pair:
     def chance(self, a: State, b: State, event: Event) -> Array:
         if event.side:
             return self.tail(a, b, event.lower if event.side > 0 else event.upper, event.side > 0)
-        return np.maximum(self.tail(a, b, event.upper, False) - self.tail(a, b, event.lower, False), 0)
+        return array(self.tail(a, b, event.upper, False) - self.tail(a, b, event.lower, False)).clip(0)
 
     def _extreme(self, f: Quantity, orders: tuple[int, int], upper: Mask | None, *args: Values) -> Extreme:
         arms = [self.a.arm(orders[0]), self.b.arm(orders[1])]
@@ -116,7 +116,9 @@ class Pair:
             return np.exp(t) if self.ratio else array(unit[rows] * np.sinh(t))
 
         def excess(t: Array, rows: Array) -> Array:
-            arms = (State(s.n0[rows], s.tau0[rows], n=s.n, tau=s.tau) for s in (a, b))  # type: ignore[index]
+            arms = (
+                state_of(m.take(rows), arm.sample) for m, arm in zip(members, (self.a, self.b), strict=True)
+            )
             tail = self.tail(next(arms), next(arms), value(t, rows), upper[rows])
             return array(np.where(upper[rows], -1, 1) * np.log(tail / p))
 

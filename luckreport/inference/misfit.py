@@ -72,7 +72,7 @@ def _spacings(rows: Observations) -> Array:
     order = np.lexsort((-rows.n, rows.tau))
     t = rows.tau[order]
     on_test = np.cumsum(t) + t * np.arange(len(t))[::-1]
-    return np.diff(on_test[rows.n[order] > 0], prepend=0.0)
+    return array(np.diff(on_test[rows.n[order] > 0], prepend=0.0))
 
 
 @quiet
@@ -113,7 +113,6 @@ def homogeneity(family: Family, groups: Sample) -> Spread | None:
         return None
     if family.free_spread:
         ratio = float(_dispersion(family, groups.n, groups.tau) / (groups.ss.sum() / (total - count)))
-        return Spread(
-            ratio, *(float(f(count - 1, total - count, ratio)) for f in (special.fdtrc, special.fdtr)), 0
-        )
+        more, less = (float(f(count - 1, total - count, ratio)) for f in (special.fdtrc, special.fdtr))
+        return Spread(ratio, more, less, 0)
     return _spread(family, groups.n, groups.tau, 2_000_000)

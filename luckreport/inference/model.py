@@ -83,7 +83,7 @@ class Model:
             raise LuckError("Give n with mean, n with tau, or values.")
         if (sd is None) == self.family.free_spread:
             raise LuckError("Give sd with a summary for normal_unknown_sd, and for no other family.")
-        mean = np.where(n > 0, array(tau) / n, tau) if mean is None else mean
+        mean = np.where(n > 0, array(tau) / n, array(tau)) if mean is None else mean
         rows = self.family.read_summary({"n": n, "mean": mean, "sd": array(sd)})
         if tau is not None and ((n == 0) & (tau != 0)).any() and not self.family.censoring:
             raise LuckError("With n = 0, tau must be 0 for this family.")
@@ -164,7 +164,7 @@ class Model:
         return self.family.posterior(state) if size is None else self.family.predictive(state, size)
 
     def order(self, sign: int = 1, future: bool = False) -> int:
-        """How a quantity that rises (`sign` 1) or falls with the parameter, or with future data, depends on y0."""
+        """How y0 moves a quantity that rises (`sign` 1) or falls with the parameter or with future data."""
         if not self.family.ordered:
             return INSIDE
         return (
@@ -191,7 +191,7 @@ class Model:
 
     def _around_kinks(self, dimensions: int) -> Iterator[tuple[PriorSet, Mask]]:
         """Where both shapes of a beta are small and one is near 1, an end of its HDI dips within a range of
-        n0 too short for the scan to see. These are ever shorter parts of the set there, along a new first axis.
+        n0 too short for the scan to see. These are ever shorter parts of the set there, on a new first axis.
         """
         if self.family.posterior(State(1.0, 0.5, 1.0)).hdi_kink(False) is None:
             return

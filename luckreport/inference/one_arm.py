@@ -53,7 +53,7 @@ class OneArm:
         return Model(self.family, self.prior, Sample.of(n, tau))
 
     def _margin(self, n: Values, side: int, tau: Array) -> Array:
-        return margin(self._given(n, tau).probability(self.event, self.size)[side], self.threshold)  # type: ignore[arg-type]
+        return margin(self._given(n, tau).probability(self.event, self.size)[:2][side], self.threshold)
 
     def _grid(self, n: float, nodes: Array, points: int) -> Array:
         """Values of τ between which a verdict or grade changes once at most."""
@@ -62,7 +62,7 @@ class OneArm:
         far = np.ptp(nodes) * 4.0 ** np.arange(12) + self.family.discrete
         small = [] if self.family.y_domain[0] < 0 else likely.min() / 4.0 ** np.arange(12)
         grid = np.concatenate([likely, expected, likely.min() - far, likely.max() + far, small])
-        grid = np.clip(grid, *(n * end for end in self.family.y_domain))
+        grid = np.clip(grid, n * self.family.y_domain[0], n * self.family.y_domain[1])
         return np.unique(grid.round() if self.family.discrete else grid[grid != 0])[None]
 
     def _changes(self, f: Callable[..., Array], grid: Array, *args: Array) -> Crossings:
@@ -73,7 +73,7 @@ class OneArm:
         law = self.family.sampling(self.family.y_of(truths)[:, None], n)
         mine = (len(changes.starts_true) == 1) | (changes.row == np.arange(len(truths))[:, None])
         beyond = law.tail(changes.x - self.family.discrete, True) * np.where(changes.rising, 1, -1)
-        return np.clip(changes.starts_true + (beyond * mine).sum(axis=1), 0, 1)
+        return array(changes.starts_true + (beyond * mine).sum(axis=1)).clip(0, 1)
 
     def boundaries(self, n: float, truths: Array) -> list[Crossings]:
         """Where the lower, and the upper, probability crosses the threshold."""
@@ -94,9 +94,8 @@ class OneArm:
 
         def covered(tau: Array, truth: Array) -> Array:
             union = self._given(n, tau).hdi(level)
-            return np.nan_to_num(
-                np.minimum(truth - union.lower, union.upper - truth) / (union.upper - union.lower)
-            )
+            depth = np.minimum(truth - union.lower, union.upper - truth)
+            return np.nan_to_num(array(depth / (union.upper - union.lower)))
 
         distinct, back = np.unique(nodes, return_inverse=True)
         union = self._given(n, distinct).hdi(level)

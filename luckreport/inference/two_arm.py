@@ -65,15 +65,14 @@ class TwoArm:
 
             def solve(at: Array) -> Array:
                 on_share = lambda t, at: slack(low + t * (high - low), at)  # noqa: E731
-                return low + (high - low) * find_root(
-                    on_share, 0.5, at, slope=5.0, bracket=(0, 1), resolution=1e-12
-                )
+                share = find_root(on_share, 0.5, at, slope=5.0, bracket=(0, 1), resolution=1e-12)
+                return array(low + (high - low) * share)
 
             at = np.arange(len(rows))
             if whole:
                 return first_count(lambda x, at: slack(x, at) >= 0, low - 1, high + 1, at)
             always, never = slack(np.full(len(at), low), at) >= 0, slack(np.full(len(at), high), at) < 0
-            return patch(np.where(always, low, high), ~(always | never), solve, at)
+            return patch(np.where(always, array(low), array(high)), ~(always | never), solve, at)
 
         def challenge(rows: Array, x: Array) -> Array:
             return root(pair(x - (whole & some[rows]), rows).probability(self.event, some[rows])[1], rows)
@@ -122,7 +121,9 @@ class TwoArm:
 
         def smallest(row: int) -> float:
             most = LARGEST_ARM / max(share, 1) * (1 if whole else 20)
-            high = next((step for step in 2 ** np.arange(20) if step <= 2 * most and passes(step, row)), None)
+            high = next(
+                (step for step in (2**k for k in range(20)) if step <= 2 * most and passes(step, row)), None
+            )
             if high is None:
                 return np.nan
             best = int(first_count(lambda k: np.array([passes(int(k[0]), row)]), high // 2, high))

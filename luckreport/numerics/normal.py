@@ -54,13 +54,13 @@ class LogNormal(Normal):
         return array(super().log_density(np.log(x)) - np.log(x))
 
     def mean(self) -> Array:
-        return np.exp(self.location + self.scale**2 / 2)
+        return array(np.exp(self.location + self.scale**2 / 2))
 
     def reciprocal_mean(self) -> Array:
-        return np.exp(self.scale**2 / 2 - self.location)
+        return array(np.exp(self.scale**2 / 2 - self.location))
 
     def sd(self) -> Array:
-        return np.exp(self.location + self.scale**2 + np.log(-np.expm1(-(self.scale**2))) / 2)
+        return array(np.exp(self.location + self.scale**2 + np.log(-np.expm1(-(self.scale**2))) / 2))
 
     def hdi(self, level: Values) -> tuple[Array, Array]:
         # The density is symmetric, on the log scale, about its mode.

@@ -95,13 +95,11 @@ def crossings(f: Function, grid: Array, *args: Array, whole: bool = False) -> Cr
     else:
         sign = np.where(rising, 1.0, -1.0)
         slope, width = np.abs(values[row, at + 1] - values[row, at]), high - low
-        share = find_root(
-            lambda t, s, start, width, *a: s * f(start + t * width, *a),
-            *(0.5, sign, low, width, *rest),
-            slope=slope,
-            bracket=(0.0, 1.0),
-            resolution=1e-13,
-        )
+
+        def along(t: Array, sign: Array, start: Array, width: Array, *rest: Array) -> Array:
+            return array(sign * f(start + t * width, *rest))
+
+        share = find_root(along, 0.5, sign, low, width, *rest, slope=slope, bracket=(0, 1), resolution=1e-13)
         x = low + share * width
     return Crossings(holds[:, 0], row, x, rising)
 

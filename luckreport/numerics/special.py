@@ -56,4 +56,4 @@ def log_rising(a: Values, k: Values) -> Array:
 def digamma_gain(a: Array, k: Array) -> Array:
     """ψ(a + k) - ψ(a), the slope of `log_rising` in a."""
     series = np.log1p(k / a) + k / (2 * a * (a + k)) + (1 / a**2 - 1 / (a + k) ** 2) / 12
-    return np.where(a > 1e3, series, special.digamma(a + k) - special.digamma(a))
+    return array(np.where(a > 1e3, series, special.digamma(a + k) - special.digamma(a)))

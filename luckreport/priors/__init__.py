@@ -27,7 +27,7 @@ def _choose(value: Any) -> Form:
         raise ValueError(
             f"Found {shown(value)}, but a prior is a mapping such as {{n0: [1, 8], y0: [0.7, 0.8]}}."
         )
-    forms = (AnyOfForm, *FORMS)
+    forms: tuple[type[Form], ...] = (AnyOfForm, *FORMS)
     for form in forms:
         if any(value.get(key) is not None for key in form.keys):
             return form.model_validate(value)

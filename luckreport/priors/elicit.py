@@ -131,9 +131,10 @@ class _Solver:
         roots = crossings(lambda s: np.arcsinh((self._reached(s) - target) / scale), grid[None]).x
         if not len(roots):
             lowest, highest = (self.second.back(self.law, z) for z in extremes * [-1, 1])
+            first, second = self.first, self.second
             raise InputError(
-                f"No prior has {self.first.key} {self.first.value:g} and {self.second.key} {self.second.value:g}. "
-                f"With that {self.first.key}, {self.second.key} can lie between {lowest:.4g} and {highest:.4g}.",
+                f"No prior has {first.key} {first.value:g} and {second.key} {second.value:g}. "
+                f"With that {first.key}, {second.key} can lie between {lowest:.4g} and {highest:.4g}.",
                 "elicit",
             )
         return roots
