@@ -26,8 +26,11 @@ def _rows(spec: Spec, role: str) -> list[Any]:
 
 
 def _poisson(events: list[Any], exposures: list[Any]) -> Sample:
-    base = sum(x * mp.log(t) - mp.loggamma(x + 1) for x, t in zip(events, exposures, strict=True))
-    return Sample(float(sum(exposures)), float(sum(events)), base)
+    # The kernel sees the total as a double. At 1e11 events its rounding shows, so the rows share it.
+    total = float(sum(exposures))
+    unit = total / sum(exposures)
+    base = sum(x * mp.log(t * unit) - mp.loggamma(x + 1) for x, t in zip(events, exposures, strict=True))
+    return Sample(total, float(sum(events)), base)
 
 
 def _summary(family: str, spec: Spec) -> Sample:
