@@ -39,7 +39,7 @@ class Law(ABC):
         if np.isinf(lower):
             return self.tail(upper, False)
         above = self.tail(lower, False) > 0.5
-        return array(np.abs(self.tail(upper, above) - self.tail(lower, above)))
+        return flush(np.abs(self.tail(upper, above) - self.tail(lower, above)))
 
 
 class Continuous(Law):

@@ -88,6 +88,9 @@ def _refine(evaluate: Evaluate, points: Array, best: Array) -> None:
         size = np.abs(trio[0].max(axis=1))
         enough = _TOLERANCE * np.fmin(size, spread[rows]) + _ROUNDING * size
         unsettled = (gain > enough) & (np.minimum(left, right) > 4e-15 * x1 + 1e-19)
+        unsettled &= (f1 != 0) | (
+            np.maximum(f0, f2) != 0
+        )  # underflow: a plateau at 0, with a cliff beside it
         if not unsettled.any():
             return
         rows, trio = rows[unsettled], trio[:, unsettled]
