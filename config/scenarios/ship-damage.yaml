@@ -7,7 +7,7 @@ description: >
 family: poisson
 unit: month
 priors:
-  fleet: {n0: [200, 2000], y0: [0.0015, 0.003], label: Fleet experience}
+  fleet: {n0: [2000, 10000], y0: [0.0015, 0.003], label: Fleet experience}
 datasets:
   classes:
     {file: ../data/ship_damage.csv, events: incidents, exposure: service_months, by: class, label: Ship classes}

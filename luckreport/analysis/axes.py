@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from luckreport.analysis.fit import Fit
 from luckreport.analysis.study import Study
 from luckreport.fields import Span
 from luckreport.numerics.arrays import Array, array
@@ -33,8 +34,17 @@ def parameter_ranges(study: Study) -> dict[str, Span]:
         medians = array([fit.estimates["median"][:2] for fit in fits])
         core = np.concatenate([unions[..., rows], medians[..., rows]], axis=None)
         prior = np.concatenate([medians[..., 0], (unions[..., 0] + 2 * medians[..., 0]) / 3], axis=None)
-        ranges[component] = reaching(core, prior, study.family.parameter.domain, 0.15)
+        domain = study.family.parameter.domain
+        span = reaching(core, prior, domain, 0.15)
+        nearly_all = span.upper - span.lower > 0.7 * (domain[1] - domain[0])
+        ranges[component] = Span(*domain) if nearly_all else span
     return ranges
+
+
+def weighty(study: Study, fits: list[Fit], rows: Array) -> list[Fit]:
+    """Without the priors that count for next to nothing: their y0 can lie orders of magnitude away."""
+    n = study.sample.n[rows].max(initial=0)
+    return [fit for fit in fits if fit.prior.n0.upper > 1e-4 * n] or fits
 
 
 def y_range(
@@ -43,8 +53,9 @@ def y_range(
     """Values of y around the priors' expectations and the sample means."""
     fits = [study.fit(prior, categories) for prior in priors]
     sample = fits[0].sample.take(rows)
+    expected = [end for fit in weighty(study, fits, rows) for end in array(fit.y.take(0)[:2])]
     values = np.concatenate(
-        [*(array(fit.y.take([0, *rows])[:2]) for fit in fits), sample.mean, more], axis=None
+        [*(array(fit.y.take(rows)[:2]) for fit in fits), expected, sample.mean, more], axis=None
     )
     centre = np.nanmedian(np.append(values, values[0] if np.isfinite(values).any() else 0.5))
     noise = np.sqrt(study.family.variance(array(centre)) / max(sample.n.max(initial=0), 1))

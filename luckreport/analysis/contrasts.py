@@ -34,7 +34,11 @@ def answers(study: Study) -> dict[str, Answer]:
         probability, members = pair.probability(contrast.event)
         central = [pair.central(level) for level in study.scenario.levels]
         found[name] = Answer(
-            probability, members, pair.mean(), central, str(verdict(*probability, contrast.threshold))
+            probability,
+            members,
+            pair.mean(),
+            central,
+            str(verdict(probability[0], probability[1], contrast.threshold)),
         )
     return found
 

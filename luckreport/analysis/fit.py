@@ -49,6 +49,14 @@ class Fit:
         return self._model.y().take(self._back)
 
     @cached_property
+    @quiet
+    def delta_y(self) -> Array:
+        width = self.y.upper - self.y.lower
+        return np.where(
+            width < 1e-15 * np.abs(self.y.upper), 0.0, width
+        )  # not a rounding error in place of 0
+
+    @cached_property
     def estimates(self) -> dict[str, Bounds]:
         return {name: getattr(self._model, name)().take(self._back) for name in ("mean", "sd", "median")}
 
@@ -72,10 +80,12 @@ class Fit:
         """Where some member is U-shaped, so that its HDI is two pieces."""
 
         def split(state: State, _: Array) -> Array:
-            return self.family.posterior(state).has_split_hdi() + 0 * state.taun
+            return array(self.family.posterior(state).has_split_hdi())
 
-        whole = (self.hdi.lower == 0) & (self.hdi.upper == 1)
-        return whole & (self._model.bound(split, INSIDE).upper[self._back] > 0) if whole.any() else whole
+        whole = np.asarray((self.hdi.lower == 0) & (self.hdi.upper == 1))
+        if whole.any():
+            whole &= self._model.bound(split, INSIDE).upper[self._back] > 0
+        return whole
 
     @cached_property
     def conflict(self) -> Conflict:

@@ -65,6 +65,7 @@ def _curves(
     edges = np.linspace(*span, _BINS + 1)
     if family.discrete:
         first, last = np.floor(span.lower), np.ceil(span.upper)
+        last = min(max(last, first + 4), domain[1])
         step = np.ceil((last - first + 1) / _BINS)
         edges = first - 0.5 + step * np.arange(np.ceil((last - first + 1) / step) + 1)
     blocks = []

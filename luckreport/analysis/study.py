@@ -29,7 +29,7 @@ class Case(NamedTuple):
 
 
 class Study:
-    """Row 0 has no data, and so describes the priors. Then come the pooled datasets, and then their groups."""
+    """Row 0 has no data, so it describes the priors. The pooled datasets follow, and then their groups."""
 
     def __init__(self, scenario: Scenario) -> None:
         self.scenario, self.family = scenario, scenario.family

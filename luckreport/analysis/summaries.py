@@ -28,7 +28,7 @@ def bounds_at(study: Study, rows: Array) -> list[Block]:
             "data_weight_lower": fit.data_weight[0, rows],
             "data_weight_upper": fit.data_weight[1, rows],
             "delta_y_prior": y0.upper - y0.lower,
-            "delta_y": y.upper - y.lower,
+            "delta_y": fit.delta_y[rows],
             "delta_y_conflict": fit.conflict_term[rows],
         }
         if study.family.free_spread:

@@ -1,7 +1,7 @@
 """Which tables there are. A new one is a function from a study to blocks, and a line here."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,7 +23,8 @@ from luckreport.numerics.arrays import Array
 Columns = dict[str, Array]
 
 
-class ByRow(NamedTuple):
+@dataclass(frozen=True)
+class ByRow:
     """A table for the datasets and groups or, if `pooled`, for the grouped datasets as a whole."""
 
     blocks: Callable[[Study, Array], list[Block]]
@@ -51,7 +52,7 @@ _BY_ROW = {
 }
 TABLES: dict[str, Callable[[Study], list[Block]]] = {
     **_BY_ROW,
-    **{f"pooled_{name}": table._replace(pooled=True) for name, table in _BY_ROW.items()},
+    **{f"pooled_{name}": replace(table, pooled=True) for name, table in _BY_ROW.items()},
     "homogeneity": checks.homogeneity_table,
     "contrasts": contrasts.contrasts,
     "tipping": tipping.tipping,
@@ -69,10 +70,10 @@ TABLES: dict[str, Callable[[Study], list[Block]]] = {
     "contrast_cdf": contrasts.contrast_cdf,
 }
 
-_KEYS = "prior dataset group component"
+_KEYS, _MEMBERS = "prior dataset group component", "lower_n0 lower_y0 upper_n0 upper_y0"
 # These are written even when they have no rows, so that a script can rely on their being there.
 _ALWAYS = {
-    "probabilities": f"{_KEYS} stage quantity lower upper lower_n0 lower_y0 upper_n0 upper_y0 threshold verdict",
+    "probabilities": f"{_KEYS} stage quantity lower upper {_MEMBERS} threshold verdict",
     "bayes_factors": "prior against dataset group log_lower log_upper",
 }
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from luckreport.analysis import contrasts
-from luckreport.analysis.axes import y_range
+from luckreport.analysis.axes import weighty, y_range
 from luckreport.analysis.study import Block, Study
 from luckreport.fields import Span
 from luckreport.inference.bounds import margin, verdict
@@ -108,7 +108,8 @@ def _ranges(study: Study, decision: Decision) -> tuple[Span, Span]:
         ).tolist()
     else:
         marks = []
-    sizes = [size for prior in priors for size in study.scenario.priors[prior].n0 if size > 0]
+    fits = weighty(study, [study.fit(prior, decision.categories) for prior in priors], rows)
+    sizes = [size for fit in fits for size in fit.prior.n0 if size > 0]
     data = [size for size in study.sample.n[rows] if size > 0]
     n0 = Span(min(sizes + data, default=1.0) / 4, max(sizes + data, default=1.0) * 10)
     return n0, y_range(study, priors, rows, decision.categories, *marks)

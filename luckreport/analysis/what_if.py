@@ -41,11 +41,11 @@ def response(study: Study) -> list[Block]:
     rows = rows[study.sample.n[rows] > 0]
     for component in study.components if len(rows) else []:
         fits = [study.fit(prior, component) for prior in priors]
-        kinks = [end for fit in fits[:8] for end in fit.prior.y0 if np.isfinite(end)]
+        kinks = [end for fit in fits[:8] for end in fit.prior.y0]
         grid, samples = np.linspace(*y_range(study, priors, rows, component), 25), {}
         for row in rows:
             seen = fits[0].sample.take(row)
-            means = np.union1d(grid, [*kinks, seen.mean])
+            means = np.union1d(grid, [*(end for end in kinks if grid[0] < end < grid[-1]), seen.mean])
             samples[int(row)] = Sample(*np.broadcast_arrays(*seen._replace(tau=seen.n * means)))
         blocks += _curves(study, component, samples)
     return blocks

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from luckreport.analysis.study import Block, Study
+from luckreport.analysis.study import SHOWN_CASES, Block, Case, Study
 from luckreport.figures.sheet import Sheet
 from luckreport.numerics.arrays import Array
+from luckreport.wording import phrases
 from luckreport.wording.styles import Style, style_of
 
+MOST_PANELS = 16
 Drawn = Iterator[tuple[str, Sheet]]  # figures with their names
 
 
@@ -50,3 +52,19 @@ def of_row(study: Study, blocks: Iterable[Block], row: int, **keys: object) -> l
 
 def gathered(blocks: Iterable[Block], *columns: str) -> Array:
     return np.concatenate([np.zeros(0), *(np.ravel(block[column]) for block in blocks for column in columns)])
+
+
+def small_multiples(study: Study) -> tuple[list[tuple[Case, str]], list[list[str]], int]:
+    """One panel per case and prior, as many as fit on a page: those pairs, their titles, and the columns."""
+    priors = study.shown_priors
+    pairs = [
+        (case, prior)
+        for case in study.cases[: min(SHOWN_CASES, MOST_PANELS // len(priors))]
+        for prior in priors
+    ]
+    titles = [
+        [study.scenario.label("priors", prior)] * (len(priors) > 1 or len(study.cases) == 1)
+        + [phrases.case_name(study, case)] * (len(study.cases) > 1)
+        for case, prior in pairs
+    ]
+    return pairs, titles, min(len(priors), 4) if len(priors) > 1 else 0

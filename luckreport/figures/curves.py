@@ -5,14 +5,21 @@ import numpy as np
 from luckreport.analysis import checks, distributions, predictions
 from luckreport.analysis.axes import parameter_ranges
 from luckreport.analysis.study import SHOWN_CASES, Case, Study
-from luckreport.figures.common import Drawn, figure_name, gathered, matching, of_row, styles, with_legend
+from luckreport.figures.common import (
+    Drawn,
+    figure_name,
+    gathered,
+    matching,
+    of_row,
+    small_multiples,
+    styles,
+    with_legend,
+)
 from luckreport.figures.scale import Scale
 from luckreport.figures.sheet import Sheet
 from luckreport.numerics.arrays import Array
 from luckreport.wording import phrases
 from luckreport.wording.styles import GREY, INK, Style
-
-MOST_PANELS = 16
 
 
 def _parameter_scales(study: Study, components: list[str]) -> list[Scale]:
@@ -21,31 +28,23 @@ def _parameter_scales(study: Study, components: list[str]) -> list[Scale]:
 
 
 def densities(study: Study) -> Drawn:
-    priors, looks = study.shown_priors, styles(study)
-    cases = study.cases[: min(SHOWN_CASES, MOST_PANELS // len(priors))]
-    found = [
-        (case, block)
-        for case in cases
-        for block in of_row(study, study.get(distributions.density), case.row, component=case.component)
-    ]
-    if not found:
-        return
-    sheet = Sheet()
+    looks, (pairs, titles, columns) = styles(study), small_multiples(study)
+    sheet, legend = Sheet(), {"Prior": Style(INK, (2, 1.5))}
     sheet.legend(
-        {"Prior": Style(INK, (2, 1.5))}
-        | ({"Posterior": Style(INK), "Likelihood (shaded)": Style("#c4c9cf")} if study.pooled else {})
+        legend | ({"Posterior": Style(INK), "Likelihood (shaded)": Style("#a9b0b8")} if study.pooled else {})
     )
-    several = len(study.cases) > 1
-    titles = [
-        study.scenario.label("priors", b["prior"]) + (f" · {phrases.case_name(study, c)}" if several else "")
-        for c, b in found
-    ]
-    columns = len(priors) if len(priors) in (2, 3, 4) else 4 if len(priors) > 4 else 0
-    scales = _parameter_scales(study, [case.component for case, _ in found])
+    scales = _parameter_scales(study, [case.component for case, _ in pairs])
     panels = sheet.grid(
-        titles, scales, Scale("Density", 0, 1, bare=True), columns, 60 if len(found) > 1 else 90
+        titles, scales, Scale("Density", 0, 1, bare=True), columns, 60 if len(pairs) > 1 else 90
     )
-    for panel, (case, block) in zip(panels, found, strict=True):
+    for panel, (case, prior) in zip(panels, pairs, strict=True):
+        blocks = of_row(
+            study, study.get(distributions.density), case.row, component=case.component, prior=prior
+        )
+        if not blocks:
+            sheet.text(panel.left + panel.width / 2, panel.top + panel.height / 2, "improper", "center")
+            continue
+        block = blocks[0]
         x, colour = block["x"], looks[block["prior"]].colour
         # A density that is infinite at an edge must not flatten the rest.
         heights = np.nan_to_num(

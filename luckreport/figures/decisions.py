@@ -51,7 +51,7 @@ def tipping_curves(study: Study) -> Drawn:
     for name, views in by_name.items():
         shown = list(views.items())[:SHOWN_CASES]
         priors = dict.fromkeys(decision.prior for _, own in shown for decision, _ in own)
-        sheet = with_legend(study, ("Tipping curve", Style(INK)), priors=priors, marked=True)
+        sheet = with_legend(study, ("Tipping curve", Style(INK, marker="")), priors=priors, marked=True)
         xs = [
             Scale(f"Prior strength n₀ ({study.family.n_words})", *own[0][1].n0_range, log=True)
             for _, own in shown
@@ -72,7 +72,10 @@ def borrowing(study: Study) -> Drawn:
         own = matching(blocks, question=name)[:SHOWN_CASES]
         threshold = (scenario.questions.get(name) or scenario.contrasts[name]).threshold
         titles = [
-            f"{scenario.label('priors', b['prior'])} · {_title(study, b['arm'], study.row(b['dataset'], b['group']))}"
+            [
+                scenario.label("priors", b["prior"]),
+                _title(study, b["arm"], study.row(b["dataset"], b["group"])),
+            ]
             for b in own
         ]
         y = Scale.around("Probability", [*gathered(own, "lower", "upper"), threshold or np.nan], pad=0.08)

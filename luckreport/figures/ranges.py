@@ -1,5 +1,7 @@
 """Figures made of bars: the forest plot, the groups, the split of Δy and the probabilities."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from luckreport.analysis.fit import Fit
@@ -9,10 +11,19 @@ from luckreport.figures.bars import MOST_BARS, Bar, Cluster, draw_bars, extent, 
 from luckreport.figures.common import Drawn, figure_name, styles
 from luckreport.figures.scale import Scale
 from luckreport.figures.sheet import Sheet
+from luckreport.numerics.arrays import array
 from luckreport.wording import phrases
 from luckreport.wording.styles import Style
 
-LOG_BEYOND = 300
+FOREST_PAGES = ("forest", "forest-2", "forest-3")
+
+
+def _scale(label: str, clusters: list[Cluster]) -> Scale:
+    """Logarithmic only where whole intervals differ by orders of magnitude."""
+    values, tops = array(extent(clusters)), [bar.thin[1] for cluster in clusters for bar in cluster.bars]
+    if Scale.around(label, tops, 100).log and not (values < 0).any():
+        return Scale.around(label, values[values > np.nanmin(tops) / 1000], 100)
+    return Scale.around(label, values)
 
 
 def posterior_bar(label: str, style: Style, fit: Fit, row: int) -> Bar:
@@ -25,33 +36,49 @@ def posterior_bar(label: str, style: Style, fit: Fit, row: int) -> Bar:
 
 def _parameter_bars(study: Study, sheet: Sheet, clusters: list[Cluster], component: str) -> None:
     label = phrases.parameter_axis(study.scenario) + (f": {component}" if component else "")
-    draw_bars(sheet, clusters, Scale.around(label, extent(clusters), LOG_BEYOND))
+    draw_bars(sheet, clusters, _scale(label, clusters))
+
+
+def _clusters(study: Study, component: str) -> list[Cluster]:
+    looks, fits = styles(study), {prior: study.fit(prior, component) for prior in study.scenario.priors}
+    return [
+        Cluster(
+            phrases.case_name(study, case),
+            [
+                posterior_bar(study.scenario.label("priors", p), looks[p], fit, case.row)
+                for p, fit in fits.items()
+            ],
+            next(iter(fits.values())).mle[case.row],
+        )
+        for case in study.cases
+        if case.component == component
+    ]
+
+
+def _pages(clusters: list[Cluster], axis: str) -> Iterator[Sheet]:
+    scale = _scale(axis, clusters)
+    while clusters:
+        sheet, kept = Sheet(), fitting(clusters)
+        draw_bars(sheet, kept, scale)
+        yield sheet
+        clusters = clusters[len(kept) :]
 
 
 def forest(study: Study) -> Drawn:
-    sheet, looks, scenario = Sheet(), styles(study), study.scenario
-    components = study.components[:6]
-    for component in components:
-        fits = {prior: study.fit(prior, component) for prior in scenario.priors}
-        clusters = [
-            Cluster(
-                phrases.case_name(study, case),
-                [
-                    posterior_bar(scenario.label("priors", p), looks[p], fit, case.row)
-                    for p, fit in fits.items()
-                ],
-                next(iter(fits.values())).mle[case.row],
+    if study.family.by_category:  # each category needs an axis of its own
+        sheet, components = Sheet(), study.components[:6]
+        for component in components:
+            _parameter_bars(
+                study,
+                sheet,
+                fitting(_clusters(study, component), MOST_BARS // len(components) - 3),
+                component,
             )
-            for case in study.cases
-            if case.component == component
-        ]
-        _parameter_bars(
-            study,
-            sheet,
-            fitting(clusters, MOST_BARS // len(components) - 3 * (len(components) > 1)),
-            component,
+        yield FOREST_PAGES[0], sheet
+    else:
+        yield from zip(
+            FOREST_PAGES, _pages(_clusters(study, ""), phrases.parameter_axis(study.scenario)), strict=False
         )
-    yield "forest", sheet
 
 
 def groups(study: Study) -> Drawn:
@@ -69,7 +96,7 @@ def imprecision(study: Study) -> Drawn:
         bars = []
         for prior in study.scenario.priors:
             fit = study.fit(prior, case.component)
-            total, term = fit.y.upper[case.row] - fit.y.lower[case.row], fit.conflict_term[case.row]
+            total, term = fit.delta_y[case.row], fit.conflict_term[case.row]
             if not fit.prior.is_single and np.isfinite(total):
                 label, inherited = study.scenario.label("priors", prior), total - np.nan_to_num(term)
                 split = Bar(
@@ -110,10 +137,4 @@ def probabilities(study: Study) -> Drawn:
 @np.errstate(all="ignore")
 def side_by_side(clusters: list[Cluster], axis: str) -> list[bytes]:
     """Bars from several scenarios on one axis, as one SVG per page."""
-    scale, pages = Scale.around(axis, extent(clusters), LOG_BEYOND), []
-    while clusters:
-        sheet, kept = Sheet(), fitting(clusters)
-        draw_bars(sheet, kept, scale)
-        pages.append(sheet.svg())
-        clusters = clusters[len(kept) :]
-    return pages
+    return [sheet.svg() for sheet in _pages(clusters, axis)]

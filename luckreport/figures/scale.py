@@ -40,7 +40,7 @@ class Scale:
         x, ends = array(values), array([self.lower, self.upper])
         if self.log:
             x, ends = np.log(np.maximum(x, 1e-320)), np.log(ends)
-        return np.clip((x - ends[0]) / ((ends[1] - ends[0]) or 1.0), -20, 21)
+        return array(np.clip((x - ends[0]) / ((ends[1] - ends[0]) or 1.0), -20, 21))
 
     def _candidates(self, count: int) -> list[float]:
         if self.log:
@@ -57,11 +57,11 @@ class Scale:
 
     def ticks(self, length: float, upright: bool = False) -> dict[float, str]:
         """As many round values as fit along `length` points."""
-        for count in range(0 if self.bare else max(3, int(length / (20 if upright else 34))), 0, -1):
+        for count in range(0 if self.bare else max(3, int(length / (13 if upright else 28))), 0, -1):
             values = [v for v in self._candidates(count) if -1e-9 <= self.share(v) <= 1 + 1e-9]
             values = [v for v in values if self.tick_range[0] <= v <= self.tick_range[1]]
             labels = {value: exact(value, 15) for value in values}
             gap = np.diff(self.share(values)).min(initial=1) * length
-            if upright or gap > max(map(width, labels.values()), default=0) + 6:
+            if gap > 10 if upright else gap > max(map(width, labels.values()), default=0) + 6:
                 return labels
         return {}

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from luckreport.analysis.study import SHOWN_CASES, Study
-from luckreport.figures.common import Drawn, styles, with_legend
+from luckreport.analysis.study import Study
+from luckreport.figures.common import Drawn, small_multiples, styles, with_legend
 from luckreport.figures.scale import Scale
-from luckreport.figures.sheet import RULE, WIDTH, Panel
+from luckreport.figures.sheet import RULE, WIDTH, Panel, Sheet
 from luckreport.figures.text import LINE, wrap
 from luckreport.numerics.arrays import Array, array
 from luckreport.priors.box import Box
@@ -39,39 +39,36 @@ def draw_set(panel: Panel, outline: Array, style: Style, filled: bool) -> None:
         x, y = x[:2], array([y.min(), y.max()])
     elif flat:
         x, y = outline[:, : outline.shape[1] // 2]
-    panel.line(x, y, style, 1.6 if filled else 0.9)
+    panel.line(x, y, style, (2.4 if flat or np.ptp(x) == 0 else 1.2) if filled else 0.9)
 
 
 def plane(study: Study) -> Drawn:
-    cases, looks = study.cases[:SHOWN_CASES], styles(study)
-    shapes, means = [], []
-    for case in cases:
-        fits = {prior: study.fit(prior, case.component) for prior in study.shown_priors}
-        sample = next(iter(fits.values())).sample.take(case.row)
-        stages = [(False, 0.0, 0.0), *([(True, float(sample.n), float(sample.tau))] if case.row else [])]
-        means.append(float(sample.mean))
+    looks, (pairs, titles, columns) = styles(study), small_multiples(study)
+    shapes, means, heights = [], [], dict[str, list[float]]()
+    for case, prior in pairs:
+        fit = study.fit(prior, case.component)
+        sample = fit.sample.take(case.row)
+        after = outlines(fit.prior, float(sample.n), float(sample.tau)) if case.row else []
         shapes.append(
-            [
-                (o, looks[p], after)
-                for p, fit in fits.items()
-                for after, n, tau in stages
-                for o in outlines(fit.prior, n, tau)
-            ]
+            [(outline, False) for outline in outlines(fit.prior)] + [(outline, True) for outline in after]
+        )
+        means.append(float(sample.mean))
+        heights.setdefault(case.component, []).extend(
+            [means[-1], *(y for shape, _ in shapes[-1] for y in shape[1])]
         )
     if not any(shapes):
         return
-    points = [np.hstack([np.empty((2, 0)), *(shape[0] for shape in own)]) for own in shapes]
-    values = [[*own[1], mean] for own, mean in zip(points, means, strict=True)]
-    label = phrases.y_axis(study.scenario)
-    x = Scale.around(f"Strength n ({study.family.n_words})", np.hstack(points)[0], 40, 0.06)
-    shared = Scale.around(label, np.concatenate(values), 1000, 0.08)
-    y = [Scale.around("Share", own, pad=0.08) for own in values] if study.family.by_category else shared
-    sheet = with_legend(study, *([("Sample mean", RULE)] if study.pooled else []), marked=True)
-    panels = sheet.grid([phrases.case_name(study, case) for case in cases], x, y)
-    for panel, own, mean in zip(panels, shapes, means, strict=True):
+    strengths = np.concatenate([shape[0] for own in shapes for shape, _ in own])
+    x = Scale.around(f"Strength n ({study.family.n_words})", strengths, 40, 0.08)
+    ys = [Scale.around("Expectation y", heights[case.component], 1000, 0.08) for case, _ in pairs]
+    sheet = Sheet()
+    if study.pooled:
+        sheet.legend({f"Observed: {phrases.y_axis(study.scenario)}": RULE})
+    panels = sheet.grid(titles, x, ys if len(heights) > 1 else ys[0], columns, 0 if len(pairs) < 5 else 72)
+    for panel, (_, prior), own, mean in zip(panels, pairs, shapes, means, strict=True):
         panel.horizontal(mean)
-        for shape in sorted(own, key=lambda shape: -np.ptp(shape[0], axis=1).astype(bool).sum()):
-            draw_set(panel, *shape)
+        for outline, filled in own:
+            draw_set(panel, outline, looks[prior]._replace(dashes=()), filled)
     yield "sets", sheet
 
 
@@ -108,7 +105,8 @@ def simplex(study: Study) -> Drawn:
                 for n0 in dict.fromkeys(box.n0) if row else ():
                     draw_set(panel, _corners((n0 * shares + counts) / (n0 + n)), looks[prior], True)
         if n:
-            panel.line(*_corners(counts[None] / n), RULE._replace(marker="X"), marked=True)
+            across, up = _corners(counts[None] / n)
+            panel.line(across, up, RULE._replace(marker="X"), marked=True)
         if i % 2 or i == len(rows) - 1:
             sheet.bottom = top + 146
     yield "simplex", sheet

@@ -29,7 +29,7 @@ from luckreport.numerics.arrays import Array, array
 from luckreport.wording.styles import FAINT, GREY, INK, Style
 
 WIDTH = 480.0
-RULE = Style(INK, (3, 2))
+RULE = Style(INK, (3, 2), "")
 _SETTINGS: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "luckreport",
@@ -37,7 +37,8 @@ _SETTINGS: Any = {
     "text.usetex": False,
 }
 _FONTS = [
-    FontProperties(["DejaVu Sans", "sans-serif"], size=SIZE, weight=weight) for weight in ("normal", "bold")
+    FontProperties(family=["DejaVu Sans", "sans-serif"], size=SIZE, weight=weight)
+    for weight in ("normal", "bold")
 ]
 
 
@@ -119,7 +120,7 @@ class Sheet:
                 x, self.bottom = 2.0, self.bottom + LINE + 2
             y = self.bottom + LINE / 2
             self.stroke([x, x + 22], [y, y], style, 1.4)
-            if marked and style is not RULE:
+            if marked and style.marker:
                 self.stroke([x + 11], [y], style, marked=True)
             self.text(x + 26, y, label)
             x += 40 + width(label)
@@ -127,14 +128,15 @@ class Sheet:
 
     def grid(
         self,
-        titles: Sequence[str],
+        titles: Sequence[Sequence[str]],
         x: Scale | Sequence[Scale],
         y: Scale | Sequence[Scale],
         columns: int = 0,
         height: float = 0,
     ) -> list["Panel"]:
-        """One panel per title. A single scale is shared by all of them."""
+        """One panel per title, which is a text or several. A single scale is shared by all of them."""
         count = len(titles)
+        titles = [[title] * bool(title) if isinstance(title, str) else title for title in titles]
         columns = columns or (count if count < 4 else 2 if count == 4 else 3)
         height = height or (112 if columns < 3 and count < 3 else 84 if count < 7 else 66)
         xs, ys = ([scale] * count if isinstance(scale, Scale) else scale for scale in (x, y))
@@ -146,7 +148,10 @@ class Sheet:
         panels = []
         for row in range(math.ceil(count / columns)):
             members = range(row * columns, min(count, (row + 1) * columns))
-            heads = [wrap(titles[i], room + gap - 6, 3, bold=True) if titles[i] else [] for i in members]
+            heads = [
+                [line for part in titles[i] for line in wrap(part, room + gap - 6, bold=True)]
+                for i in members
+            ]
             top = self.bottom + LINE * max(map(len, heads)) + 4
             for column, (i, head) in enumerate(zip(members, heads, strict=True)):
                 panel = Panel(self, margin + column * (room + gap), top, room, height, xs[i], ys[i])
@@ -172,9 +177,8 @@ class Sheet:
             for artist in self._artists:
                 artist.set_zorder(3)
                 figure.add_artist(artist)
-            FigureCanvasSVG(figure).print_svg(
-                out, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-            )
+            canvas: Any = FigureCanvasSVG(figure)  # `savefig` would draw everything twice
+            canvas.print_svg(out, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
         return out.getvalue()
 
 
@@ -202,10 +206,12 @@ class Panel:
             np.repeat(places, 3), np.tile([self.top, base + 3, np.nan], len(places)), Style(FAINT), 0.6
         )
         self.sheet.stroke([self.left, self.left + self.width], [base, base], Style(GREY), 0.6)
+        spare = np.diff(places).min(initial=WIDTH) - max(map(width, ticks.values()), default=0) - 3
         for place, label in zip(places, ticks.values(), strict=True):
             half = width(label) / 2  # an outer label is nudged in, clear of the next panel
             x = np.clip(place, self.left - 6 + half, self.left + self.width + 6 - half)
-            self.sheet.text(x, base + 9, label, "center")
+            if abs(x - place) <= spare:
+                self.sheet.text(x, base + 9, label, "center")
 
     def draw_y(self, labelled: bool) -> None:
         ticks = self.y.ticks(self.height, upright=True)
@@ -229,7 +235,7 @@ class Panel:
         self.sheet.fill(*self.at(x, y), colour, alpha, self._clip)
 
     def band(
-        self, x: Array, lower: Array, upper: Array, style: Style, alpha: float = 0.16, weight: float = 1.1
+        self, x: Array, lower: Array, upper: Array, style: Style, alpha: float = 0.12, weight: float = 1.1
     ) -> None:
         if np.array_equal(lower, upper, equal_nan=True):
             return self.line(x, lower, style, weight)

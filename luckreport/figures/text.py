@@ -34,7 +34,7 @@ def width(text: str, bold: bool = False) -> float:
 
 
 def wrap(text: str, room: float, most: int = 2, bold: bool = False) -> list[str]:
-    """At most `most` lines. Text that still does not fit loses its middle, since names often differ at the end."""
+    """At most `most` lines. What does not fit loses its middle, since names often differ at the end."""
     rest, lines = " ".join(text.split())[:600], list[str]()
     while width(rest, bold) > room and len(rest) > 1:
         fits = max(1, next(n for n in range(len(rest)) if width(rest[: n + 1], bold) > room))

@@ -1,11 +1,14 @@
 """The response to the sample mean, and the bounds as data arrive."""
 
+import numpy as np
+
 from luckreport.analysis import what_if
-from luckreport.analysis.axes import parameter_ranges
+from luckreport.analysis.axes import parameter_ranges, reaching
 from luckreport.analysis.study import SHOWN_CASES, Case, Study
-from luckreport.figures.common import Drawn, gathered, of_row, styles, with_legend
+from luckreport.figures.common import Drawn, gathered, matching, of_row, styles, with_legend
 from luckreport.figures.scale import Scale
 from luckreport.figures.sheet import RULE
+from luckreport.numerics.arrays import array
 from luckreport.wording import phrases
 from luckreport.wording.rounding import exact
 
@@ -21,10 +24,11 @@ def response(study: Study) -> Drawn:
         return
     shown = list(alike.items())[:3]
     curves = [of_row(study, blocks, cases[0].row, component=component) for (_, component), cases in shown]
-    every = [block for own in curves for block in own]
-    label = phrases.y_axis(study.scenario)
-    bounds = Scale.around("Posterior range of y", gathered(every, "yn_lower", "yn_upper"))
-    widths = Scale.around("Δy", [0, *gathered(every, "delta_y")])
+    label, ys = phrases.y_axis(study.scenario), []
+    for (_, component), _ in shown:
+        comparable = [block for own in curves for block in matching(own, component=component)]
+        ys += [Scale.around("Range of y", gathered(comparable, "yn_lower", "yn_upper"))]
+        ys += [Scale.around("Δy", [0, *gathered(comparable, "delta_y")])]
     titles = [
         f"{part + ', ' if part else ''}n = {exact(n, 6)}: {what}"
         for (n, part), _ in shown
@@ -36,7 +40,7 @@ def response(study: Study) -> Drawn:
         for _ in "ab"
     ]
     sheet = with_legend(study, ("Observed", RULE))
-    panels = sheet.grid(titles, xs, [bounds, widths] * len(shown), 2, 96 if len(shown) == 1 else 76)
+    panels = sheet.grid(titles, xs, ys, 2, 96 if len(shown) == 1 else 76)
     for left, right, own, (_, cases) in zip(panels[::2], panels[1::2], curves, shown, strict=True):
         for block in own:
             left.band(block["sample_mean"], block["yn_lower"], block["yn_upper"], looks[block["prior"]])
@@ -61,7 +65,15 @@ def sequence(study: Study) -> Drawn:
     xs = [
         Scale(label, 0, own[0][along][-1] or 1.0, whole=study.family.whole_n and not timed) for own in curves
     ]
-    ys = [Scale(phrases.parameter_axis(study.scenario), *ranges[case.component]) for case in cases]
+    ys = []
+    for case in cases:
+        comparable = [block for own in curves for block in matching(own, component=case.component)]
+        later = [
+            block[end][len(block[end]) // 3 :] for block in comparable for end in ("hdi_lower", "hdi_upper")
+        ]
+        values = np.concatenate([gathered(comparable, "mean_lower", "mean_upper"), *later])
+        span = reaching(array(ranges[case.component]), values, study.family.parameter.domain, 0.02)
+        ys.append(Scale(phrases.parameter_axis(study.scenario), *span))
     sheet = with_legend(study)
     panels = sheet.grid(
         [phrases.case_name(study, case) for case in cases],

@@ -24,6 +24,11 @@ def runs(*parts: Inline) -> list[Run]:
     return [Run(part) if isinstance(part, str) else part for part in parts]
 
 
+def led(lead: str, text: str) -> list[Run]:
+    """A sentence with a bold lead."""
+    return runs(Run(lead if lead.endswith(("?", ".", "!", ":", ")")) else f"{lead}.", bold=True), f" {text}")
+
+
 @dataclass
 class Heading:
     text: str
@@ -57,6 +62,16 @@ class Table:
 
     def cells(self) -> list[list[Run]]:
         return [runs(*row) for row in self.rows]
+
+    def banded(self) -> "Table":
+        """With the first column's entries as rows of one cell, which span the table."""
+        rows = [
+            part
+            for first, *rest in self.cells()
+            for part in ([first._replace(bold=True)], rest)
+            if part != [Run("", True)]
+        ]
+        return Table(self.caption, self.header[1:], rows, self.labels - 1)
 
     def without_empty_columns(self) -> "Table":
         cells = self.cells()

@@ -36,7 +36,10 @@ def index_report(
     ]
     blocks: list[Block] = [paragraph("There are no scenarios yet. Add a YAML file to config/scenarios.")]
     if rows:
-        caption = "The finding is for each scenario's first dataset. The conflict is the strongest under any prior, in any dataset or group."
+        caption = (
+            "The finding is for each scenario's first dataset. The conflict is the strongest under any "
+            "prior, in any dataset or group."
+        )
         blocks = [
             Table(caption, ["Scenario", "Finding", "Conflict", "Verdicts"], rows, 4).without_empty_columns()
         ]

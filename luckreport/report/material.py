@@ -7,7 +7,7 @@ import numpy as np
 
 from luckreport.analysis.fit import Fit
 from luckreport.analysis.study import Case, Study
-from luckreport.inference.bounds import Member
+from luckreport.inference.bounds import Bounds, Member
 from luckreport.report.blocks import Block, Figure, Inline, Run, Table, paragraph
 from luckreport.wording import phrases, rounding
 from luckreport.wording.styles import style_of
@@ -48,6 +48,16 @@ class Material:
                 ]
                 yield names, self.study.fit(prior, case.component), case, prior
 
+    def by_dataset(self) -> Iterator[tuple[list[Inline], Case, str]]:
+        """The same, for results that are about all categories together."""
+        for name, row in (self.study.pooled or {"": 0}).items():
+            for i, prior in enumerate(self.scenario.priors):
+                yield (
+                    ["" if i else phrases.row_name(self.study, row), self.prior_cell(prior)],
+                    Case(row, name, ""),
+                    prior,
+                )
+
     def note(self, section: str, name: str) -> Section:
         if note := self.scenario.notes.get((section, name)):
             yield paragraph(note, small=True)
@@ -57,7 +67,10 @@ def table(caption: str, header: Sequence[str], rows: Sequence[Sequence[Inline]],
     """Cut to a readable length, and without columns that are empty throughout."""
     if len(rows) > MOST_ROWS:
         caption += f" The first {MOST_ROWS} of {len(rows):,} rows are shown; the CSV tables have all."
-    return Table(caption, header, rows[:MOST_ROWS], labels).without_empty_columns()
+    made = Table(caption, header, rows[:MOST_ROWS], labels).without_empty_columns()
+    return (
+        made.banded() if header[0] == "Data" and any(len(row[0].text) > 24 for row in made.cells()) else made
+    )
 
 
 def graded(word: str) -> Run:
@@ -81,12 +94,15 @@ def estimate_text(fit: Fit, row: int, quantity: str = "mean") -> str:
 
 
 def interval_text(fit: Fit, row: int, kind: str = "hdi", level: int = 0) -> str:
-    return rounding.span(*fit.intervals[kind][level].take(row)[:2])
+    return span_text(fit.intervals[kind][level].take(row), kind == "predictive" and fit.family.discrete)
+
+
+def span_text(bounds: Bounds, counts: bool) -> str:
+    whole = counts and np.isfinite(bounds.upper)
+    return rounding.stated(bounds.lower, bounds.upper) if whole else rounding.span(bounds.lower, bounds.upper)
 
 
 def member_words(member: Member) -> str:
     names = ("n₀", "y₀", "τ₀", "sd₀")
     shown = [i for i in (0, 2 if np.isnan(member.y0) else 1, 3) if not np.isnan(member[i])]
-    return ", ".join(
-        f"{names[i]} = {rounding.exact(member[i], 8 if i and abs(member[i]) > 100 else 4)}" for i in shown
-    )
+    return ", ".join(f"{names[i]} = {rounding.brief(member[i])}" for i in shown)

@@ -31,7 +31,7 @@ def _breakable(text: str, longest: int = 22) -> str:
 
 def _widths(table: Table) -> list[int]:
     """Each column's share of the page. Numbers get the room they need; long text wraps."""
-    widths, rows = [], table.cells()
+    widths, rows = [], [row for row in table.cells() if len(row) == len(table.header)]
     for i, name in enumerate(table.header):
         cells = [row[i].text for row in rows]
         longest = max(map(len, cells), default=0)

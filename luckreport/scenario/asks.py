@@ -77,7 +77,7 @@ def _arm(spec: ArmSpec, key: str, names: Names, datasets: Mapping[str, Dataset])
         _known(spec.dataset, "dataset", names["datasets"], key, "dataset")
     elif spec.group is not None:
         raise InputError("A group belongs to a dataset. Add dataset.", key, "group")
-    if spec.group is not None and spec.dataset in datasets:
+    if spec.group is not None and spec.dataset and spec.dataset in datasets:
         _known(spec.group, "group", datasets[spec.dataset].group_names, key, "group")
     return ArmChoice(spec.prior, spec.dataset or "", spec.group or "")
 
@@ -136,7 +136,7 @@ def design(
             for value in entry:
                 if role == "truth":
                     family.check_parameter(
-                        value, role, index, closed=family.discrete and family.y_of(value) < math.inf
+                        value, role, index, closed=family.discrete and math.isfinite(family.y_of(value))
                     )
                 elif value <= 0 or (family.whole_n and value % 1):
                     kind = "a whole number" if family.whole_n else "a number"

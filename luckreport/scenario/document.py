@@ -85,7 +85,7 @@ class _Builder:
         return yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
 
     def _fault(self, key: Key, event: Any, message: str) -> None:
-        self.result.faults.append((key, event.start_mark.line + 1, message))
+        self.result.faults.append((key, _line(event), message))
 
     def _count(self, event: Any, size: int, depth: int) -> None:
         self.size, self.deepest = self.size + size, max(self.deepest, depth)
@@ -123,7 +123,7 @@ class _Builder:
             None,
         )  # gaps: "t" for a comma tight between digits, "s" with a space
         while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
-            self.result.lines[(*key, len(items))] = event.start_mark.line + 1
+            self.result.lines[(*key, len(items))] = _line(event)
             items.append(self._node(event, (*key, len(items))))
             if previous and previous.end_mark.line == event.start_mark.line:
                 tight = _split_number(previous, event)
@@ -161,8 +161,12 @@ class _Builder:
                     (*key, name), event, f"'{name}' is already on line {first}. Rename or remove one."
                 )
             else:
-                own[name], self.result.lines[(*key, name)] = value, event.start_mark.line + 1
+                own[name], self.result.lines[(*key, name)] = value, _line(event)
         return merged | own
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
 
 
 def _split_number(first: Any, second: Any) -> bool:

@@ -75,7 +75,12 @@ class EventSpec(Spec):
 
     def event(self) -> Event:
         lower, upper = self._given("above", "at_least", "equals"), self._given("below", "at_most", "equals")
-        return Event(*lower or [-math.inf], *upper or [math.inf], self.above is None, self.below is None)
+        return Event(
+            max(lower, default=-math.inf),
+            min(upper, default=math.inf),
+            self.above is None,
+            self.below is None,
+        )
 
 
 class ParameterEvent(EventSpec):

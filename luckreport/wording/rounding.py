@@ -21,7 +21,7 @@ def _magnitude(value: float) -> int:
 def _written(number: Decimal) -> str:
     if not number:
         return "0"
-    if -5 < number.adjusted() < 9 or (number.adjusted() >= 9 and len(number.as_tuple().digits) > 6):
+    if -6 < number.adjusted() < 9 or (number.adjusted() >= 9 and len(number.as_tuple().digits) > 6):
         text = f"{number:,f}"
     else:
         text = f"{number:e}".replace("e+", "e")
@@ -51,6 +51,11 @@ def exact(value: SupportsFloat, digits: int = 10) -> str:
     return _written(
         Decimal(f"{value:.{digits}g}" if value % 1 or abs(value) > 1e15 else int(value)).normalize(_EXACT)
     )
+
+
+def brief(value: SupportsFloat) -> str:
+    """Enough digits to follow a calculation, also with values like 299,852.4."""
+    return exact(value, 7 if abs(float(value)) > 1000 else 4)
 
 
 def down(value: SupportsFloat, width: SupportsFloat = math.inf) -> str:

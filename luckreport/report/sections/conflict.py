@@ -3,7 +3,6 @@
 import numpy as np
 
 from luckreport.analysis import quantities
-from luckreport.analysis.study import Case
 from luckreport.families.base import State
 from luckreport.report.blocks import Heading, Inline, paragraph
 from luckreport.report.material import Material, Section, graded, table
@@ -20,12 +19,20 @@ def _remarks(m: Material) -> str:
         if surprising and found.grade == "none":
             silent[name] = None
         shapes = m.family.as_textbook(State(*fit.hdi.upper_at.take(0)[::2])).parameters
-        if surprising and any(0 < shapes[key] < 0.2 for key in ("shape", "a", "b") if key in shapes):
+        if any(
+            0 < shapes[key] < (0.2 if surprising else 0.02) for key in ("shape", "a", "b") if key in shapes
+        ):
             vague[name] = None
     remarks = {
         "The strength n₀ is fixed in {}, so the posterior cannot widen in response to conflict.": fixed,
-        "A shape far below 1, as in {}, is not vague: it puts nearly all mass at the edge, so almost any data are surprising.": vague,
-        "Under {}, the tail probability is small although the sample mean lies in the expected range: such a prior is so skewed that its own mean is an unusual outcome.": silent,
+        (
+            "A shape far below 1, as in {}, is not vague: it puts nearly all mass at the edge, so almost "
+            "any data are surprising."
+        ): vague,
+        (
+            "Under {}, the tail probability is small although the sample mean lies in the expected range: "
+            "such a prior is so skewed that its own mean is an unusual outcome."
+        ): silent,
     }
     return " ".join(text.format(phrases.listing(list(names))) for text, names in remarks.items() if names)
 
@@ -33,13 +40,13 @@ def _remarks(m: Material) -> str:
 def _conflicts(m: Material) -> Section:
     rows = []
     for names, fit, case, _ in m.pairs():
-        row, found, y = case.row, fit.conflict.take(case.row), fit.y.take(case.row)
+        row, found = case.row, fit.conflict.take(case.row)
         share = (
             rounding.percent_span(*(1 - fit.data_weight[::-1, row]))
             if fit.prior.n0.lower >= 0
             else rounding.MISSING
         )
-        cells: list[Inline] = [*names, share, "" if fit.prior.is_single else rounding.up(y.upper - y.lower)]
+        cells: list[Inline] = [*names, share, "" if fit.prior.is_single else rounding.up(fit.delta_y[row])]
         cells += [
             ""
             if fit.prior.is_single or not fit.prior.is_rectangle
@@ -48,7 +55,7 @@ def _conflicts(m: Material) -> Section:
         cells += [
             rounding.number(found.distance),
             rounding.probability(found.tail_lower, found.tail_upper, m.scenario.alpha),
-            graded(found.grade or rounding.MISSING),
+            graded(str(found.grade) or rounding.MISSING),
         ]
         if spread := fit.spread_conflict:
             cells.append(graded(spread.grade[row] if spread.distance[row] >= 0 else rounding.MISSING))
@@ -66,7 +73,8 @@ def _conflicts(m: Material) -> Section:
     ]
     caption = (
         "The prior's share of the information is n₀ / (n₀ + n). Δy is the width of the posterior range of y. "
-        "Distance runs from the sample mean to the expected range. The tail probability is the prior chance of data this extreme."
+        "Distance runs from the sample mean to the expected range. The tail probability is the prior "
+        "chance of data this extreme."
     )
     yield table(caption, header, rows)
 
@@ -74,9 +82,7 @@ def _conflicts(m: Material) -> Section:
 def _evidence(m: Material) -> Section:
     study, (primary, *others) = m.study, m.scenario.priors
     rows = []
-    for names, _, case, prior in m.pairs(
-        [Case(row, name, study.components[0]) for name, row in study.pooled.items()]
-    ):
+    for names, case, prior in m.by_dataset():
         mine, theirs = (study.fit(name).log_occam.take(case.row) for name in (prior, primary))
         logs = np.array([mine.lower - theirs.upper, mine.upper - theirs.lower])
         factor = rounding.span(*np.exp(logs))
@@ -85,8 +91,7 @@ def _evidence(m: Material) -> Section:
         evidence = rounding.span(*study.get(quantities.log_evidence)[prior].take(case.row)[:2], 1)
         rows.append(
             [
-                names[0] and phrases.row_name(study, case.row),
-                names[1],
+                *names,
                 evidence,
                 "" if prior == primary else factor,
             ]
@@ -108,18 +113,25 @@ def section(m: Material) -> Section:
     caption = "Each point is one prior: its strength n and its expectation y."
     if data:
         caption += (
-            " Open shapes are the priors, filled ones the posteriors. The data move a set right by n and pull it towards "
+            " Open shapes are the priors, filled ones the posteriors. The data move a set right by n "
+            "and pull it towards "
             "the sample mean. Weak priors are pulled furthest, so conflict stretches a set."
         )
     yield from m.figure(
         "sets", "Prior and posterior parameter sets in the plane of strength and expectation", caption
     )
-    caption = "Expected shares of the three categories. Open shapes are the priors; filled ones are the posteriors at the lowest and highest n₀. The cross is the sample."
+    caption = (
+        "Expected shares of the three categories. Open shapes are the priors; filled ones are the "
+        "posteriors at the lowest and highest n₀. The cross is the sample."
+    )
     yield from m.figure("simplex", "Prior and posterior expectations on a triangle of shares", caption)
     if data:
         yield from _conflicts(m)
         if remarks := _remarks(m):
             yield paragraph(remarks)
-        caption = "Δy in its two terms. The open part is what remains of the prior's own range; the solid part is added by conflict. Only rectangles can be split."
+        caption = (
+            "Δy in its two terms. The open part is what remains of the prior's own range; the solid part "
+            "is added by conflict. Only rectangles can be split."
+        )
         yield from m.figure("imprecision", "Bars of posterior imprecision, split into its two terms", caption)
         yield from _evidence(m)

@@ -6,14 +6,17 @@ from luckreport.analysis import contrasts
 from luckreport.figures.common import figure_name
 from luckreport.report.blocks import Heading, paragraph
 from luckreport.report.material import Material, Section, graded, member_words, table
-from luckreport.report.sections.questions import threshold_words
+from luckreport.report.sections.questions import probability_words, threshold_words
 from luckreport.report.sections.tipping import tipping_blocks
 from luckreport.wording import phrases, rounding
 
 
 def contrast_sentence(m: Material, name: str) -> str:
     contrast, answer = m.scenario.contrasts[name], m.study.get(contrasts.answers)[name]
-    arms = f"Arm a is {phrases.arm_words(m.scenario, contrast.a)}; arm b is {phrases.arm_words(m.scenario, contrast.b)}."
+    arms = (
+        f"Arm a is {phrases.arm_words(m.scenario, contrast.a)}; arm b is "
+        f"{phrases.arm_words(m.scenario, contrast.b)}."
+    )
     if np.isnan(answer.probability).any():
         return f"{arms} One of them is improper, so they cannot be compared yet."
     below, above = (
@@ -21,8 +24,8 @@ def contrast_sentence(m: Material, name: str) -> str:
         for i in (0, 1)
     )
     outcome = threshold_words(answer.verdict, contrast.threshold, below, above)
-    value = rounding.probability(answer.probability[0], answer.probability[1], contrast.threshold)
-    return f"{arms} The probability that {phrases.contrast_words(m.scenario, contrast)} is {value}{outcome}."
+    value = probability_words(answer.probability[0], answer.probability[1], contrast.threshold)
+    return f"{arms} The probability that {phrases.contrast_words(m.scenario, contrast)} {value}{outcome}."
 
 
 def section(m: Material) -> Section:
@@ -33,7 +36,10 @@ def section(m: Material) -> Section:
         yield Heading(m.scenario.label("contrasts", name), figure, 2)
         yield paragraph(contrast_sentence(m, name))
         yield from m.note("contrasts", name)
-        caption = "Lower and upper probability that the contrast is at most each value. The event is shaded (contrast_cdf.csv)."
+        caption = (
+            "Lower and upper probability that the contrast is at most each value. The event is shaded "
+            "(contrast_cdf.csv)."
+        )
         yield from m.figure(figure, "The band of the contrast's distribution function", caption)
         levels = [f"Central {rounding.percent(level)} intervals" for level in m.scenario.levels[:3]]
         row = [

@@ -1,6 +1,6 @@
 """The distributions of the parameter and of future data."""
 
-from luckreport.report.blocks import Heading
+from luckreport.report.blocks import Heading, paragraph
 from luckreport.report.material import Material, Section, estimate_text, interval_text, table
 from luckreport.wording import phrases, rounding
 
@@ -9,10 +9,14 @@ def section(m: Material) -> Section:
     data = bool(m.study.pooled)
     yield Heading("Distributions", "distributions")
     caption = "Prior, likelihood and posterior" if data else "Prior densities"
-    caption += ", each panel scaled to fit. For a set, the two members drawn are those that reach the ends of its HDI union (density.csv)."
+    caption += (
+        ", each panel scaled to fit. For a set, the two members drawn are those that reach the ends of its "
+        "HDI union (density.csv)."
+    )
     yield from m.figure("densities", "Prior and posterior densities with the likelihood", caption)
     caption = (
-        "Lower and upper probability that the parameter is at most each value. The wider a band, the more the "
+        "Lower and upper probability that the parameter is at most each value. The wider a band, the "
+        "more the "
         f"prior matters. The bars beneath are the unions of {m.level} HDIs (cdf.csv)."
     )
     yield from m.figure("cdf", "Bands of distribution functions", caption)
@@ -43,3 +47,9 @@ def section(m: Material) -> Section:
         "What the priors predict. For a set, its lowest and its highest member are drawn (predictive.csv)."
     )
     yield from m.figure("predictive", "Predictive distributions before and after the data", caption)
+    if m.family.by_category and not any(asked.size for asked in m.scenario.questions.values()):
+        reason = (
+            "A prediction is about one category, or a sum of several. A question with next draws its "
+            "distribution."
+        )
+        yield paragraph(reason, small=True)

@@ -1,11 +1,13 @@
 """The answer, whether it depends on the prior, and whether the data contradict the prior."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from luckreport.analysis import checks, contrasts, groups
+from luckreport.analysis import checks, groups
 from luckreport.analysis.study import Case
 from luckreport.inference.misfit import LEVEL
-from luckreport.report.blocks import Bullets, Heading, Run, runs
+from luckreport.report.blocks import Bullets, Heading, led
 from luckreport.report.material import Material, Section, width_of
 from luckreport.report.sections.contrasts import contrast_sentence
 from luckreport.report.sections.designs import design_sentence
@@ -70,7 +72,7 @@ def conflict_sentence(m: Material) -> str:
     if not (grade := next((grade for grade in ("strong", "mild") if grade in found), None)):
         if "none" not in found:
             return "Not graded: an improper prior makes no prediction to compare the data with."
-        return "None: no prior is contradicted by the data."
+        return f"None: no prior is contradicted by the {'pooled ' * bool(study.groups)}data."
     _, case, _ = min(found[grade], key=lambda entry: entry[0])
     priors = [prior for _, other, prior in found[grade] if other == case]
     prior = min(priors, key=lambda name: study.fit(name, case.component).conflict.tail_upper[case.row])
@@ -91,7 +93,10 @@ def conflict_sentence(m: Material) -> str:
             if rounding.is_point(*fit.prior.y0)
             else side
         )
-        text += f" The observed {m.family.y_words}, {rounding.number(mean, 10 * distance)}, lies {rounding.number(distance)} {side} {whose}"
+        text += (
+            f" The observed {m.family.y_words}, {rounding.number(mean, 10 * distance)}, lies "
+            f"{rounding.number(distance)} {side} {whose}"
+        )
         text += (
             ": outside the expected range, but within sampling noise."
             if grade == "mild"
@@ -116,15 +121,24 @@ def _cautions(m: Material) -> list[tuple[str, str]]:
         found.append(
             (
                 "Conflict in spread",
-                f"The observed standard deviation contradicts {phrases.listing(list(dict.fromkeys(spread)))}.",
+                (
+                    "The observed standard deviation contradicts "
+                    f"{phrases.listing(list(dict.fromkeys(spread)))}."
+                ),
             )
         )
     for name, overview in list(study.get(groups.overviews).items())[:_MOST]:
         (prior, (strong, _)), count = next(iter(overview.grades.items())), len(study.groups[name])
-        text = f"{strong:,} of {count:,} groups conflict strongly with {m.prior_name(prior)}; chance alone would give up to {rounding.exact(count * m.scenario.alpha, 2)}."
+        text = (
+            f"{strong:,} of {count:,} groups conflict strongly with {m.prior_name(prior)}; chance alone "
+            f"would give up to {rounding.exact(count * m.scenario.alpha, 2)}."
+        )
         check = study.get(checks.group_checks)[name, overview.component]
         if check and check.p_more < LEVEL:
-            text += " The groups differ by more than sampling noise, so the pooled result describes none of them well."
+            text += (
+                " The groups differ by more than sampling noise, so the pooled result describes none of "
+                "them well."
+            )
         found.append((f"Groups in {m.scenario.label('datasets', name)}", text))
     poor = [
         phrases.row_name(study, row)
@@ -135,7 +149,10 @@ def _cautions(m: Material) -> list[tuple[str, str]]:
         found.append(
             (
                 "Model fit",
-                f"The {m.family.name} family fits {phrases.listing(poor)} badly, whatever the prior. Read these bounds with caution.",
+                (
+                    f"The {m.family.name} family fits {phrases.listing(poor)} badly, whatever the prior. "
+                    "Read these bounds with caution."
+                ),
             )
         )
     return found
@@ -143,31 +160,22 @@ def _cautions(m: Material) -> list[tuple[str, str]]:
 
 def section(m: Material) -> Section:
     study, scenario = m.study, m.scenario
-    items = [(phrases.case_name(study, case), answer_sentence(m, case)) for case in study.cases[: _MOST + 1]]
+
+    def leading(kind: str, sentence: Callable[[Material, str], str]) -> list[tuple[str, str]]:
+        return [
+            (scenario.label(kind, name), sentence(m, name)) for name in list(getattr(scenario, kind))[:_MOST]
+        ]
+
+    answers = [
+        (phrases.case_name(study, case), answer_sentence(m, case)) for case in study.cases[: _MOST + 1]
+    ]
     if len(study.cases) > _MOST + 1:
-        items[-1] = ("More", f"The overview has the other {len(study.cases) - _MOST:,} results.")
+        answers[-1] = ("More", f"The overview has the other {len(study.cases) - _MOST:,} results.")
+    items = leading("contrasts", contrast_sentence) + answers
     if study.pooled:
         if len(scenario.priors) > 1 or not next(iter(scenario.priors.values())).is_single:
             items.append(("Dependence on the prior", _dependence(m, study.cases)))
-        items.append(("Prior-data conflict", conflict_sentence(m)))
-        items += _cautions(m)
-    items += [
-        (scenario.label("questions", name), question_sentence(m, name, 2))
-        for name in list(scenario.questions)[:_MOST]
-    ]
-    items += [
-        (scenario.label("contrasts", name), contrast_sentence(m, name))
-        for name in list(study.get(contrasts.answers))[:_MOST]
-    ]
-    items += [
-        (scenario.label("designs", name), design_sentence(m, name)) for name in list(scenario.designs)[:_MOST]
-    ]
+        items += [("Prior-data conflict", conflict_sentence(m)), *_cautions(m)]
+    items += leading("questions", question_sentence) + leading("designs", design_sentence)
     yield Heading("Findings", "findings")
-    yield Bullets(
-        [
-            runs(Run(lead + ("" if lead.endswith(("?", ".", "!")) else "."), bold=True), f" {text}")
-            for lead, text in items
-            if text
-        ],
-        boxed=True,
-    )
+    yield Bullets([led(lead, text) for lead, text in items if text], boxed=True)

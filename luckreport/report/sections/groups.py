@@ -28,7 +28,10 @@ def p_value(p: float, replicates: int) -> str:
 def _shared(check: Spread | None) -> str:
     if check is None:
         return "There are too few groups with data to check whether they could share one parameter."
-    text = f"The variance between groups is {rounding.number(check.ratio, digits=2)} times what one shared parameter would give ({p_value(check.p_more, check.replicates)})"
+    text = (
+        f"The variance between groups is {rounding.number(check.ratio, digits=2)} times what one shared "
+        f"parameter would give ({p_value(check.p_more, check.replicates)})"
+    )
     if check.p_more < LEVEL:
         return f"{text}, so they do not share one, and the pooled interval is too narrow for any one group."
     return f"{text}, so they could share one."
@@ -49,14 +52,24 @@ def section(m: Material) -> Section:
             f"{m.prior_name(p)}, {strong:,} strong and {mild:,} mild"
             for p, (strong, mild) in list(overview.grades.items())[:8]
         )
-        chance = f"If a prior were right, chance alone would give up to {rounding.exact(count * scenario.alpha, 2)} strong ones."
+        chance = (
+            "If a prior were right, chance alone would give up to "
+            f"{rounding.exact(count * scenario.alpha, 2)} strong ones."
+        )
         yield paragraph(
-            f"Conflicts among the {count:,} groups: {tally}. {chance} {_shared(study.get(checks.group_checks)[name, overview.component])}"
+            f"Conflicts among the {count:,} groups: {tally}. {chance} "
+            f"{_shared(study.get(checks.group_checks)[name, overview.component])}"
         )
         which = "Each group"
         if len(overview.shown) < count:
-            which = f"The {len(overview.shown)} most notable of {count:,} groups (the most surprising, the lowest and the highest)"
-        caption = f"{which} under {m.prior_name(prior)}, sorted. {FOREST.format(level=m.level, stage='posterior')} The dashed line is the pooled estimate."
+            which = (
+                f"The {len(overview.shown)} most notable of {count:,} groups (the most surprising, the "
+                "lowest and the highest)"
+            )
+        caption = (
+            f"{which} under {m.prior_name(prior)}, sorted. "
+            f"{FOREST.format(level=m.level, stage='posterior')} The dashed line is the pooled estimate."
+        )
         yield from m.figure(
             figure_name("groups", name), "Sorted HDI unions of the groups in the next table", caption
         )
@@ -88,7 +101,10 @@ def section(m: Material) -> Section:
         ]
         header += [f"Probability: {scenario.label('questions', key)}" for key, _ in asked]
         yield table(
-            f"{phrases.parameter_axis(scenario)} under {m.prior_name(prior)}. The CSV tables have every group under every prior.",
+            (
+                f"{phrases.parameter_axis(scenario)} under {m.prior_name(prior)}. The CSV tables have every "
+                "group under every prior."
+            ),
             header,
             rows,
             1,

@@ -6,7 +6,7 @@ from luckreport.analysis import predictions
 from luckreport.analysis.fit import Fit
 from luckreport.families.base import State
 from luckreport.report.blocks import Bullets, Heading, Inline, Run, paragraph, runs
-from luckreport.report.material import Material, Section, interval_text, table
+from luckreport.report.material import Material, Section, interval_text, span_text, table
 from luckreport.wording import phrases, rounding
 
 
@@ -18,7 +18,9 @@ def _textbook(m: Material, fit: Fit) -> str:
     named = m.family.as_textbook(State(*np.hstack(members)))
     if not all(np.isfinite(values).all() for values in named.parameters.values()):
         return "flat"
-    ranges = ", ".join(f"{name} {rounding.stated(v.min(), v.max())}" for name, v in named.parameters.items())
+    ranges = ", ".join(
+        f"{name} = {rounding.stated(v.min(), v.max())}" for name, v in named.parameters.items()
+    )
     return f"{named.variable} ~ {named.name}({ranges})"
 
 
@@ -71,7 +73,7 @@ def _priors(m: Material) -> Section:
             rounding.MISSING if np.isnan(fit.prior.y0.lower) else rounding.stated(*fit.prior.y0),
             interval_text(fit, 0),
         ]
-        rows.append([*row, rounding.span(*forecast.intervals[prior, component].take(0)[:2])])
+        rows.append([*row, span_text(forecast.intervals[prior, component].take(0), m.family.discrete)])
     header = [
         "Prior",
         "Category",
@@ -91,23 +93,20 @@ def _datasets(m: Material) -> Section:
     study, rows = m.study, list[list[Inline]]()
     for name, data in m.scenario.datasets.items():
         sample, note = data.pooled.take(0), m.scenario.notes["datasets", name]
+        source = data.source if data.from_file else phrases.capital(data.source)
+        source += f", in {len(data.group_names):,} groups" if data.group_names else ""
         skipped = "; ".join(f"{count:,} {reason}" for reason, count in data.skipped.items())
-        groups = f", in {len(data.group_names):,} groups" if data.group_names else ""
-        total = ", ".join(
-            f"{c} {rounding.exact(k)}"
-            for c, k in zip(data.categories, np.atleast_1d(sample.tau), strict=False)
+        counts = ", ".join(
+            f"{c} {rounding.exact(k)}" for c, k in zip(data.categories, np.ravel(sample.tau), strict=False)
         )
-        mean = (
-            ""
-            if total
-            else rounding.exact(sample.mean, 8 if abs(sample.mean) > 100 else 4)
-            if sample.n
-            else "none yet"
+        row: list[Inline] = [m.scenario.label("datasets", name), f"{source}. {note}".strip(), counts, skipped]
+        row += [f"{data.used:,}", rounding.exact(sample.n, 7)]
+        totals = (
+            []
+            if counts
+            else [rounding.exact(sample.tau, 7), rounding.brief(sample.mean) if sample.n else "none yet"]
         )
-        rows.append([
-            m.scenario.label("datasets", name), f"{phrases.capital(data.source)}{groups}. {note}".strip(), total, skipped,
-            f"{data.used:,}", rounding.exact(sample.n, 7), "" if total else rounding.exact(sample.tau, 7), mean,
-        ])  # fmt: skip
+        rows.append(row + (totals or ["", ""]))
     header = [
         "Dataset",
         "Source",

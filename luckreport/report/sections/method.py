@@ -2,13 +2,11 @@
 
 import numpy as np
 
+from luckreport.analysis import tipping
 from luckreport.report.blocks import Bullets, Formula, Fraction, Heading, Run, paragraph, runs
 from luckreport.report.material import Material, Section
 from luckreport.wording import phrases, rounding
-
-
-def _short(value: float) -> str:
-    return rounding.exact(value, 8 if abs(value) > 100 else 4)
+from luckreport.wording.rounding import brief
 
 
 def _worked(m: Material) -> Section:
@@ -27,17 +25,18 @@ def _worked(m: Material) -> Section:
         if fit.prior.is_single
         else [("lowest yₙ", y.lower_at, y.lower), ("highest yₙ", y.upper_at, y.upper)]
     ):
-        n0 = _short(float(member.n0))
+        n0 = brief(member.n0)
         fraction = Fraction(
-            f"{n0} × {_short(float(member.y0))} + {_short(float(sample.tau))}",
-            f"{n0} + {_short(float(sample.n))}",
+            f"{n0} × {brief(member.y0)} + {brief(sample.tau)}",
+            f"{n0} + {brief(sample.n)}",
         )
-        terms += [f"{'and ' if terms else ''}{name} =", fraction, f"≈ {_short(float(value))}"]
+        terms += [f"{'and ' if terms else ''}{name} =", fraction, f"≈ {brief(value)}"]
     yield Formula(terms)
     if sample.n > 0:
-        mean = _short(float(sample.mean))
+        mean = brief(sample.mean)
         yield paragraph(
-            f"As n₀ → 0 the data decide, and yₙ → {mean}. As n₀ → ∞ the prior decides, and yₙ → y₀, here {rounding.stated(*fit.prior.y0)}. "
+            f"As n₀ → 0 the data decide, and yₙ → {mean}. As n₀ → ∞ the prior decides, and yₙ → y₀, "
+            f"here {rounding.stated(*fit.prior.y0)}. "
             f"As n → ∞ at the same sample mean, every prior gives {mean} and Δy → 0."
         )
 
@@ -46,17 +45,23 @@ def _terms(m: Material) -> dict[str, str]:
     scenario, alpha = m.scenario, rounding.exact(m.scenario.alpha)
     terms = {
         "Bounds": "the lowest and highest value over the whole set, found by a global numerical search.",
-        "HDI": f"the shortest region that holds {m.level} of one distribution. The union covers the HDI of every prior in the set.",
+        "HDI": (
+            f"the shortest region that holds {m.level} of one distribution. The union covers the HDI of "
+            "every prior in the set."
+        ),
     }
     if m.study.pooled:
         terms["Conflict"] = (
-            "none if the sample mean lies in the range of y₀; strong if it lies outside and the two-sided prior "
-            f"predictive tail probability is below {alpha} for every prior in the set; otherwise mild. Where y₀ or "
+            "none if the sample mean lies in the range of y₀; strong if it lies outside and the "
+            "two-sided prior "
+            f"predictive tail probability is below {alpha} for every prior in the set; otherwise mild. "
+            "Where y₀ or "
             "the sample mean does not exist, the tail probability alone decides."
         )
-    if any(rule.threshold for rule in (*scenario.questions.values(), *scenario.contrasts.values())):  # type: ignore[attr-defined]
+    if any(decision.verdict for decision in m.study.get(tipping.decisions)):
         terms["Verdict"] = (
-            "met if the lower probability reaches the threshold, not met if the upper one falls short, and otherwise it depends on the prior."
+            "met if the lower probability reaches the threshold, not met if the upper one falls short, "
+            "and otherwise it depends on the prior."
         )
     if scenario.contrasts or scenario.designs:
         terms["Contrasts and designs"] = (
@@ -64,7 +69,8 @@ def _terms(m: Material) -> dict[str, str]:
         )
     if m.study.groups or "model_check" in m.tables:
         terms["Checks of the model"] = (
-            "Pearson's dispersion statistic and, for measurements, the Cramér–von Mises distance, against a seeded "
+            "Pearson's dispersion statistic and, for measurements, the Cramér–von Mises distance, "
+            "against a seeded "
             "simulation from the fitted family, at the 5% level."
         )
     return terms
@@ -74,8 +80,10 @@ def section(m: Material) -> Section:
     statistic, psi, b = m.family.canonical
     yield Heading("Method", "method")
     yield paragraph(
-        f"The likelihood is proportional to exp(ψτ − n b(ψ)), where τ sums the statistic {statistic}, ψ = {psi} and b(ψ) = {b}. "
-        f"A conjugate prior has the same form, with n₀ imagined {m.family.n_words} whose statistic averages y₀. The update adds the real ones:"
+        f"The likelihood is proportional to exp(ψτ − n b(ψ)), where τ is the sum of {statistic}, ψ = "
+        f"{psi} and b(ψ) = {b}. "
+        f"A conjugate prior has the same form, with n₀ imagined {m.family.n_words} whose statistic "
+        "averages y₀. The update adds the real ones:"
     )
     yield Formula(["nₙ = n₀ + n   and   yₙ =", Fraction("n₀ y₀ + τ", "n₀ + n")])
     yield from _worked(m)
@@ -83,7 +91,8 @@ def section(m: Material) -> Section:
         prior.is_rectangle and not prior.is_single for prior in m.scenario.priors.values()
     ):
         yield paragraph(
-            "For a rectangle with n₀ from l to u, prior width w and distance d to the sample mean, the posterior width is"
+            "For a rectangle with n₀ from l to u, prior width w and distance d to the sample mean, the "
+            "posterior width is"
         )
         yield Formula(["Δy =", Fraction("u w", "u + n"), "+", Fraction("d n (u − l)", "(l + n)(u + n)")])
     yield Bullets([runs(Run(f"{term}:", bold=True), f" {text}") for term, text in _terms(m).items()])

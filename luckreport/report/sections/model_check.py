@@ -18,7 +18,10 @@ def _sentence(m: Material, found: Misfit) -> str:
         return f"{ratio}There is no clear sign of misfit ({p})."
     if spread and 2 * min(spread.p_more, spread.p_less) < LEVEL:
         more = spread.ratio > 1
-        cause = f"they are {'overdispersed, so the intervals are too narrow' if more else 'less variable than it allows'}"
+        cause = (
+            "they are "
+            f"{'overdispersed, so the intervals are too narrow' if more else 'less variable than it allows'}"
+        )
         if known := " and ".join(m.family.known):
             cause += f", which contradicts the known {known}"
     else:
@@ -33,12 +36,14 @@ def section(m: Material) -> Section:
     yield Heading("Model check", "model-check")
     if not found:
         yield paragraph(
-            "The fit of the family cannot be checked here. That takes at least five rows of measurements or counts, "
+            "The fit of the family cannot be checked here. That takes at least five rows of "
+            "measurements or counts, "
             "in at most four groups; summaries and single outcomes in categories cannot show a misfit."
         )
         return
     yield paragraph(
-        "This asks whether the family describes the observations. No prior enters the test, so a misfit is not prior-data conflict, and no prior can repair it."
+        "This asks whether the family describes the observations. No prior enters the test, so a "
+        "misfit is not prior-data conflict, and no prior can repair it."
     )
     yield Bullets(
         [
@@ -46,5 +51,8 @@ def section(m: Material) -> Section:
             for row, fit in found[:30]
         ]
     )
-    caption = "The observed distribution function, allowing for censoring, against each posterior predictive band. Steps far from the bands suggest misfit (predictive_check.csv)."
+    caption = (
+        "The observed distribution function, allowing for censoring, against each posterior predictive "
+        "band. Steps far from the bands suggest misfit (predictive_check.csv)."
+    )
     yield from m.figure("model_check", "Observed and predicted distribution functions", caption)

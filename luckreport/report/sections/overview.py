@@ -1,6 +1,7 @@
 """Every prior against every dataset, in one table and one plot."""
 
 from luckreport.analysis.study import SHOWN_CASES, SHOWN_PRIORS
+from luckreport.figures.ranges import FOREST_PAGES
 from luckreport.report.blocks import Contents, Heading, paragraph
 from luckreport.report.material import Material, Section, estimate_text, graded, interval_text, table
 from luckreport.wording import phrases, rounding
@@ -32,12 +33,16 @@ def section(m: Material) -> Section:
     if split := dict.fromkeys(
         m.prior_name(prior) for _, fit, case, prior in m.pairs() if fit.split_hdi[case.row]
     ):
-        reason = "some densities are U-shaped, so their highest-density region is two pieces. Its hull, 0 to 1, is shown."
+        reason = (
+            "some densities are U-shaped, so their highest-density region is two pieces. Its hull, 0 to 1, "
+            "is shown."
+        )
         yield paragraph(f"Under {phrases.listing(list(split))}, {reason}", small=True)
     caption = FOREST.format(level=m.level, stage=stage) + (
         " The dashed line is the estimate from the data alone." if study.pooled else ""
     )
-    yield from m.figure("forest", "Forest plot of the HDI unions in the overview table", caption)
+    for page in FOREST_PAGES:
+        yield from m.figure(page, "Forest plot of the HDI unions in the overview table", caption)
     if (
         len(m.scenario.priors) > SHOWN_PRIORS
         or len(study.cases) * len(m.scenario.priors) > SHOWN_CASES + 4

@@ -43,7 +43,7 @@ def _plain(data: Any, prose: bool) -> Any:
 
 def _yaml(data: Any, prose: bool) -> str:
     """One line per prior, dataset and question."""
-    node = _Dumper(None, default_flow_style=True, sort_keys=False).represent_data(_plain(data, prose))  # type: ignore[arg-type]
+    node: Any = _Dumper(None, default_flow_style=True, sort_keys=False).represent_data(_plain(data, prose))  # type: ignore[arg-type]
     node.flow_style = False
     for key, value in node.value:
         if key.value in ("priors", "datasets", "questions", "contrasts", "designs"):
@@ -55,9 +55,15 @@ def section(m: Material) -> Section:
     scenario, shown = m.scenario, _yaml(m.scenario.source, prose=False).rstrip()
     yield Heading("Provenance", "provenance")
     yield paragraph(
-        f"Made by luckreport {__version__} with NumPy {np.__version__} and SciPy {scipy.__version__}. To reproduce it, run ",
+        (
+            f"Made by luckreport {__version__} with NumPy {np.__version__} and SciPy {scipy.__version__}. "
+            "To reproduce it, run "
+        ),
         Run("luckreport init", code=True),
-        " on a new folder, save this scenario in its config/scenarios folder with the data files where it names them, and run ",
+        (
+            " on a new folder, save this scenario in its config/scenarios folder with the data files where "
+            "it names them, and run "
+        ),
         Run("luckreport run", code=True),
         " there.",
         small=True,

@@ -4,10 +4,20 @@ import numpy as np
 
 from luckreport.analysis import tipping
 from luckreport.analysis.tipping import Decision, Map
+from luckreport.fields import Span
 from luckreport.figures.common import figure_name
-from luckreport.report.blocks import Bullets, Run, runs
+from luckreport.report.blocks import Bullets, led
 from luckreport.report.material import Material, Section
 from luckreport.wording import phrases, rounding
+
+
+def _limits(span: Span, frame: Span, width: float) -> str:
+    """The ends of a range that lie inside the frame."""
+    lower = [f"more than {rounding.down(span.lower, width)}"] * (
+        not rounding.is_point(span.lower, frame.lower)
+    )
+    upper = [f"less than {rounding.up(span.upper, width)}"] * (not rounding.is_point(span.upper, frame.upper))
+    return " but ".join(lower + upper)
 
 
 def _sentence(m: Material, decision: Decision, found: Map) -> str:
@@ -15,50 +25,47 @@ def _sentence(m: Material, decision: Decision, found: Map) -> str:
         return (
             "The tipping curve runs through the set."
             if len(found.n0)
-            else "No one prior in the plotted range settles it."
+            else "No prior in the plotted range settles it."
         )
-    box = found.flips(decision.verdict == "met")
-    if box is None:
+    if (box := found.flips(decision.verdict == "met")) is None:
         return "No prior in the plotted range reverses the conclusion."
-    (n0, y0), (n0_frame, y0_frame) = box, (found.n0_range, found.y0_range)
-    width, expects, worth = y0_frame.upper - y0_frame.lower, [], []
-    for span, frame, words, scale in ((y0, y0_frame, expects, width), (n0, n0_frame, worth, np.inf)):
-        if span.lower > frame.lower + 1e-9 * abs(frame.lower):
-            words.append(f"more than {rounding.down(span.lower, scale)}")
-        if span.upper < frame.upper - 1e-9 * abs(frame.upper):
-            words.append(f"less than {rounding.up(span.upper, scale)}")
-    clauses = (
-        [f"expects a {m.family.y_words} of {' but '.join(expects)}".replace("a event", "an event")]
-        if expects
-        else []
+    width, mean = found.y0_range.upper - found.y0_range.lower, f"the {m.family.y_words} to be"
+    worth, expects = _limits(box[0], found.n0_range, np.inf), _limits(box[1], found.y0_range, width)
+    clauses = [f"expects {mean} {expects}"] * bool(expects) + [f"is worth {worth} {m.family.n_words}"] * bool(
+        worth
     )
-    clauses += [f"is worth {' but '.join(worth)} {m.family.n_words}"] if worth else []
-    if not clauses:
-        return "Priors on the other side of the tipping curve reverse the conclusion."
-    return f"In the plotted range, the conclusion holds unless the prior {' and '.join(clauses)}."
+    if clauses:
+        return f"In the plotted range, the conclusion holds unless the prior {' and '.join(clauses)}."
+    return "The verdict rests on the prior: the tipping curve shows which priors reverse it."
 
 
 def tipping_blocks(m: Material, name: str) -> Section:
-    study, said = m.study, dict[tuple[str, str], list[str]]()
+    study, said = m.study, dict[tuple[str, str, str], list[str]]()
     for decision, found in study.get(tipping.maps):
         if decision.name == name and (decision.arm or not study.group[decision.row]):
-            place = f"Prior of arm {decision.arm}" if decision.arm else phrases.row_name(study, decision.row)
-            outcome = phrases.VERDICTS[decision.verdict]
-            said.setdefault((f"{place} ({outcome})", _sentence(m, decision, found)), []).append(
-                decision.prior
-            )
+            place = f"Arm {decision.arm}" if decision.arm else phrases.row_name(study, decision.row)
+            key = (place, phrases.VERDICTS[decision.verdict], _sentence(m, decision, found))
+            said.setdefault(key, []).append(m.prior_name(decision.prior))
     caption = (
-        "Each point is a prior that might have been chosen. On the curve the probability equals the threshold; "
+        "Each point is a prior that might have been chosen. On the curve the probability equals the "
+        "threshold; "
         "in the shaded area it falls short. The sets that were used are drawn in colour (tipping.csv)."
     )
     if name in m.scenario.contrasts:
         caption += " The other arm keeps its whole set."
     if said:
-        yield Bullets([runs(Run(f"{place}.", bold=True), f" {text}") for place, text in list(said)[:12]])
+        items = [
+            led(f"{place} under {phrases.listing(priors, 2)} ({outcome}):", text)
+            for (place, outcome, text), priors in said.items()
+        ]
+        yield Bullets(items[:8])
     yield from m.figure(
         figure_name("tipping", name), "The curve of priors at which the verdict flips", caption
     )
-    caption = "The probability against the degree of borrowing. The shaded range is the discount that was used; a dashed line is the threshold (borrowing.csv)."
+    caption = (
+        "The probability against the degree of borrowing. The shaded range is the discount that was used; "
+        "a dashed line is the threshold (borrowing.csv)."
+    )
     yield from m.figure(
         figure_name("borrowing", name), "Probability against the degree of borrowing", caption
     )

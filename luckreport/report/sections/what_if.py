@@ -6,7 +6,7 @@ from luckreport.analysis import what_if
 from luckreport.analysis.study import Block
 from luckreport.figures.common import of_row
 from luckreport.numerics.arrays import thinned
-from luckreport.report.blocks import Heading
+from luckreport.report.blocks import Heading, Inline
 from luckreport.report.material import Material, Section, table
 from luckreport.wording import phrases, rounding
 
@@ -23,16 +23,16 @@ def _excerpt(
             f"{name} {rounding.exact(x[i], 6) if along == 'n' else rounding.number(x[i], np.ptp(x))}"
             for i in at
         ]
-        rows = [
-            [
-                m.prior_cell(b["prior"]),
-                *(
-                    rounding.span(b[columns[0]][i], b[columns[1]][i], np.ptp(x) if along != "n" else None)
-                    for i in at
-                ),
-            ]
-            for b in own
-        ]
+        rows: list[list[Inline]] = []
+        for block in own:
+            lower, upper = (block[column][at] for column in columns)
+            width = None if along == "n" else np.ptp(x)
+            rows.append(
+                [
+                    m.prior_cell(block["prior"]),
+                    *(rounding.span(a, b, width) for a, b in zip(lower, upper, strict=True)),
+                ]
+            )
         yield table(f"{phrases.case_name(m.study, case)}: {what}", ["Prior", *header], rows, 1)
 
 
@@ -42,8 +42,10 @@ def section(m: Material) -> Section:
         return
     yield Heading("What if", "what-if")
     caption = (
-        "Had the sample mean been different, at the same n. With a fixed n₀ the width Δy is flat: the posterior is "
-        "no more cautious under conflict. With a range of n₀ it opens once the mean leaves the expected range."
+        "Had the sample mean been different, at the same n. With a fixed n₀ the width Δy is flat: the "
+        "posterior is "
+        "no more cautious under conflict. With a range of n₀ it opens once the mean leaves the "
+        "expected range."
     )
     yield from m.figure("response", "Posterior bounds and their width against the sample mean", caption)
     yield from _excerpt(
@@ -59,7 +61,10 @@ def section(m: Material) -> Section:
         if all(d.in_order for d in m.scenario.datasets.values())
         else "As n grows (a summary grows at its observed mean)"
     )
-    caption = f"{order}. Shaded bands and thick lines are ranges of posterior means; thin lines bound the union of {m.level} HDIs."
+    caption = (
+        f"{order}. Shaded bands and thick lines are ranges of posterior means; thin lines bound the union "
+        f"of {m.level} HDIs."
+    )
     yield from m.figure("sequence", "Posterior bounds as the observations arrive", caption)
     yield from _excerpt(
         m,

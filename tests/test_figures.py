@@ -1,0 +1,64 @@
+from itertools import combinations
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from hard_scenarios import EXAMPLES, HARD
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.colors import to_rgb
+from matplotlib.text import Text
+
+import luckreport
+from luckreport.figures import FIGURES, draw_all
+from luckreport.figures.common import figure_name
+from luckreport.figures.scale import Scale
+from luckreport.figures.sheet import WIDTH
+from luckreport.wording.styles import style_of
+
+SCENARIOS = EXAMPLES | HARD
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_no_label_is_clipped_or_overlaps_another(name):
+    study, faults = luckreport.analyse(SCENARIOS[name])._study, []
+    with np.errstate(all="ignore"):
+        sheets = [drawn for draw in FIGURES for drawn in draw(study)]
+    for figure, sheet in sheets:
+        sheet.svg()
+        assert sheet.bottom < 700, f"{figure} is taller than a page"
+        texts = [artist for artist in sheet._artists if isinstance(artist, Text) and artist.get_text()]
+        renderer = RendererAgg(10, 10, 72)
+        boxes = [(text.get_text(), text.get_window_extent(renderer).padded(-1.2)) for text in texts]
+        faults += [
+            (figure, t) for t, b in boxes if b.x0 < 0 or b.x1 > WIDTH or b.y0 < 0 or b.y1 > sheet.bottom
+        ]
+        faults += [(figure, s, t) for (s, a), (t, b) in combinations(boxes, 2) if a.overlaps(b)]
+    assert len(sheets) >= 4 and faults == []
+
+
+def test_dollars_and_tags_stay_text():
+    svg = draw_all(luckreport.analyse(HARD["hostile"])._study)["forest"]
+    assert "Mean lifetime ($x^2$ <b>)" in [node.text for node in ElementTree.fromstring(svg).iter()]
+
+
+def test_figure_names_are_safe_and_distinct():
+    names = [figure_name("question", name) for name in ("a_b", "a b", "A_b", "../a_b")]
+    assert names[0] == "question-a_b" and len(set(names)) == 4 and not any("/" in name for name in names)
+
+
+def test_ticks_are_round_and_readable_at_any_scale():
+    assert list(Scale("", 299830, 299910).ticks(240).values()) == ["299,840", "299,860", "299,880", "299,900"]
+    assert list(Scale("", 0, 4.1e-10).ticks(200).values()) == ["0", "1e−10", "2e−10", "3e−10", "4e−10"]
+    assert list(Scale("", 0.8, 1200, log=True).ticks(150).values()) == ["1", "10", "100", "1,000"]
+
+
+def test_each_prior_has_its_own_look_with_enough_contrast():
+    styles = [style_of(i) for i in range(8)]
+    assert all(len(set(part)) == 8 for part in zip(*styles, strict=True))
+    channels = np.array([to_rgb(style.colour) for style in styles])
+    luminance = np.where(channels < 0.04045, channels / 12.92, ((channels + 0.055) / 1.055) ** 2.4) @ [
+        0.2126,
+        0.7152,
+        0.0722,
+    ]
+    assert (1.05 / (luminance + 0.05) >= 3).all()

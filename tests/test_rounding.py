@@ -1,0 +1,89 @@
+import math
+import random
+from decimal import Decimal
+
+import pytest
+
+from luckreport.wording import rounding
+
+
+def read(text):
+    return Decimal(text.replace(",", "").replace("−", "-"))
+
+
+@pytest.mark.parametrize(
+    ("ends", "text"),
+    [
+        ((0.29, 0.58), "0.290 to 0.580"),
+        ((0.2761, 0.4331), "0.276 to 0.434"),
+        ((-0.4331, -0.2761), "−0.434 to −0.276"),
+        ((299836.72, 299868.08), "299,836.7 to 299,868.1"),
+        ((2.1049e-10, 7.771e-10), "2.10e−10 to 7.78e−10"),
+        ((0.0036102, 0.70958), "0.00361 to 0.710"),
+        ((0, 0.0000123), "0 to 0.0000123"),
+        ((0, 0.00000123), "0 to 1.23e−6"),
+        ((1.234e8, 5.551e9), "123,000,000 to 5.56e9"),
+        ((1e12 + 1.5, 1e12 + 30.5), "1,000,000,000,001.5 to 1,000,000,000,030.5"),
+        ((5.66947, math.inf), "5.66 to ∞"),
+        ((-math.inf, -5.471), "−∞ to −5.47"),
+        ((0.1 + 0.2, 0.3), "0.300"),
+        ((2 / 3, 2 / 3), "0.667"),
+        ((math.nan, 1), "–"),
+        ((1, math.nan), "–"),
+    ],
+)
+def test_span(ends, text):
+    assert rounding.span(*ends) == text
+
+
+def test_a_printed_range_holds_the_true_one_and_little_more():
+    rng = random.Random(1)
+    for _ in range(3000):
+        lower = rng.choice([-1, 1]) * 10 ** rng.uniform(-12, 12)
+        upper = lower + abs(lower) * 10 ** rng.uniform(-7, 3)
+        first, last = map(read, rounding.span(lower, upper).split(" to "))
+        assert first <= Decimal(f"{lower:.12g}") and last >= Decimal(f"{upper:.12g}")
+        assert last - first <= Decimal(upper - lower) * Decimal("1.021")
+
+
+def test_digits_follow_a_given_width():
+    assert rounding.span(299852.44, 299852.44, 31) == "299,852.4"
+    assert rounding.span(0.50001, 0.50002, 0.2) == "0.500 to 0.501"
+    assert rounding.number(1234.5, digits=2) == "1,200"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text"),
+    [
+        ((0.36714,), "0.3671"),
+        ((0.0,), "< 0.001"),
+        ((1.0,), "> 0.999"),
+        ((0.00099,), "< 0.001"),
+        ((0.001,), "0.0010"),
+        ((0.999,), "0.9990"),
+        ((8e-12, 0.2261), "< 0.001 to 0.227"),
+        ((0.9458, 1.0), "0.945 to > 0.999"),
+        ((1e-9, 1e-5), "< 0.001"),
+        ((0.29, 0.57), "0.290 to 0.570"),
+        ((0.89996, 0.89996, 0.9), "0.8999"),
+        ((0.90004, 0.90004, 0.9), "0.9000"),
+        ((0.5, 0.8996, 0.9), "0.5000 to 0.8996"),
+        ((0.99951, 0.99981, 0.9999), "0.99951 to 0.99981"),
+        ((math.nan,), "–"),
+    ],
+)
+def test_probability(arguments, text):
+    assert rounding.probability(*arguments) == text
+
+
+def test_inputs_are_echoed_as_typed():
+    assert rounding.stated(299950, 300050) == "299,950 to 300,050"
+    assert rounding.stated(0.1 * 43, 43) == "4.3 to 43"
+    assert rounding.stated(11 / 43, 11 / 43) == "0.2558"
+    assert rounding.stated(1 / 3, 2 / 3) == "0.333 to 0.667"
+    assert [rounding.exact(x) for x in (100, 0.1 + 0.2, 12345678901234, math.inf)] == [
+        *("100", "0.3", "12,345,678,901,234", "∞")
+    ]
+    assert [rounding.brief(x) for x in (299852.44, 23.61111)] == ["299,852.4", "23.61"]
+    assert rounding.percent(0.999) == "99.9%"
+    assert [rounding.percent_span(*x) for x in ((1 / 7, 5 / 11), (math.nan,) * 2)] == ["14.2 to 45.5%", "–"]
