@@ -2,8 +2,8 @@
 title: Remission in leukaemia
 description: >
   Twelve of the 21 patients on 6-MP had not relapsed when the study ended. Their weeks count as time at risk
-  but not as failures, so that arm has n = 9. One illustrative prior fits the controls and is contradicted
-  by the treated arm. Data: Gehan (1965), Biometrika 52, through R's MASS package.
+  but not as failures, so that arm has n = 9. One illustrative prior fits the controls, but expects
+  far too little of the treated arm. Data: Gehan (1965), Biometrika 52, through R's MASS package.
 family: exponential
 unit: weeks
 priors:

@@ -2,7 +2,7 @@
 title: The scaled normal, in agreement and in conflict
 description: >
   Ten observations with standard deviation 1, and priors that expect a mean between 3 and 4. A sample mean
-  of 4 gives a narrow union of intervals. A sample mean of 8 gives one almost three times as wide, while
+  of 4 gives a narrow union of intervals. A sample mean of 8 gives one two and a half times as wide, while
   the single prior's interval only moves. The set is the example of the R package luck.
 family: normal
 known: {sd: 1}

@@ -90,7 +90,7 @@ def _draw_bar(panel: Panel, bar: Bar, y: float) -> None:
             panel.sheet.stroke(
                 [start, stop, stop, start, start], [y - 2.2, y - 2.2, y + 2.2, y + 2.2, y - 2.2], solid, 0.7
             )
-        elif ends[0] == ends[1] and math.isnan(bar.pale[0]):
+        elif stop - start < 0.8 and math.isnan(bar.pale[0]):
             panel.sheet.stroke([start], [y], solid, marked=True)
         else:
             panel.sheet.stroke([start, max(stop, start + 0.8)], [y, y], solid, 5)

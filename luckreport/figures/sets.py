@@ -63,7 +63,7 @@ def plane(study: Study) -> Drawn:
     ys = [Scale.around("Expectation y", heights[case.component], 1000, 0.08) for case, _ in pairs]
     sheet = Sheet()
     if study.pooled:
-        sheet.legend({f"Observed: {phrases.y_axis(study.scenario)}": RULE})
+        sheet.legend({f"{phrases.y_axis(study.scenario)} in the sample": RULE})
     panels = sheet.grid(titles, x, ys if len(heights) > 1 else ys[0], columns, 0 if len(pairs) < 5 else 72)
     for panel, (_, prior), own, mean in zip(panels, pairs, shapes, means, strict=True):
         panel.horizontal(mean)

@@ -1,0 +1,88 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+
+import luckreport
+from luckreport.scenario.load import load_config
+
+ROOT = Path(__file__).parents[1]
+PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGES[page].read_text("utf-8"), re.S)
+
+
+def last_result(page, folder):
+    """Runs each YAML block. One without a family extends the scenario before it."""
+    (folder / "scenarios").mkdir()
+    (folder / "data").mkdir()
+    for text in blocks(page, "csv"):
+        (folder / "data/pumps.csv").write_text(text)
+    plugins = [folder / "plugin.py"] * len(code := blocks(page, "python"))
+    for path, text in zip(plugins, code, strict=True):
+        path.write_text(text, "utf-8")
+    path, scenario, result = folder / "scenarios/s.yaml", {}, None
+    for text in blocks(page, "yaml"):
+        part = yaml.load(text, yaml.BaseLoader)
+        if "formats" in part:
+            path.write_text(text, "utf-8")
+            assert load_config([path]).model_fields_set == set(part)
+            continue
+        scenario = part if "family" in part else scenario | part
+        path.write_text(yaml.dump(scenario, sort_keys=False), "utf-8")
+        result = luckreport.analyse(path, plugins=plugins)
+        assert "Findings" in result.html()
+    return result
+
+
+@pytest.mark.parametrize("page", ["README.md", "scenarios.md", "families.md", "priors.md", "decisions.md"])
+def test_yaml_examples(page, tmp_path):
+    assert last_result(page, tmp_path).pdf().startswith(b"%PDF")
+
+
+def test_the_tutorial_tells_the_truth(tmp_path):
+    tables = last_result("tutorial.md", tmp_path).tables
+    answer = tables["probabilities"].query("prior == 'supplier' and stage == 'posterior'").iloc[0]
+    text = PAGES["tutorial.md"].read_text("utf-8")
+    assert f"is {int(answer.lower * 1000) / 1000} or more" in text and answer.verdict == "undecided"
+    assert f"is {tables['bounds'].mle[0]:.0f} hours" in text and tables["conflict"].grade[0] == "mild"
+
+
+def test_the_data_page_example(tmp_path):
+    import openpyxl
+
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/pumps.csv").write_text("pump,failures,khours\nA,2,10\nB,1,4\n")
+    book = openpyxl.Workbook()
+    book.active.title = "raw"
+    for row in (["arm", "weeks", "relapsed"], ["6-MP", 6, 1], ["6-MP", 9, 0], ["control", 2, 1]):
+        book.active.append(row)
+    book.save(tmp_path / "data/trial.xlsx")
+    datasets, found = yaml.safe_load(blocks("data.md", "yaml")[0])["datasets"], []
+    for family, data in zip(("poisson", "exponential"), datasets.values(), strict=True):
+        data["file"] = str(tmp_path / data["file"].removeprefix("../"))
+        scenario = {"family": family, "priors": {"p": {"preset": "jeffreys"}}, "datasets": {"d": data}}
+        found += luckreport.analyse(scenario).tables["bounds"][["n", "tau"]].to_numpy().tolist()
+    assert found == [[10, 2], [4, 1], [1, 15]]
+
+
+def test_python_examples(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    exec("\n".join(blocks("python.md", "python")), names := {})
+    assert names["union"].upper == pytest.approx(48.806739)
+    assert names["next_bulb"].lower == pytest.approx(0.2736359) and names["many"].lower.shape == (1000,)
+
+
+def test_the_documented_plugin_is_the_one_under_the_contract_test():
+    assert blocks("families.md", "python") == [(ROOT / "tests/rayleigh.py").read_text("utf-8")]
+
+
+@pytest.mark.parametrize("page", [*PAGES.values(), ROOT / "config/README.md"], ids=lambda page: page.name)
+def test_links(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
