@@ -10,6 +10,10 @@ rule all:
     input:
         rules.index.output,
         comparison_records,
+    output:
+        touch(".luckreport/all.done"),
+    log:
+        "logs/all.log",
     localrule: True
     run:
-        finish("report")
+        finish("report", log)

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from luckreport import __version__
 from luckreport.errors import LuckError
+from luckreport.pipeline import SNAKEFILE, console
 
 _PACKAGE = Path(__file__).parent
-# A wheel carries the workflow inside the package; a checkout has it one level up.
-_HOME = _PACKAGE / "_workflow" if (_PACKAGE / "_workflow").is_dir() else _PACKAGE.parent
 
 
 def init(folder: Path) -> None:
@@ -20,7 +19,7 @@ def init(folder: Path) -> None:
         "config/config.yaml": _PACKAGE / "starter/config.yaml",
         "config/scenarios/example.yaml": _PACKAGE / "starter/example.yaml",
         **{
-            name: _HOME / name
+            name: SNAKEFILE.parent / name
             for name in (
                 "profiles/slurm/config.yaml",
                 *(f"workflow/schemas/{k}.schema.json" for k in ("scenario", "config")),
@@ -67,10 +66,12 @@ def run(folder: Path, *arguments: str) -> None:
         raise LuckError(
             f"There is no folder '{folder}'. The folder comes first, as in: luckreport run . tables"
         )
-    brief = [] if {"-n", "--dry-run", "-q", "--quiet"} & {*arguments} else ["--quiet", "rules", "host"]
-    from snakemake.cli import main as snakemake
+    from snakemake.cli import main as snakemake  # type: ignore[import-untyped]
+    from snakemake.logging import logger  # type: ignore[import-untyped]
 
-    snakemake([*brief, "--snakefile", str(_HOME / "Snakefile"), "--directory", str(folder), *arguments])
+    if not {"-n", "--dry-run", "--dryrun", "--verbose"} & {*arguments}:
+        logger.addFilter(console.Brief())
+    snakemake([f"--snakefile={SNAKEFILE}", f"--directory={folder.absolute()}", *arguments])
 
 
 def schema(kind: str) -> None:
@@ -106,4 +107,6 @@ def main(arguments: list[str] | None = None) -> None:
     except LuckError as error:
         sys.exit(str(error))
     except OSError as error:
-        sys.exit(f"{error.filename}: {error.strerror}.")
+        sys.exit(console.describe(error))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,4 +1,4 @@
-"""Digests of everything that a result depends on. Dates prove nothing: a file can be replaced by an older one."""
+"""Digests of what a result depends on. Dates prove nothing: a file can be replaced by an older one."""
 
 import hashlib
 import json
@@ -10,7 +10,8 @@ from typing import Any
 from luckreport.hashes import of_file
 
 _PACKAGE = Path(__file__).parents[1]
-_PARTS = {"figures": "figures", "wording": "figures", "report": "report", "cli.py": "", "starter": ""}
+_PARTS = {"figures": "figures", "wording": "figures", "report": "report"}
+_UNUSED = ("api.py", "cli.py", "starter")
 _LIBRARIES = {
     "tables": ("numpy", "scipy", "python-calamine"),
     "figures": ("matplotlib",),
@@ -28,8 +29,8 @@ def of_code(stage: str) -> str:
     tops = [
         top
         for top in sorted(_PACKAGE.iterdir())
-        if _PARTS.get(top.name, "tables") == stage and top.name[0] != "_"
+        if _PARTS.get(top.name, "tables") == stage and top.name[0] not in "_." and top.name not in _UNUSED
     ]
     files = [path for top in tops for path in (sorted(top.rglob("*")) if top.is_dir() else [top])]
-    sources = [path for path in [_PACKAGE / "__init__.py", *files] if path.suffix in (".py", ".j2", ".css")]
-    return digest([*map(of_file, sources)], [*map(version, _LIBRARIES[stage])])
+    sources = [path for path in files if path.suffix not in ("", ".pyc") and "__pycache__" not in path.parts]
+    return digest([*map(of_file, [_PACKAGE / "__init__.py", *sources])], [*map(version, _LIBRARIES[stage])])

@@ -27,10 +27,16 @@ def find_scenarios(patterns: Sequence[str]) -> dict[str, list[Path]]:
                 if path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith((".", "~$")):
                     # Some file systems ignore case, so ids that differ only in it would share a folder.
                     found.setdefault(path.stem.casefold(), {}).setdefault(path.absolute(), path)
-    return {next(iter(paths.values())).stem: list(paths.values()) for paths in found.values()}
+    return {_legible(next(iter(paths.values())).stem): list(paths.values()) for paths in found.values()}
+
+
+def _legible(name: str) -> str:
+    return name.encode(errors="replace").decode()
 
 
 def only_file(paths: Sequence[Path]) -> Path:
+    if (name := _legible(paths[0].name)) != paths[0].name:
+        raise LuckError(f"The name {name} is not in UTF-8. Rename the file.")
     if len(paths) > 1:
         names = " and ".join(f"{path.parent.name}/{path.name}" for path in paths)
         raise LuckError(f"{names} have the same id, '{paths[0].stem}'. Rename all but one.")

@@ -1,15 +1,14 @@
-"""The work behind each rule. A job returns the lines of its log.
+"""The work behind each rule. A job returns the lines of its log, and its error, if any.
 
 A fault in one scenario is recorded as its status, so that the others and the index are still built.
 """
 
 import pickle
-import time
 import traceback
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from luckreport.analysis.csv_text import csv_tables
 from luckreport.analysis.study import Study
@@ -17,23 +16,29 @@ from luckreport.analysis.tables import complete
 from luckreport.errors import LuckError, suggest
 from luckreport.families.plugins import load_plugins
 from luckreport.pipeline.discover import CONFIG, only_file
-from luckreport.pipeline.places import STAGES, Folder, read_json, write, write_json
+from luckreport.pipeline.places import STAGES, Folder, withdraw_mentions, write
+from luckreport.scenario.document import read_document
 from luckreport.scenario.load import load_config, load_scenario
 from luckreport.scenario.spec import ConfigSpec
 
-if (
-    TYPE_CHECKING
-):  # drawing and typesetting are imported where they are used: `snakemake tables` needs neither
+# Drawing and typesetting are imported where they are used: `snakemake tables` needs neither.
+if TYPE_CHECKING:
     from luckreport.report.blocks import Document
     from luckreport.report.summary import Summary
 
 Settings = dict[str, Any]
 Files = dict[str, bytes]
+Outcome = tuple[list[str], str]
 Contents = tuple[list[str], dict[str, Any]]  # the scenarios' ids, and the comparisons
 
 
-def settings(overrides: Settings) -> Settings:
-    config = load_config([CONFIG] if CONFIG.exists() else [], overrides)
+def settings(overrides: Settings, module: bool = False) -> Settings:
+    """A module shares its configuration with the parent workflow, whose keys it passes over."""
+    files = [CONFIG] if CONFIG.exists() else []
+    if module:
+        shared = overrides or (files and read_document(CONFIG).data) or {}
+        files, overrides = [], {key: shared[key] for key in ConfigSpec.model_fields if key in shared}
+    config = load_config(files, overrides)
     plugins = load_plugins(map(Path, config.plugins))
     return config.model_dump() | {"plugin_digests": {name: family.plugin for name, family in plugins.items()}}
 
@@ -48,7 +53,7 @@ class _Stage:
 
     def __init__(self, folder: Folder, stage: str, name: str, after: str = "") -> None:
         self.folder, self.stage, self.name, self.lines = folder, stage, name, list[str]()
-        self.error: str = read_json(folder.work / f"{after}.json")["error"] if after else ""
+        self.error: str = folder.record(after)["error"] if after else ""
         folder.clear(*STAGES[STAGES.index(stage) :])
 
     def attempt(self, work: Callable[[], Files]) -> Files:
@@ -78,22 +83,14 @@ class _Stage:
         paths = (self.folder.path / name for name in self.folder.files(stage) if name.endswith(suffix))
         return {path.stem: path.read_bytes() for path in paths}
 
-    def close(self, files: Files, **more: str) -> list[str]:
+    def close(self, files: Files) -> Outcome:
         self.folder.fill(self.stage, files)
-        # The time makes each record new: Snakemake skips the next stage if an input's checksum is unchanged.
-        write_json(
-            self.folder.work / f"{self.stage}.json", {"error": self.error, "time": time.time_ns(), **more}
-        )
-        return self.lines + [f"Failed. {self.error}"] * bool(self.error)
+        return self.lines + [f"Failed. {self.error}"] * bool(self.error), self.error
 
 
-def tables(name: str, paths: list[Path], given: Settings) -> list[str]:
+def tables(name: str, paths: list[Path], given: Settings) -> Outcome:
     # Whatever quotes this scenario is out of date from here on, even if the run goes no further.
-    quoting = [
-        Folder("comparisons", key) for key, spec in given["comparisons"].items() if name in spec["scenarios"]
-    ]
-    for folder in (Folder(), *quoting):
-        folder.clear("report")
+    withdraw_mentions(name, given["comparisons"])
     job = _Stage(Folder("scenarios", name), "tables", name)
 
     def work() -> Files:
@@ -107,20 +104,21 @@ def tables(name: str, paths: list[Path], given: Settings) -> list[str]:
         write(job.folder.work / "study.pickle", pickle.dumps(study))
         return files
 
-    return job.close(job.attempt(work), source=str(paths[0]))
+    return job.close(job.attempt(work))
 
 
-def figures(name: str, _: list[Path], given: Settings) -> list[str]:
+def figures(name: str, _: list[Path], given: Settings) -> Outcome:
     from luckreport.figures import draw_all
     from luckreport.report.pdf import convert_figure
 
     job = _Stage(Folder("scenarios", name), "figures", name, after="tables")
 
     def work() -> Files:
+        kinds: list[Literal["svg", "pdf", "png"]] = ["svg", *given["figure_formats"]]
         return {
             f"figures/{key}.{kind}": svg if kind == "svg" else convert_figure(svg, kind)
             for key, svg in draw_all(job.study(given)).items()
-            for kind in dict.fromkeys(["svg", *given["figure_formats"]])
+            for kind in dict.fromkeys(kinds)
         }
 
     return job.close(job.attempt(work))
@@ -136,7 +134,7 @@ def _render(document: "Document", stem: str, formats: list[str]) -> Files:
     }
 
 
-def report(name: str, _: list[Path], given: Settings) -> list[str]:
+def report(name: str, _: list[Path], given: Settings) -> Outcome:
     from luckreport.report.index import failure
     from luckreport.report.material import Material
     from luckreport.report.scenario import scenario_report
@@ -166,7 +164,7 @@ def check_comparison(name: str, members: list[str], scenarios: list[str]) -> Non
             raise LuckError(f"{place}: There is no scenario '{member}'. {suggest(member, scenarios)}")
 
 
-def comparison(name: str, contents: Contents, given: Settings) -> list[str]:
+def comparison(name: str, contents: Contents, given: Settings) -> Outcome:
     from luckreport.report.comparison import comparison_report
     from luckreport.report.index import failure
 
@@ -181,7 +179,7 @@ def comparison(name: str, contents: Contents, given: Settings) -> list[str]:
     return job.close(job.attempt(work) or _render(failure(title, job.error, author), "report", formats))
 
 
-def index(name: str, contents: Contents, given: Settings) -> list[str]:
+def index(name: str, contents: Contents, given: Settings) -> Outcome:
     from luckreport.report.index import index_report
 
     job, summaries, files = _Stage(Folder(), "report", name), _summaries(contents[0]), Files()

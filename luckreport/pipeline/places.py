@@ -1,14 +1,46 @@
 """Where things go in a working directory, and how they are written and removed safely."""
 
+import fcntl
 import json
+import os
+import shutil
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
+
+from luckreport.errors import LuckError
+from luckreport.pipeline.console import say
 
 RESULTS = Path("results")
 WORK = Path(".luckreport")  # intermediate files; deleting it only forces a rebuild
 STAGES = ("tables", "figures", "report")
+
+
+def wildcard(name: str) -> str:
+    """A name, with %-escapes for what Snakemake would misread, or would hand unquoted to a shell."""
+    return "".join(
+        quote(c, errors="replace") if c in "%{},'\"$`\\" or not c.isprintable() else c for c in name
+    )
+
+
+@cache
+def lock(work: Path) -> None:
+    """Wait to be the only run in a folder. The lock ends with the process, however that ends.
+
+    Snakemake's own lock comes after the stamps are written, and lets in two runs that start together.
+    """
+    work.mkdir(exist_ok=True)
+    file = os.open(work / "lock", os.O_CREAT | os.O_RDWR, 0o666)
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        say("Waiting for another run in this folder to end.")
+        fcntl.flock(file, fcntl.LOCK_EX)
+    except OSError:
+        pass  # some network file systems have no locks, which leaves Snakemake's
 
 
 def _partial(path: Path) -> Path:
@@ -21,9 +53,10 @@ def write(path: Path, content: bytes) -> None:
     try:
         _partial(path).write_bytes(content)
         _partial(path).replace(path)
-    except OSError:
-        _partial(path).unlink(missing_ok=True)
-        raise
+    except OSError as error:
+        with suppress(OSError):
+            _partial(path).unlink()
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 def write_json(path: Path, data: Any) -> None:
@@ -39,20 +72,32 @@ def read_json(path: Path) -> Any:
 
 
 class Folder:
-    """A results folder. Each stage lists its files before it writes them, and only listed files are removed."""
+    """A results folder. Each stage lists its files before it writes them, and only those are removed."""
 
     def __init__(self, *parts: str) -> None:
-        self.path, self.work = RESULTS.joinpath(*parts), WORK.joinpath(*parts)
+        self.path, self.work = RESULTS.joinpath(*parts), WORK.joinpath(*map(wildcard, parts))
 
     def _list(self, stage: str) -> Path:
         return self.path / f".{stage}.json"
 
+    def record(self, stage: str) -> dict[str, Any]:
+        """What a finished stage was made from, and its error, if any. Empty if it has not finished."""
+        return read_json(self.work / f"{stage}.json") or {}
+
     def files(self, stage: str) -> list[str]:
         names = read_json(self._list(stage)) or []
-        return [name for name in names if ".." not in name and not Path(name).is_absolute()]
+        return [name for name in names if ".." not in name.split("/") and not name.startswith("/")]
 
     def is_whole(self, stage: str) -> bool:
-        return self._list(stage).exists() and all((self.path / name).exists() for name in self.files(stage))
+        names = read_json(self._list(stage))
+        return names is not None and all(os.access(f"{self.path}/{name}", os.F_OK) for name in names)
+
+    def check_writable(self) -> None:
+        nearest = next(path for path in (self.path, *self.path.parents) if path.exists())
+        if not os.access(nearest, os.W_OK):
+            raise LuckError(
+                f"The folder {nearest} is read-only, and has results to be built. Make it writable."
+            )
 
     def fill(self, stage: str, files: Mapping[str, bytes]) -> None:
         write_json(self._list(stage), list(files))
@@ -66,8 +111,17 @@ class Folder:
                 _partial(path).unlink(missing_ok=True)
 
     def remove(self) -> None:
-        """Clear it, and drop the folders that this leaves empty."""
+        """Clear it, and drop its intermediate files and the folders that this leaves empty."""
         self.clear(*STAGES)
+        shutil.rmtree(self.work, ignore_errors=True)
         for folder in (self.path / "tables", self.path / "figures", self.path):
             with suppress(OSError):
                 folder.rmdir()
+
+
+def withdraw_mentions(scenario: str, comparisons: Mapping[str, Any]) -> None:
+    """Remove the index, and the comparisons that quote a scenario."""
+    Folder().clear("report")
+    for name, spec in comparisons.items():
+        if scenario in spec["scenarios"]:
+            Folder("comparisons", name).clear("report")

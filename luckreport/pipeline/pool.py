@@ -17,8 +17,15 @@ from threading import Thread
 from typing import Any
 
 from luckreport.errors import LuckError
+from luckreport.pipeline.console import describe
 
-_START = "import sys; sys.path.insert(0, sys.argv[1]); from luckreport.pipeline.pool import serve; serve()"
+_START = """
+import signal, sys
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+sys.path.insert(0, sys.argv[1])
+from luckreport.pipeline.pool import serve
+serve()
+"""
 _idle: list["subprocess.Popen[bytes]"] = []
 
 
@@ -54,6 +61,8 @@ def call(job: str, *args: Any) -> Any:
         result, error = pickle.load(worker.stdout)
     except (EOFError, OSError, pickle.UnpicklingError):
         _stop(worker)
+        if worker.returncode == -signal.SIGINT:
+            raise LuckError("Interrupted.") from None
         raise LuckError("A worker process was stopped, perhaps for lack of memory. Run again.") from None
     _idle.append(worker)
     if error:
@@ -62,7 +71,6 @@ def call(job: str, *args: Any) -> Any:
 
 
 def serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a plugin's prints must not reach the replies
     requests: SimpleQueue[Any] = SimpleQueue()
@@ -85,6 +93,8 @@ def serve() -> None:
         except LuckError as error:
             reply = (None, str(error))
         except OSError as error:
-            reply = (None, f"{error.filename or 'A result'} could not be written: {error.strerror}.")
+            reply = (None, describe(error))
+        except MemoryError:
+            reply = (None, "There is not enough memory. Run again with more, or with fewer --cores.")
         pickle.dump(reply, replies)
         replies.flush()

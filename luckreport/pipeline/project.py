@@ -1,55 +1,74 @@
 """A working directory as the Snakefile sees it: its scenarios, and which of their results are out of date."""
 
-import shutil
+import atexit
+import os
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from luckreport.errors import LuckError
 from luckreport.hashes import of_file
-from luckreport.pipeline import digests, pool
+from luckreport.pipeline import digests, places, pool
+from luckreport.pipeline.console import say
 from luckreport.pipeline.digests import digest
 from luckreport.pipeline.discover import CONFIG, find_scenarios
-from luckreport.pipeline.places import RESULTS, STAGES, WORK, Folder, read_json, write_json
+from luckreport.pipeline.places import RESULTS, STAGES, WORK, Folder, read_json, write, write_json
 from luckreport.scenario.document import data_files, read_document
 
 
-def _settings(overrides: Mapping[str, Any]) -> dict[str, Any]:
+def _settings(overrides: Mapping[str, Any], module: bool, keep: bool) -> dict[str, Any]:
     """The checked configuration. Checking it needs slow imports, so the outcome is kept until it changes."""
+    given = digest(digests.of_code("tables"), overrides, module, of_file(CONFIG))
 
     def key(plugins: list[str]) -> str:
-        return digest(digests.of_code("tables"), overrides, [of_file(Path(p)) for p in (CONFIG, *plugins)])
+        return digest(given, [of_file(Path(plugin)) for plugin in plugins])
 
     kept = read_json(WORK / "settings.json")
     if not kept or kept["key"] != key(kept["settings"]["plugins"]):
-        settings = pool.call("settings", dict(overrides))
+        settings = pool.call("settings", dict(overrides), module)
         kept = {"key": key(settings["plugins"]), "settings": settings}
-        write_json(WORK / "settings.json", kept)
+        if keep:
+            write_json(WORK / "settings.json", kept)
     return dict(kept["settings"])
 
 
-class Project:
-    """Each rule has a stamp file as input. A stamp is rewritten when, and only when, its job must run again."""
+def _place(job: str, name: str) -> tuple[Folder, str]:
+    """A job's folder and stage."""
+    if job in STAGES:
+        return Folder("scenarios", name), job
+    return Folder("comparisons", name) if job == "comparison" else Folder(), "report"
 
-    def __init__(self, overrides: Mapping[str, Any], say: Callable[[str], None]) -> None:
-        self.settings, self._overridden, self._say = _settings(overrides), bool(overrides), say
+
+class Project:
+    """Each job leaves a record with the digest of its inputs, and has a stamp file as its input in Snakemake.
+
+    The main process rewrites a stamp when the record's digest is out of date, or a result is missing.
+    """
+
+    def __init__(self, overrides: Mapping[str, Any], module: bool, main: bool) -> None:
+        if main:
+            places.lock(WORK.absolute())
+        self.settings, self._overridden = _settings(overrides, module, keep=main), {*overrides}
         self.scenarios = find_scenarios(self.settings["scenarios"])
-        self.formats: list[str] = self.settings["formats"]
+        self.formats: list[str] = list(dict.fromkeys(self.settings["formats"]))
         self.comparisons: dict[str, Any] = self.settings["comparisons"]
         if "scenarios" in overrides and "comparisons" not in overrides:
             self.comparisons = {
                 k: c for k, c in self.comparisons.items() if {*c["scenarios"]} <= self.scenarios.keys()
             }
-        self._hash = cache(of_file)
+        self.data_files = cache(self._data_files)
+        if main:
+            self._stamp_all()
 
     def members(self, comparison: str) -> list[str]:
         return [name for name in self.comparisons[comparison]["scenarios"] if name in self.scenarios]
 
-    def _reads(self, path: Path) -> tuple[list[Path], str]:
-        """A scenario's data files, and the digest of its plugin."""
+    def _reads(self, path: Path) -> tuple[list[str], Any]:
+        """The data files that a scenario names, and the digest of its plugin."""
         plugins = self.settings["plugin_digests"]
         with suppress(LuckError, OSError):  # its own job reports the fault
             with path.open("rb") as file:
@@ -57,92 +76,115 @@ class Project:
             if plugins or b"file" in text or b"\0" in text or len(text) == 1_000_000:
                 data = read_document(path).data
                 family = str(data.get("family")) if isinstance(data, dict) else ""
-                return [path.parent / name for name in data_files(data)], plugins.get(family, "")
+                return data_files(data), plugins.get(family, "")
         return [], ""
+
+    def _data_files(self, name: str) -> list[str]:
+        """As another rule would spell them: from the working directory, with no detour."""
+        path = self.scenarios[name][0]
+        folder = Path(os.path.relpath(path.parent.resolve()))
+        return [os.path.normpath(folder / file) for file in self._reads(path)[0]]
 
     def memory_mb(self, name: str) -> int:
         """A generous guess for a cluster's scheduler."""
-        files = self._reads(self.scenarios[name][0])[0]
-        return 1000 + sum(path.stat().st_size for path in files if path.is_file()) // 4000
+        size = 0
+        for file in self.data_files(name):
+            with suppress(OSError, ValueError):
+                size += Path(file).stat().st_size
+        return 1000 + size // 4000
 
-    def _stamp(self, folder: Folder, stage: str, *parts: Any) -> None:
-        path, wanted = folder.work / f"{stage}.stamp", digest(digests.of_code(stage), *parts)
-        damaged = (folder.work / f"{stage}.json").exists() and not folder.is_whole(stage)
-        if damaged or (read_json(path) or [None])[0] != wanted:
-            write_json(path, [wanted, time.time_ns()])
+    def _inputs(self, job: str, name: str, hashed: Callable[[Path], str] = of_file) -> str:
+        """The digest of all that a job depends on, apart from the jobs before it."""
+        keys = ["author", "formats"]
+        parts: list[Any] = []
+        if job == "tables":
+            paths, keys = self.scenarios[name], ["level", "conflict_alpha"]
+            files, plugin = self._reads(paths[0])
+            parts = [plugin, [(p, hashed(p)) for p in (*paths, *(paths[0].parent / file for file in files))]]
+        elif job == "figures":
+            keys, parts = ["figure_formats"], [self.settings["figure_formats"] and digests.of_code("report")]
+        elif job == "comparison":
+            parts = [self.comparisons[name], self.members(name)]
+        elif job == "index":
+            parts = [list(self.scenarios), self.comparisons, self.settings["title"]]
+        code = digests.of_code(job if job in STAGES else "report")
+        return digest(code, parts, [self.settings[key] for key in keys])
 
-    def stamp_all(self) -> None:
-        def picked(*keys: str) -> list[Any]:
-            return [self.settings[key] for key in keys]
-
-        for name, paths in self.scenarios.items():
-            folder, (files, plugin) = Folder("scenarios", name), self._reads(paths[0])
-            inputs = [(path, self._hash(path)) for path in (*paths, *files)]
-            self._stamp(folder, "tables", inputs, plugin, picked("level", "conflict_alpha"))
-            copies = self.settings["figure_formats"]
-            self._stamp(folder, "figures", copies, copies and digests.of_code("report"))
-            self._stamp(folder, "report", picked("author", "formats"))
-        for name, spec in self.comparisons.items():
-            self._stamp(
-                Folder("comparisons", name), "report", spec, self.members(name), picked("author", "formats")
-            )
-        self._stamp(
-            Folder(), "report", list(self.scenarios), self.comparisons, picked("title", "author", "formats")
-        )
+    def _stamp_all(self) -> None:
+        for last in ("all.done", "tables.done"):  # so that every run ends with its summary and its errors
+            (WORK / last).unlink(missing_ok=True)
+        hashed = cache(of_file)
+        jobs = [(stage, name) for name in self.scenarios for stage in STAGES]
+        for job, name in [*jobs, *(("comparison", name) for name in self.comparisons), ("index", "index")]:
+            folder, stage = _place(job, name)
+            stamp, record = folder.work / f"{stage}.stamp", folder.record(stage)
+            current = record.get("inputs") == self._inputs(job, name, hashed) and folder.is_whole(stage)
+            if not (current and stamp.exists()):
+                folder.check_writable()
+                write_json(stamp, time.time_ns())
+                with suppress(FileNotFoundError):  # older than the stamp, whatever clock dated it
+                    os.utime(folder.work / f"{stage}.json", (1e9, 1e9))
 
     def run(self, job: str, name: str, log: str) -> None:
-        """Do one rule's work, and write its log."""
-        subject: Any = self.scenarios.get(name)
-        if job in ("index", "comparison"):
-            subject = (list(self.scenarios), self.comparisons)
-        lines = pool.call(job, name, subject, self.settings)
-        Path(log).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        """Do one rule's work, and write its record and its log."""
+        subject = self.scenarios[name] if job in STAGES else (list(self.scenarios), self.comparisons)
+        inputs = self._inputs(job, name)
+        lines, error = pool.call(job, name, subject, self.settings)
+        record = {
+            "inputs": inputs if inputs == self._inputs(job, name) else "edited while it ran",
+            "source": str(self.scenarios[name][0]) if job in STAGES else "",
+            "error": error,
+            "time": time.time_ns(),  # Snakemake skips the next stage if its input's checksum is unchanged
+        }
+        folder, stage = _place(job, name)
+        write(Path(log), "".join(f"{line}\n" for line in lines).encode(errors="replace"))
+        write_json(folder.work / f"{stage}.json", record)
         for line in lines:
             if line.startswith(f"{name}: "):
-                self._say(line)
+                say(line)
 
-    def _sweep(self) -> None:
-        """Remove what the workflow wrote for scenarios and comparisons that no longer exist."""
-        gone = []
-        for work in WORK.glob("scenarios/*"):
-            source = (read_json(work / "tables.json") or {}).get("source", "")
-            if work.name not in self.scenarios and not (
-                self._overridden and source and Path(source).exists()
-            ):
-                gone.append(Folder("scenarios", work.name))
-        if not self._overridden:
-            gone += [
-                Folder("comparisons", w.name)
-                for w in WORK.glob("comparisons/*")
-                if w.name not in self.comparisons
-            ]
-        for folder in gone:
-            folder.remove()
-            shutil.rmtree(folder.work)
+    def _sweep(self) -> list[str]:
+        """Remove the results of scenarios and comparisons that no longer exist, and name those scenarios."""
 
-    def finish(self, stage: str) -> None:
+        def built(kind: str) -> set[str]:
+            listed = {
+                path.parent.name for path in RESULTS.glob(f"{kind}/*/.*.json") if path.stem[1:] in STAGES
+            }
+            return listed | {unquote(path.name) for path in WORK.glob(f"{kind}/*")}
+
+        scenarios = built("scenarios") - {*self.scenarios}
+        comparisons = built("comparisons") - {*self.comparisons}
+        if "scenarios" in self._overridden:  # what one run leaves out is not gone
+            sources = {name: Folder("scenarios", name).record("tables").get("source") for name in scenarios}
+            scenarios = {name for name, source in sources.items() if source and not Path(source).exists()}
+        if {"scenarios", "comparisons"} & self._overridden:
+            comparisons = set()
+        for kind, names in (("scenarios", scenarios), ("comparisons", comparisons)):
+            for name in names:
+                Folder(kind, name).remove()
+        return sorted(scenarios)
+
+    def finish(self, stage: str, log: str) -> None:
         """Say where the results are. If anything could not be analysed, say why and fail."""
-        self._sweep()
+        gone = self._sweep()
         folders = {name: Folder("scenarios", name) for name in self.scenarios}
-        if stage == STAGES[-1]:
+        if stage == "tables":
+            what, product, start = "tables", "tables", "scenarios"
+            for name in gone:
+                places.withdraw_mentions(name, self.comparisons)
+        else:
+            what, product, start = "reports", f"report.{self.formats[0]}", f"index.{self.formats[0]}"
             folders |= {f"{name} (comparison)": Folder("comparisons", name) for name in self.comparisons}
-        product = f"report.{self.formats[0]}" if stage == STAGES[-1] else stage
-        errors = {name: read_json(folder.work / f"{stage}.json")["error"] for name, folder in folders.items()}
+        errors = {name: error for name, folder in folders.items() if (error := folder.record(stage)["error"])}
         room = max(map(len, folders), default=0)
-        lines = [
-            f"  {name:{room}}  {'FAILED' if errors[name] else f'ok      {f.path / product}'}"
-            for name, f in folders.items()
+        rows = [
+            f"  {name:{room}}  {'FAILED' if name in errors else f'ok      {folder.path / product}'}"
+            for name, folder in folders.items()
         ]
-        start = RESULTS / (f"index.{self.formats[0]}" if stage == STAGES[-1] else "scenarios")
-        self._say(
-            "\n".join(
-                [
-                    "",
-                    *lines,
-                    "",
-                    f"The {'reports' if stage == STAGES[-1] else stage} are at {start.absolute()}",
-                ]
-            )
-        )
-        if failed := [error for error in errors.values() if error]:
-            raise LuckError("\n".join([f"{len(failed)} of {len(errors)} could not be analysed.", *failed]))
+        end = f"The {what} are at {(RESULTS / start).absolute()}"
+        summary = "\n\n".join(filter(None, ["\n".join(rows), *errors.values(), end]))
+        write(Path(log), f"{summary}\n".encode(errors="replace"))
+        atexit.unregister(say)  # a cluster profile may retry this rule
+        atexit.register(say, f"\n{summary}")  # after Snakemake's own last words
+        if errors:
+            raise LuckError(f"{len(errors)} of {len(folders)} could not be analysed.")

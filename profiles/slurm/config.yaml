@@ -11,10 +11,11 @@ default-resources:
 set-resources:
   scenario_tables:
     runtime: 20
-# A scenario takes about a second, so its three rules, and twenty scenarios, share one Slurm job.
+# A scenario takes a few seconds, so its three rules, and twenty scenarios, share one Slurm job.
 groups:
   - scenario_tables=scenario
   - scenario_figures=scenario
   - scenario_report=scenario
+  - scenario_report_escaped=scenario
 group-components:
   - scenario=20

@@ -1,9 +1,9 @@
-import sys
 from functools import partial
-
-from snakemake.exceptions import WorkflowError
+from urllib.parse import unquote
 
 from luckreport.errors import LuckError
+from luckreport.pipeline import console
+from luckreport.pipeline.places import wildcard
 from luckreport.pipeline.project import Project
 
 
@@ -11,28 +11,40 @@ wildcard_constraints:
     name="[^/]+",
 
 
-def say(text):
-    print(text, file=sys.stderr, flush=True)
-
-
 def plainly(action, *args):
     """Report a fault as a message, without a traceback."""
     try:
         return action(*args)
-    except (LuckError, OSError) as error:
-        raise WorkflowError(str(error)) from None
+    except OSError as error:
+        raise LuckError(console.describe(error)) from None
+    except KeyboardInterrupt:
+        raise LuckError("Interrupted.") from None
 
 
 def build(job, name, log):
-    plainly(project.run, job, name, log[0])
+    plainly(project.run, job, unquote(name), log[0])
 
 
-def finish(stage):
-    plainly(project.finish, stage)
+def finish(stage, log):
+    plainly(project.finish, stage, log[0])
+
+
+def tune_scheduler():
+    """Snakemake has no options for these that spare cluster runs. Both make large local runs quadratic."""
+    if workflow.local_exec:
+        # The limit on submissions starts a timer per job, each of which also delays the exit by a second.
+        workflow.scheduler.job_rate_limiter = None
+        # Otherwise every waiting job is weighed again whenever one ends.
+        workflow.scheduler.subsample = workflow.cores
+
+
+def data_from_parent(wildcards):
+    """A parent workflow may make the data. Otherwise a missing file is one scenario's error, not the run's."""
+    return project.data_files(unquote(wildcards.name)) if is_module else []
 
 
 def records(stage, names, kind="scenarios"):
-    return [f".luckreport/{kind}/{name}/{stage}.json" for name in names]
+    return [f".luckreport/{kind}/{wildcard(name)}/{stage}.json" for name in names]
 
 
 def table_records(wildcards):
@@ -44,7 +56,7 @@ def report_records(wildcards):
 
 
 def member_records(wildcards):
-    return records("report", project.members(wildcards.name))
+    return records("report", project.members(unquote(wildcards.name)))
 
 
 def comparison_records(wildcards):
@@ -52,7 +64,7 @@ def comparison_records(wildcards):
 
 
 def memory(wildcards, attempt):
-    return attempt * project.memory_mb(wildcards.name)
+    return attempt * project.memory_mb(unquote(wildcards.name))
 
 
 def documents(stem, category, **labels):
@@ -61,6 +73,6 @@ def documents(stem, category, **labels):
     return [mark(f"results/{stem}.{kind}", labels={**labels, "format": kind}) for kind in project.formats]
 
 
-project = plainly(Project, config, say)
-if workflow.is_main_process:
-    plainly(project.stamp_all)
+logger.addFilter(console.plain_errors)
+is_module = not workflow.modifier.is_main_snakefile()
+project = plainly(Project, config, is_module, workflow.is_main_process)

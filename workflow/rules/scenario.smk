@@ -3,6 +3,7 @@
 
 rule scenario_tables:
     input:
+        data_from_parent,
         stamp=".luckreport/scenarios/{name}/tables.stamp",
     output:
         record=".luckreport/scenarios/{name}/tables.json",
@@ -37,6 +38,25 @@ rule scenario_report:
         record=".luckreport/scenarios/{name}/report.json",
     log:
         "logs/report/{name}.log",
+    wildcard_constraints:
+        name="[^/%]+",
+    resources:
+        mem_mb=memory,
+    run:
+        build("report", wildcards.name, log)
+
+
+# Where the wildcard has escapes, it does not spell the results folder, so the documents cannot be declared.
+rule scenario_report_escaped:
+    input:
+        rules.scenario_figures.output.record,
+        stamp=".luckreport/scenarios/{name}/report.stamp",
+    output:
+        record=".luckreport/scenarios/{name}/report.json",
+    log:
+        "logs/report/{name}.log",
+    wildcard_constraints:
+        name="[^/]*%[^/]*",
     resources:
         mem_mb=memory,
     run:
