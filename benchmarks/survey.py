@@ -83,9 +83,7 @@ def cases(groups: int) -> dict[str, dict]:
 
 def survey(folder: Path) -> None:
     """Large means 2,000 groups, or designs ten times the size."""
-    print(
-        f"{'Seconds, with both reports':26}{'Python':>10}{'snakemake':>10}{'run':>10}{'large: run':>12}{'MB':>6}"
-    )
+    print("Seconds, with both reports    Python snakemake       run  large: run    MB")
     large = cases(2000)
     for i, (name, scenario) in enumerate(cases(1).items()):
         python = best(lambda s=scenario: ((result := luckreport.analyse(s)).html(), result.pdf()), 1)

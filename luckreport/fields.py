@@ -54,7 +54,7 @@ class Span(NamedTuple):
     upper: float
 
     def __str__(self) -> str:
-        return shown(self.lower) if self.lower == self.upper else shown(self)
+        return " to ".join(f"{end:.7g}" for end in dict.fromkeys(self))
 
 
 def _parse_range(value: Any) -> Span:

@@ -147,6 +147,15 @@ def test_encodings_and_line_endings(analyse, encoding, ending):
     assert bounds[["group", "n", "tau"]].to_numpy().tolist() == [["A", 1, 4], ["NA", 1, 10]]
 
 
+@pytest.mark.parametrize("title", ["n₀ and y₀", "σ²", "→", "Größe ±5 µm", "泵"])
+def test_utf8_is_never_taken_for_another_encoding(analyse, title):
+    assert title in repr(analyse(f"title: {title}\n{BINOMIAL}"))
+
+
+def test_no_break_spaces_from_a_web_page(analyse):
+    assert analyse(data("{successes: 6, trials: 12}").replace(" ", "\xa0")).tables["bounds"].tau.item() == 6
+
+
 def test_numbers_names_and_anchors(analyse):
     text = """family: binomial
 title: 2027

@@ -2,8 +2,8 @@
 title: ECMO under near-ignorance
 description: >
   Nine of nine infants survived on ECMO, against six of ten on conventional therapy. With no opinion at all
-  about either rate, the lower probability that ECMO is better is 0.946 if the prior is worth one patient
-  and 0.815 if it is worth two. Analysed by Walley (1996), JRSS B 58.
+  about either rate, the lower probability that ECMO is better is 0.9458 if the prior is worth one patient
+  and 0.8151 if it is worth two. Analysed by Walley (1996), JRSS B 58.
 family: binomial
 priors:
   one: {preset: near_ignorance, n0: 1, label: Worth one patient}

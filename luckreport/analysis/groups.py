@@ -34,7 +34,9 @@ def overviews(study: Study) -> dict[str, Overview]:
             order = order[np.isin(order, [*surprising, *others[:ends], *others[-ends:]])]
         grades = {prior: fit.conflict.grade[rows] for prior, fit in fits.items()}
         counts = {
-            prior: (int((g == "strong").sum()), int((g == "mild").sum())) for prior, g in grades.items()
+            prior: (int((g == "strong").sum()), int((g == "mild").sum()))
+            for prior, g in grades.items()
+            if g[0]
         }
         found[name] = Overview(component, order, counts)
     return found

@@ -61,3 +61,8 @@ def sequence(study: Study) -> list[Block]:
         }
         blocks += _curves(study, component, {row: path.marginal(categories) for row, path in paths.items()})
     return blocks
+
+
+def clock(study: Study) -> str:
+    """The column along which a sequence runs. A censored row adds to τ and leaves n standing."""
+    return "tau" if study.sample.timed.any() else "n"

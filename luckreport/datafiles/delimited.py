@@ -7,7 +7,6 @@ from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
-from charset_normalizer import from_bytes
 
 from luckreport import limits
 from luckreport.datafiles.cells import NUMERIC, Cells, array, shown
@@ -19,6 +18,7 @@ from luckreport.datafiles.header import (
     Wanted,
     check_unique,
 )
+from luckreport.decoding import decode
 from luckreport.errors import InputError
 
 _LINE_BYTES = 4_000_000
@@ -128,15 +128,7 @@ def _blocks(file: Iterator[str], number: int, separator: str, header: Header, na
 
 def read_delimited(path: Path, wanted: Wanted) -> Grid:
     _check_size(path)
-    # Rows of numbers and symbols score as poor prose, so these options switch the scoring off.
-    text = from_bytes(
-        path.read_bytes(),
-        steps=1,
-        chunk_size=1,
-        threshold=10,
-        preemptive_behaviour=False,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-    ).best()
+    text = decode(path.read_bytes())
     if text is None:
         raise _not_text(path.name)
     encoding = text.encoding

@@ -58,10 +58,9 @@ def sequence(study: Study) -> Drawn:
     curves = [
         of_row(study, study.get(what_if.sequence), case.row, component=case.component) for case in cases
     ]
-    timed = not study.sample.n[[case.row for case in cases]].all() and study.family.censoring
-    along, label = (
-        ("tau", "Total time on test") if timed else ("n", f"{phrases.capital(study.family.n_words)} so far")
-    )
+    along = what_if.clock(study)
+    timed = along == "tau"
+    label = "Time on test so far (τ)" if timed else f"{phrases.capital(study.family.n_words)} so far"
     xs = [
         Scale(label, 0, own[0][along][-1] or 1.0, whole=study.family.whole_n and not timed) for own in curves
     ]

@@ -47,13 +47,13 @@ def _differences(summaries: Sequence[Summary]) -> list[str]:
     ]
     if len(apart) < len(pairs):
         said.append(
-            f"{'Otherwise' if apart else 'For their first datasets'}, the HDI unions overlap wherever "
-            "the parameter is the same."
+            f"{'Otherwise' if apart else 'For their first datasets'}, the HDI unions overlap wherever the "
+            "parameter is the same."
         )
     if len({summary.axis for summary in summaries}) > 1:
         said.append(
-            "Scenarios with another parameter or unit have an axis of their own, and their values are "
-            "not compared."
+            "Scenarios with another parameter or unit have an axis of their own, and their values are not "
+            "compared."
         )
     strong = [summary.title for summary in summaries if summary.grade == "strong"]
     said.append(

@@ -14,7 +14,9 @@ def _verdicts(summary: Summary) -> str:
     decided = [outcome for outcome in summary.outcomes if outcome.verdict]
     several = len({outcome.case for outcome in decided} - {""}) > 1
     said = [
-        f"{o.label}{f' ({o.case})' if several and o.case else ''}: {phrases.VERDICTS[o.verdict]}"
+        f"{o.label}{f' ({o.case})' if several and o.case else ''}: {phrases.VERDICTS[o.verdict]}".replace(
+            "?:", "?"
+        )
         for o in decided
     ]
     return "; ".join(said[:6]) + (f"; and {len(said) - 6} more" if len(said) > 6 else "")
@@ -37,8 +39,8 @@ def index_report(
     blocks: list[Block] = [paragraph("There are no scenarios yet. Add a YAML file to config/scenarios.")]
     if rows:
         caption = (
-            "The finding is for each scenario's first dataset. The conflict is the strongest under any "
-            "prior, in any dataset or group."
+            "The finding is for each scenario's first contrast or dataset. The conflict is the strongest "
+            "under any prior, in any dataset or group."
         )
         blocks = [
             Table(caption, ["Scenario", "Finding", "Conflict", "Verdicts"], rows, 4).without_empty_columns()

@@ -10,6 +10,7 @@ from luckreport.figures.bars import Bar
 from luckreport.figures.ranges import posterior_bar
 from luckreport.inference.bounds import verdict
 from luckreport.report.material import MOST_ROWS, Material, estimate_text, interval_text
+from luckreport.report.sections.contrasts import contrast_sentence
 from luckreport.report.sections.findings import answer_sentence
 from luckreport.report.sections.questions import overall
 from luckreport.wording import phrases, rounding
@@ -103,6 +104,8 @@ def summarise(m: Material) -> Summary:
     grades = {str(grade) for *_, fit in study.fits() for grade in np.unique(fit.conflict.grade[1:])}
     grade = next((grade for grade in ("strong", "mild", "none") if grade in grades), "")
     finding = f"{phrases.case_name(study, study.cases[0])}. {answer_sentence(m, study.cases[0])}"
+    if scenario.contrasts:
+        finding = contrast_sentence(m, next(iter(scenario.contrasts)))
     axis = phrases.parameter_axis(scenario)
     return Summary(
         scenario.id, scenario.title, "", m.family.name, axis, m.level, finding, grade, lines, _outcomes(m)

@@ -11,15 +11,15 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from charset_normalizer import from_bytes
 
 from luckreport import limits
+from luckreport.decoding import decode
 from luckreport.errors import Key, LuckError
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _COMMA = "Found {}, where the comma separates two entries. Write decimals with a point and no thousands comma"
 _SYNTAX_HINTS = {
-    "cannot start any token": "Indent with spaces, not tabs, and quote text that starts with %, @ or `.",
+    "cannot start any token": "Indent with spaces, not tabs, quote text that starts with % or @, and remove any ``` lines.",
     "mapping values are not allowed": "Quote text that holds a colon, and check the indentation.",
     "escape": "In double quotes a backslash is special: use single quotes, or / in paths.",
 }
@@ -40,13 +40,14 @@ def read_document(path: Path) -> Document:
     try:
         if path.stat().st_size > limits.YAML_BYTES:
             raise LuckError(f"{path.name} is over {limits.YAML_BYTES:,} bytes. Put the data in a CSV file.")
-        text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+        text = decode(path.read_bytes())
     except OSError as error:
         raise LuckError(f"{path.name} cannot be read: {error.strerror}.") from None
     if text is None:
         raise LuckError(f"{path.name} is not text. Save it as UTF-8.")
     try:
-        return _Builder(yaml.parse(str(text), yaml.CBaseLoader)).document()
+        # Text pasted from a web page often has no-break spaces where YAML needs plain ones.
+        return _Builder(yaml.parse(str(text).replace("\xa0", " "), yaml.CBaseLoader)).document()
     except yaml.YAMLError as error:
         mark, problem = (
             getattr(error, "problem_mark", None),

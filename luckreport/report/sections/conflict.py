@@ -72,8 +72,8 @@ def _conflicts(m: Material) -> Section:
         *["In spread"] * m.family.free_spread,
     ]
     caption = (
-        "The prior's share of the information is n₀ / (n₀ + n). Δy is the width of the posterior range of y. "
-        "Distance runs from the sample mean to the expected range. The tail probability is the prior "
+        "The prior's share of the information is n₀ / (n₀ + n). Δy is the width of the posterior range of "
+        "y. Distance runs from the sample mean to the expected range. The tail probability is the prior "
         "chance of data this extreme."
     )
     yield table(caption, header, rows)
@@ -113,9 +113,8 @@ def section(m: Material) -> Section:
     caption = "Each point is one prior: its strength n and its expectation y."
     if data:
         caption += (
-            " Open shapes are the priors, filled ones the posteriors. The data move a set right by n "
-            "and pull it towards "
-            "the sample mean. Weak priors are pulled furthest, so conflict stretches a set."
+            " Open shapes are the priors, filled ones the posteriors. The data move a set right by n and "
+            "pull it towards the sample mean. Weak priors are pulled furthest, so conflict stretches a set."
         )
     yield from m.figure(
         "sets", "Prior and posterior parameter sets in the plane of strength and expectation", caption

@@ -15,9 +15,8 @@ def section(m: Material) -> Section:
     )
     yield from m.figure("densities", "Prior and posterior densities with the likelihood", caption)
     caption = (
-        "Lower and upper probability that the parameter is at most each value. The wider a band, the "
-        "more the "
-        f"prior matters. The bars beneath are the unions of {m.level} HDIs (cdf.csv)."
+        "Lower and upper probability that the parameter is at most each value. The wider a band, the more "
+        f"the prior matters. The bars beneath are the unions of {m.level} HDIs (cdf.csv)."
     )
     yield from m.figure("cdf", "Bands of distribution functions", caption)
     one = m.family.y_domain[1] > 1  # one more trial is just 0 or 1

@@ -27,7 +27,9 @@ def answer_sentence(m: Material, case: Case) -> str:
     unions = np.array([fit.hdi.take(case.row)[:2] for fit in fits])
     low, high, width = means.min(), means.max(), min(width_of(fit, case.row) for fit in fits)
     unit = phrases.unit_of(m.scenario, m.family.parameter.unit_power)
-    subject = f"the {stage} mean of the {m.family.parameter.words}" + (f" ({unit})" if unit else "")
+    subject = f"the {stage} mean of the {m.family.parameter.words}".removesuffix(" of the mean") + (
+        f" ({unit})" if unit else ""
+    )
     interval = rounding.span(unions.min(), unions.max())
     if len(fits) == 1 and fits[0].prior.is_single:
         mean = rounding.number(low, width) if np.isfinite(low) else "not finite"
@@ -128,11 +130,10 @@ def _cautions(m: Material) -> list[tuple[str, str]]:
             )
         )
     for name, overview in list(study.get(groups.overviews).items())[:_MOST]:
-        (prior, (strong, _)), count = next(iter(overview.grades.items())), len(study.groups[name])
-        text = (
-            f"{strong:,} of {count:,} groups conflict strongly with {m.prior_name(prior)}; chance alone "
-            f"would give up to {rounding.exact(count * m.scenario.alpha, 2)}."
-        )
+        count, text = len(study.groups[name]), ""
+        for prior, (strong, _) in list(overview.grades.items())[:1]:
+            text = f"{strong:,} of {count:,} groups conflict strongly with {m.prior_name(prior)}; "
+            text += f"chance alone would give up to {rounding.exact(count * m.scenario.alpha, 2)}."
         check = study.get(checks.group_checks)[name, overview.component]
         if check and check.p_more < LEVEL:
             text += (

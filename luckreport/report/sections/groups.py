@@ -52,13 +52,12 @@ def section(m: Material) -> Section:
             f"{m.prior_name(p)}, {strong:,} strong and {mild:,} mild"
             for p, (strong, mild) in list(overview.grades.items())[:8]
         )
-        chance = (
-            "If a prior were right, chance alone would give up to "
-            f"{rounding.exact(count * scenario.alpha, 2)} strong ones."
+        conflicts = (
+            f"Conflicts among the {count:,} groups: {tally}. If a prior were right, chance alone would give "
+            f"up to {rounding.exact(count * scenario.alpha, 2)} strong ones. "
         )
         yield paragraph(
-            f"Conflicts among the {count:,} groups: {tally}. {chance} "
-            f"{_shared(study.get(checks.group_checks)[name, overview.component])}"
+            conflicts * bool(tally) + _shared(study.get(checks.group_checks)[name, overview.component])
         )
         which = "Each group"
         if len(overview.shown) < count:

@@ -35,9 +35,9 @@ def _worked(m: Material) -> Section:
     if sample.n > 0:
         mean = brief(sample.mean)
         yield paragraph(
-            f"As n₀ → 0 the data decide, and yₙ → {mean}. As n₀ → ∞ the prior decides, and yₙ → y₀, "
-            f"here {rounding.stated(*fit.prior.y0)}. "
-            f"As n → ∞ at the same sample mean, every prior gives {mean} and Δy → 0."
+            f"As n₀ → 0 the data decide, and yₙ → {mean}. As n₀ → ∞ the prior decides, and yₙ → y₀, here "
+            f"{rounding.stated(*fit.prior.y0)}. As n → ∞ at the same sample mean, every prior gives {mean} "
+            "and Δy → 0."
         )
 
 
@@ -52,16 +52,14 @@ def _terms(m: Material) -> dict[str, str]:
     }
     if m.study.pooled:
         terms["Conflict"] = (
-            "none if the sample mean lies in the range of y₀; strong if it lies outside and the "
-            "two-sided prior "
-            f"predictive tail probability is below {alpha} for every prior in the set; otherwise mild. "
-            "Where y₀ or "
-            "the sample mean does not exist, the tail probability alone decides."
+            "none if the sample mean lies in the range of y₀; strong if it lies outside and the two-sided "
+            f"prior predictive tail probability is below {alpha} for every prior in the set; otherwise "
+            "mild. Where y₀ or the sample mean does not exist, the tail probability alone decides."
         )
     if any(decision.verdict for decision in m.study.get(tipping.decisions)):
         terms["Verdict"] = (
-            "met if the lower probability reaches the threshold, not met if the upper one falls short, "
-            "and otherwise it depends on the prior."
+            "met if the lower probability reaches the threshold, not met if the upper one falls short, and "
+            "otherwise it depends on the prior."
         )
     if scenario.contrasts or scenario.designs:
         terms["Contrasts and designs"] = (
@@ -69,9 +67,8 @@ def _terms(m: Material) -> dict[str, str]:
         )
     if m.study.groups or "model_check" in m.tables:
         terms["Checks of the model"] = (
-            "Pearson's dispersion statistic and, for measurements, the Cramér–von Mises distance, "
-            "against a seeded "
-            "simulation from the fitted family, at the 5% level."
+            "Pearson's dispersion statistic and, for measurements, the Cramér–von Mises distance, against "
+            "a seeded simulation from the fitted family, at the 5% level."
         )
     return terms
 
@@ -80,10 +77,9 @@ def section(m: Material) -> Section:
     statistic, psi, b = m.family.canonical
     yield Heading("Method", "method")
     yield paragraph(
-        f"The likelihood is proportional to exp(ψτ − n b(ψ)), where τ is the sum of {statistic}, ψ = "
-        f"{psi} and b(ψ) = {b}. "
-        f"A conjugate prior has the same form, with n₀ imagined {m.family.n_words} whose statistic "
-        "averages y₀. The update adds the real ones:"
+        f"The likelihood is proportional to exp(ψτ − n b(ψ)), where τ is the sum of {statistic}, ψ = {psi} "
+        f"and b(ψ) = {b}. A conjugate prior has the same form, with n₀ imagined {m.family.n_words} whose "
+        "statistic averages y₀. The update adds the real ones:"
     )
     yield Formula(["nₙ = n₀ + n   and   yₙ =", Fraction("n₀ y₀ + τ", "n₀ + n")])
     yield from _worked(m)

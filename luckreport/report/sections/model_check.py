@@ -36,14 +36,14 @@ def section(m: Material) -> Section:
     yield Heading("Model check", "model-check")
     if not found:
         yield paragraph(
-            "The fit of the family cannot be checked here. That takes at least five rows of "
-            "measurements or counts, "
-            "in at most four groups; summaries and single outcomes in categories cannot show a misfit."
+            "The fit of the family cannot be checked here. That takes at least five rows of measurements "
+            "or counts, in at most four groups; summaries and single outcomes in categories cannot show a "
+            "misfit."
         )
         return
     yield paragraph(
-        "This asks whether the family describes the observations. No prior enters the test, so a "
-        "misfit is not prior-data conflict, and no prior can repair it."
+        "This asks whether the family describes the observations. No prior enters the test, so a misfit is "
+        "not prior-data conflict, and no prior can repair it."
     )
     yield Bullets(
         [

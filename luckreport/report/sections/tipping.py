@@ -48,8 +48,8 @@ def tipping_blocks(m: Material, name: str) -> Section:
             said.setdefault(key, []).append(m.prior_name(decision.prior))
     caption = (
         "Each point is a prior that might have been chosen. On the curve the probability equals the "
-        "threshold; "
-        "in the shaded area it falls short. The sets that were used are drawn in colour (tipping.csv)."
+        "threshold; in the shaded area it falls short. The sets that were used are drawn in colour "
+        "(tipping.csv)."
     )
     if name in m.scenario.contrasts:
         caption += " The other arm keeps its whole set."

@@ -10,29 +10,20 @@ from luckreport.report.blocks import Heading, Inline
 from luckreport.report.material import Material, Section, table
 from luckreport.wording import phrases, rounding
 
+_ALONG = {"sample_mean": "Mean", "n": "n =", "tau": "τ ="}
 
-def _excerpt(
-    m: Material, blocks: list[Block], along: str, name: str, columns: tuple[str, str], what: str
-) -> Section:
+
+def _excerpt(m: Material, blocks: list[Block], along: str, bounded: str, what: str) -> Section:
     """Five points of the first dataset's curves."""
     case = m.study.cases[0]
     if own := of_row(m.study, blocks, case.row, component=case.component):
-        x = own[0][along]
-        at = thinned(len(x), 5)
-        header = [
-            f"{name} {rounding.exact(x[i], 6) if along == 'n' else rounding.number(x[i], np.ptp(x))}"
-            for i in at
-        ]
+        at = thinned(len(own[0][along]), 5)
+        header = [f"{_ALONG[along]} {rounding.brief(x)}" for x in own[0][along][at]]
+        width = np.ptp(own[0][along]) if along == "sample_mean" else None
         rows: list[list[Inline]] = []
         for block in own:
-            lower, upper = (block[column][at] for column in columns)
-            width = None if along == "n" else np.ptp(x)
-            rows.append(
-                [
-                    m.prior_cell(block["prior"]),
-                    *(rounding.span(a, b, width) for a, b in zip(lower, upper, strict=True)),
-                ]
-            )
+            ends = zip(block[f"{bounded}_lower"][at], block[f"{bounded}_upper"][at], strict=True)
+            rows.append([m.prior_cell(block["prior"]), *(rounding.span(a, b, width) for a, b in ends)])
         yield table(f"{phrases.case_name(m.study, case)}: {what}", ["Prior", *header], rows, 1)
 
 
@@ -43,19 +34,12 @@ def section(m: Material) -> Section:
     yield Heading("What if", "what-if")
     caption = (
         "Had the sample mean been different, at the same n. With a fixed n₀ the width Δy is flat: the "
-        "posterior is "
-        "no more cautious under conflict. With a range of n₀ it opens once the mean leaves the "
-        "expected range."
+        "posterior is no more cautious under conflict. With a range of n₀ it opens once the mean leaves "
+        "the expected range."
     )
     yield from m.figure("response", "Posterior bounds and their width against the sample mean", caption)
-    yield from _excerpt(
-        m,
-        study.get(what_if.response),
-        "sample_mean",
-        "Mean",
-        ("yn_lower", "yn_upper"),
-        "the posterior range of y at other sample means (response.csv has all).",
-    )
+    what = "the posterior range of y at other sample means (response.csv has all)."
+    yield from _excerpt(m, study.get(what_if.response), "sample_mean", "yn", what)
     order = (
         "As the rows arrive, in the order given"
         if all(d.in_order for d in m.scenario.datasets.values())
@@ -66,11 +50,5 @@ def section(m: Material) -> Section:
         f"of {m.level} HDIs."
     )
     yield from m.figure("sequence", "Posterior bounds as the observations arrive", caption)
-    yield from _excerpt(
-        m,
-        study.get(what_if.sequence),
-        "n",
-        "n =",
-        ("hdi_lower", "hdi_upper"),
-        f"the union of {m.level} HDIs along the way (sequence.csv has all).",
-    )
+    what = f"the union of {m.level} HDIs along the way (sequence.csv has all)."
+    yield from _excerpt(m, study.get(what_if.sequence), what_if.clock(study), "hdi", what)
