@@ -19,7 +19,7 @@ from luckreport.errors import Key, LuckError
 _NULLS = ("", "~", "null", "Null", "NULL")
 _COMMA = "Found {}, where the comma separates two entries. Write decimals with a point and no thousands comma"
 _SYNTAX_HINTS = {
-    "cannot start any token": "Indent with spaces, not tabs, quote text that starts with % or @, and remove any ``` lines.",
+    "cannot start any token": "Use spaces, not tabs. Quote text that starts with % or @. Drop ``` lines.",
     "mapping values are not allowed": "Quote text that holds a colon, and check the indentation.",
     "escape": "In double quotes a backslash is special: use single quotes, or / in paths.",
 }
