@@ -5,7 +5,7 @@ Everything is stated for the sufficient statistic: `y` is its expectation per un
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -109,6 +109,7 @@ class Family(ABC):
             choices = suggest(key, self.constants)
             raise InputError(f"The {self.name} family has no constant '{key}'. {choices}", "known", key)
         self.known = {key: self._constant(key, known.get(key)) for key in self.constants}
+        self.known_shape = np.broadcast_shapes(*map(np.shape, self.known.values()))
 
     def _constant(self, key: str, given: float | None) -> float:
         constant = self.constants[key]
@@ -119,6 +120,14 @@ class Family(ABC):
             kind = "a whole number" if constant.whole else "a number"
             raise InputError(f"Found {value}, but {key} must be {kind} above 0.", "known", key)
         return value
+
+    def variants(self, shape: tuple[int, ...]) -> Iterator[tuple["Family", Array]]:
+        """Where constants are arrays: a family for each distinct choice, and its flat indices in `shape`."""
+        table = np.array([np.broadcast_to(value, shape).ravel() for value in self.known.values()])
+        choices, which = np.unique(table, axis=1, return_inverse=True)
+        for i, choice in enumerate(choices.T):
+            known = dict(zip(self.known, choice, strict=True))
+            yield type(self)(self.parameter_name, known), np.flatnonzero(which == i)
 
     @property
     def scalar(self) -> bool:

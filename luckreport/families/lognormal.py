@@ -36,6 +36,10 @@ class LogNormal(Normal):
     def theta_of(self, y: Values) -> Array:
         return array(y if self.parameter_name == "mu" else np.exp(y))
 
+    def presets(self) -> dict[str, tuple[float, float]]:
+        # A flat density for the median is exp(μ) for μ.
+        return super().presets() | {"uniform": (0.0, 0.0 if self.parameter_name == "mu" else self.sd**2)}
+
     def posterior(self, state: State) -> laws.Normal:
         law = laws.Normal if self.parameter_name == "mu" else laws.LogNormal
         return law(state.yn, self.sd / np.sqrt(state.nn))

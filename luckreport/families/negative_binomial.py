@@ -93,8 +93,8 @@ class Geometric(NegativeBinomial):
     )
 
     def _constant(self, key: str, given: float | None) -> float:
-        if given not in (None, 1):
+        if given is not None and np.any(given != 1):
             raise InputError(
-                f"Found {given:g}, but the geometric has r = 1. Use negative_binomial.", "known", key
+                f"Found {np.max(given):g}, but the geometric has r = 1. Use negative_binomial.", "known", key
             )
         return 1.0

@@ -77,5 +77,5 @@ class Normal(Family):
         return {"jeffreys": (0.0, 0.0), "uniform": (0.0, 0.0)}
 
     def member(self, strength: Array, z: Array) -> State:
-        n0 = strength**4  # only its ratio to sd² matters, so it must cover a wider range than a shape
+        n0 = strength * self.sd**2  # as with a shape, the spread is 1 / √strength
         return State(n0, n0 * z)

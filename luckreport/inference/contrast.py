@@ -15,6 +15,7 @@ from luckreport.numerics.law import Conjugate
 from luckreport.numerics.roots import find_root, outermost_root
 
 Extreme = tuple[Array, list[Member]]
+_NOISE = 3e-7  # of a difference of two integrals
 _FAR = 340.0  # a quantile whose logarithm lies beyond this is 0 or infinite
 
 
@@ -40,10 +41,12 @@ class Pair:
             return self.tail(a, b, event.lower if event.side > 0 else event.upper, event.side > 0)
         return array(self.tail(a, b, event.upper, False) - self.tail(a, b, event.lower, False)).clip(0)
 
-    def _extreme(self, f: Quantity, orders: tuple[int, int], upper: Mask | None, *args: Values) -> Extreme:
+    def _extreme(
+        self, f: Quantity, orders: tuple[int, int], upper: Mask | None, *args: Values, noise: float = 0.0
+    ) -> Extreme:
         arms = [self.a.arm(orders[0]), self.b.arm(orders[1])]
         sides = both_sides(*arms[0].arrays, *arms[1].arrays, *args) if upper is None else upper
-        return extreme(arms, f, sides, *args, defined=self.a.proper() & self.b.proper())
+        return extreme(arms, f, sides, *args, defined=self.a.proper() & self.b.proper(), noise=noise)
 
     def _orders(self, sign: int) -> tuple[int, int]:
         return self.a.order(sign), self.b.order(-sign)
@@ -52,18 +55,33 @@ class Pair:
         """Both bounds along a new first axis, or the one that `upper` picks."""
         if event.side:
             return self._extreme(lambda a, b, _: self.chance(a, b, event), self._orders(event.side), upper)
+        if upper is not None:
+            return self._within(event, bool(upper))
+        (lower, at_lower), (higher, at_higher) = self._within(event, False), self._within(event, True)
+        members = [
+            Member(*map(array, zip(*ends, strict=True))) for ends in zip(at_lower, at_higher, strict=True)
+        ]
+        return array([lower, higher]), members
+
+    def _within(self, event: Event, upper: bool) -> Extreme:
+        """One bound, for an event with two ends."""
 
         def chance(a: State, b: State, upper: Array) -> Array:
             first, second = (self.a.family.posterior(state).centre() for state in (a, b))
-            gap = (first / second if self.ratio else first - second) - event.lower
+            gap = (first / second if self.ratio else first - second) - (event.lower + event.upper) / 2
             found = self.chance(a, b, event)
-            return towards(np.where(found < 1e-9, 0, found), upper, gap)
+            return towards(np.where(found < 1e-9, 0, found), upper, gap / (event.upper - event.lower))
 
+        # The chance has one peak along either y0, unless the other arm is a U-shaped beta: one with no data.
+        bounded = np.isfinite(self.a.family.parameter.domain).all()
+        if not upper and not (bounded and np.any(self.a.sample.n * self.b.sample.n == 0)):
+            return self._extreme(chance, (EITHER_EDGE, EITHER_EDGE), upper, noise=_NOISE)
         # Moving both arms together changes only the spread, so at least one y0 ends on an edge.
         (one, at_one), (two, at_two) = (
-            self._extreme(chance, orders, upper) for orders in ((EITHER_EDGE, INSIDE), (INSIDE, EITHER_EDGE))
+            self._extreme(chance, orders, upper, noise=_NOISE)
+            for orders in ((EITHER_EDGE, INSIDE), (INSIDE, EITHER_EDGE))
         )
-        first = (one >= two) == (both_sides(one[0]) if upper is None else upper)
+        first = (one >= two) == upper
         members = [Member(*np.where(first, p, q)) for p, q in zip(at_one, at_two, strict=True)]
         return np.maximum(np.where(first, one, two), 0), members
 

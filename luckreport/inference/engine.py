@@ -87,7 +87,7 @@ class _Strip:
         return State(self.region.weight * s, s * y, sd0, n, tau, ss, timed), y
 
 
-def _search(strips: Sequence[_Strip], f: Quantity, upper: Array, args: list[Array]) -> Array:
+def _search(strips: Sequence[_Strip], f: Quantity, upper: Array, args: list[Array], noise: float) -> Array:
     """The signed extreme, then n0, y0, τ0 and sd0 for each strip."""
     # Choices between two ends go outermost, so that every refined search is over a smooth function.
     named = [(i, name, axis) for i, strip in enumerate(strips) for name, axis in strip.axes.items()]
@@ -105,7 +105,7 @@ def _search(strips: Sequence[_Strip], f: Quantity, upper: Array, args: list[Arra
         return array(sign[rows] * value)
 
     sign = np.where(upper, 1.0, -1.0)
-    best, *point = maximise(objective, len(upper), [axis for _, _, axis in named] or [FIXED])
+    best, *point = maximise(objective, len(upper), [axis for _, _, axis in named] or [FIXED], noise)
     found = np.empty((1 + 4 * len(strips), len(upper)))
     found[0] = best
     for i, (state, y) in enumerate(states(np.arange(len(upper)), point)):
@@ -116,7 +116,7 @@ def _search(strips: Sequence[_Strip], f: Quantity, upper: Array, args: list[Arra
 
 @quiet
 def extreme(
-    arms: Sequence[Arm], f: Quantity, upper: Mask, *args: Values, defined: Mask = True
+    arms: Sequence[Arm], f: Quantity, upper: Mask, *args: Values, defined: Mask = True, noise: float = 0.0
 ) -> tuple[Array, list[Member]]:
     """The supremum of `f` where `upper`, else its infimum, and each arm's prior that attains it.
 
@@ -135,7 +135,7 @@ def extreme(
             ]
             for arm in arms
         )
-        best, *others = (_search(strips, f, sides, columns) for strips in product(*choices))
+        best, *others = (_search(strips, f, sides, columns, noise) for strips in product(*choices))
         for other in others:
             best = np.where(other[0] > best[0], other, best)
         best[0] = np.where(sides, best[0], -best[0]) + 0.0

@@ -1,9 +1,10 @@
 """A set of priors with its data, and the bounds that follow."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import reduce, wraps
 from itertools import pairwise
+from typing import Any, Concatenate, ParamSpec
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +25,9 @@ from luckreport.priors.region import PriorSet
 NO_DATA = Sample.of(0.0, 0.0)
 _KINK_STEPS = array([-0.8, -0.2, -0.03, -3e-3, 0, 1e-4, 3e-3, 0.03, 0.2, 0.8])  # in log n0
 
+Arguments = ParamSpec("Arguments")
+Method = Callable[Concatenate["Model", Arguments], Bounds]
+
 
 def state_of(member: Member, sample: Sample) -> State:
     return State(member.n0, member.tau0, member.sd0, *sample[:4])
@@ -32,6 +36,34 @@ def state_of(member: Member, sample: Sample) -> State:
 def towards(probability: Array, upper: Array, distance: Values) -> Array:
     """For a supremum: where a probability underflows, lead the search towards its event."""
     return np.where(upper & (probability <= 0), -np.nan_to_num(np.abs(distance)), probability)
+
+
+def _per_constant(method: Method[Arguments]) -> Method[Arguments]:
+    """The search takes one family at a time, so an array of known constants is run choice by choice."""
+
+    @wraps(method)
+    def run(model: "Model", /, *args: Any, **named: Any) -> Bounds:
+        if not model.family.known_shape:
+            return method(model, *args, **named)
+        given = [part for part in (*args, *named.values()) if not isinstance(part, Event)]
+        shape = np.broadcast_shapes(model.family.known_shape, *map(np.shape, [*model.arm(1).arrays, *given]))
+        found = np.empty((10, np.prod(shape)))
+
+        def cut(part: Any, rows: Array) -> Any:
+            return (
+                part
+                if isinstance(part, Event) or not np.ndim(part)
+                else np.broadcast_to(part, shape).flat[rows]
+            )
+
+        for family, rows in model.family.variants(shape):
+            own: Any = [replace(model._rows(shape, rows), family=family), *(cut(part, rows) for part in args)]
+            keys: Any = {key: cut(part, rows) for key, part in named.items()}
+            found[:, rows] = np.vstack(method(*own, **keys))
+        lower, upper, *at = found.reshape(10, *shape)
+        return Bounds(lower, upper, Member(*at[:4]), Member(*at[4:]))
+
+    return run
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,7 +108,7 @@ class Model:
             raise LuckError("The data hold nan or inf. Remove those entries.")
         if values is not None and all(part is None for part in (n, mean, tau, sd)):
             x = np.atleast_1d(values)
-            t = self.family.read_values({"values": x.ravel()}).tau.reshape(x.shape)
+            t = self._statistics(x)
             gaps = t - t.sum(axis=-1, keepdims=True) / max(x.shape[-1], 1)
             return Sample.of(x.shape[-1], t.sum(axis=-1), (gaps**2).sum(axis=-1))
         if values is not None or n is None or (mean is None) == (tau is None):
@@ -89,24 +121,38 @@ class Model:
             raise LuckError("With n = 0, tau must be 0 for this family.")
         return Sample.of(rows.n, rows.tau if tau is None else np.where(n > 0, rows.tau, tau), rows.ss)
 
+    def _statistics(self, x: Array) -> Array:
+        if not self.family.known_shape:
+            return self.family.read_values({"values": x.ravel()}).tau.reshape(x.shape)
+        shape = np.broadcast_shapes(x.shape[:-1], self.family.known_shape)
+        t = np.broadcast_to(x, (*shape, x.shape[-1])).reshape(np.prod(shape), -1).copy()
+        for family, rows in self.family.variants(shape):
+            t[rows] = replace(self, family=family)._statistics(t[rows])
+        return t.reshape(*shape, -1)
+
+    @_per_constant
     def mean(self) -> Bounds:
         """Of the reported parameter; inf where its distribution has no finite mean."""
         return self.bound(lambda s, _: self.family.posterior(s).mean(), self.order())
 
+    @_per_constant
     def sd(self) -> Bounds:
         return self.bound(lambda s, _: self.family.posterior(s).sd(), INSIDE)
 
     def median(self) -> Bounds:
         return self.quantile(0.5)
 
+    @_per_constant
     def quantile(self, p: ArrayLike) -> Bounds:
         return self.bound(lambda s, _, p: self.family.posterior(s).quantile(p), self.order(), _share(p, "p"))
 
+    @_per_constant
     def cdf(self, x: ArrayLike) -> Bounds:
         """The lower and upper probability that the parameter is at most `x`."""
         return self.bound(lambda s, _, x: self.family.posterior(s).tail(x, False), self.order(-1), array(x))
 
     @quiet
+    @_per_constant
     def hdi(self, level: ArrayLike = 0.95) -> Bounds:
         """The union of the highest-density intervals."""
 
@@ -120,11 +166,13 @@ class Model:
             union = reduce(Bounds.joined, map(found.take, range(len(found.lower))), union)
         return union
 
+    @_per_constant
     def central(self, level: ArrayLike = 0.95) -> Bounds:
         """The union of the equal-tailed intervals."""
         tail = (1 - _share(level, "level")) / 2
         return self.bound(lambda s, upper, p: self.family.posterior(s).quantile(p, upper), self.order(), tail)
 
+    @_per_constant
     def probability(self, event: Event, size: float | None = None) -> Bounds:
         """Of an event for the parameter or, given a `size`, for that much future data."""
         order = PEAKED if not event.side else self.order(event.side, future=size is not None)
@@ -137,10 +185,12 @@ class Model:
         bounds = self.bound(chance, order)
         return bounds._replace(upper=np.maximum(bounds.upper, 0))
 
+    @_per_constant
     def predictive_cdf(self, x: ArrayLike, size: float = 1.0) -> Bounds:
         order = self.order(-1, future=True)
         return self.bound(lambda s, _, x: self.family.predictive(s, size).tail(x, False), order, array(x))
 
+    @_per_constant
     def predictive_interval(self, level: ArrayLike = 0.95, size: float = 1.0) -> Bounds:
         """The union of the central intervals for the next observation."""
         tail = (1 - _share(level, "level")) / 2
@@ -149,6 +199,7 @@ class Model:
         order = self.order(future=True)
         return self.bound(lambda s, upper, p: self.family.predictive(s, size).quantile(p, upper), order, tail)
 
+    @_per_constant
     def y(self) -> Bounds:
         """The main parameter: y0 before data, yn after."""
         exists: Mask = True

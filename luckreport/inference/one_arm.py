@@ -17,21 +17,26 @@ from luckreport.inference.model import Model
 from luckreport.numerics.arrays import Array, Values, array, in_blocks, thinned
 from luckreport.numerics.counts import Count
 from luckreport.numerics.events import Event
-from luckreport.numerics.roots import Crossings, crossings, find_root, first_count
+from luckreport.numerics.gamma import Gamma
+from luckreport.numerics.roots import Crossings, crossings, find_root
 from luckreport.priors.region import PriorSet
 
 EXHAUSTIVE_N = 20_000
 LARGEST_N = 10_000_000
+_BLOCK = 2000
+_WHOLE_SIZES = np.append(np.arange(1, EXHAUSTIVE_N), np.geomspace(EXHAUSTIVE_N, LARGEST_N, 12_000).round())
 
 
-def outcomes(family: Family, n: float, truths: Array, points: int) -> tuple[Array, Array]:
-    """Values of τ and their weights, a row per truth: every likely count, or `points` quadrature nodes."""
+def outcomes(family: Family, n: float, truths: Array, points: int, reach: float = 7.5) -> tuple[Array, Array]:
+    """Values of τ and their weights, a row per truth: every likely count, or `points` quadrature nodes
+    within `reach` normal scores.
+    """
     law = family.sampling(family.y_of(truths)[:, None], n)
     if isinstance(law, Count):
         first, last = law.quantile(1e-14), law.quantile(1e-14, True)
         counts = first + np.arange((last - first).max() + 1)
         return np.minimum(counts, last), np.where(counts <= last, law.mass(counts), 0.0)
-    scores = np.linspace(-7.5, 7.5, points)
+    scores = np.linspace(-reach, reach, points)
     weights = np.exp(-(scores**2) / 2)
     nodes = law.quantile(special.ndtr(-np.abs(scores)), scores > 0)
     return nodes, np.broadcast_to(weights / weights.sum(), nodes.shape)
@@ -51,6 +56,13 @@ class OneArm:
 
     def _given(self, n: Values, tau: Values) -> Model:
         return Model(self.family, self.prior, Sample.of(n, tau))
+
+    def _expect(self, values: Array, weights: Array) -> Array:
+        """Infinite where the terms keep growing towards τ = 0, as those of 1 / τ do for one lifetime."""
+        first, second = (values[..., i] * weights[..., i] for i in (0, 1))
+        return np.where(
+            (first > second) & (second > 0) & (not self.family.discrete), np.inf, expect(values, weights)
+        )
 
     def _margin(self, n: Values, side: int, tau: Array) -> Array:
         return margin(self._given(n, tau).probability(self.event, self.size)[:2][side], self.threshold)
@@ -110,18 +122,18 @@ class OneArm:
             "p_not_met": 1 - possible,
             "p_strong_conflict": np.where(self._given(0, 0).proper(), strong, np.nan),
             "coverage": coverage,
-            "expected_width": expect((union.upper - union.lower)[back], weights),
+            "expected_width": self._expect((union.upper - union.lower)[back], weights),
             **dict(zip(("bias_lower", "bias_upper", "rmse_lower", "rmse_upper"), errors, strict=True)),
         }
 
     def _errors(self, n: float, truths: Array) -> Array:
         """Bounds on the bias and on the root mean squared error of the posterior mean."""
-        nodes, weights = outcomes(self.family, n, truths, 61)
+        nodes, weights = outcomes(self.family, n, truths, 97, 12.0)
 
         def moment(state: State, _: Array, row: Array, power: int) -> Array:
             n0, tau0 = array(state.n0)[..., None], array(state.tau0)[..., None]
             mean = self.family.posterior(State(n0, tau0, n=n, tau=nodes[row])).mean()
-            return expect((mean - truths[row, None]) ** power, weights[row])
+            return self._expect((mean - truths[row, None]) ** power, weights[row])
 
         model, rows = self._given(n, nodes[:, -1]), np.arange(len(truths))
         bias = model.bound(partial(moment, power=1), model.order(), rows)
@@ -135,29 +147,32 @@ class OneArm:
         if order == 0:  # the direction depends on the event
             order = 1 if np.diff(self._margin(1.0, 0, y * array([0.25, 4.0]))) > 0 else -1
 
-        def slack(n: Array) -> Array:
+        def passes(n: Array) -> Array:
             # The verdict is ordered in τ, so the power is reached if one quantile of τ gives `met`.
-            tau = self.family.sampling(y, n).quantile(power, order > 0)
-            return np.nan_to_num(self._margin(n, 0, tau), nan=-1.0)
+            tau = self.family.sampling(y, n).quantile(power * (1 - 2e-12), order > 0)
+            return self._margin(n, 0, tau) >= 0
 
         # Power is a sawtooth in n for counts, so sizes are tried in order.
-        if self.family.whole_n:
-            sizes = np.concatenate(
-                [np.arange(1, EXHAUSTIVE_N), np.geomspace(EXHAUSTIVE_N, LARGEST_N, 12_000).round()]
-            )
-        else:
-            sizes = np.geomspace(1e-5, 1e5, 46_000) / (y or self.event.upper)
-        for start in range(0, len(sizes), 2000):
-            if (passed := slack(sizes[start : start + 2000]) >= 0).any():
+        sizes = _WHOLE_SIZES if self.family.whole_n else _exposures(y, power, order > 0)
+        for start in range(0, len(sizes), _BLOCK):
+            if (passed := passes(sizes[start : start + _BLOCK])).any():
                 at = start + int(passed.argmax())
-                low, high = sizes[at - 1] if at else 0.0, sizes[at]
-                if self.family.whole_n:
-                    return float(first_count(lambda n: slack(n) >= 0, low, high))
-                step = find_root(
-                    lambda n: np.where(slack(n) >= 0, 1.0, -1.0),
-                    high,
-                    bracket=(low, high),
-                    resolution=high * 1e-10,
-                )
-                return float(step * (1 + 2e-10)) if at else 0.0
-        return np.nan
+                break
+        else:
+            return np.nan
+        best = float(sizes[at])
+        if self.family.whole_n:
+            while best > EXHAUSTIVE_N and (passed := passes(below := best - np.arange(_BLOCK, 0, -1))).any():
+                best = float(below[passed.argmax()])
+            return best
+        low = sizes[at - 1] if at else 0.0
+        step = find_root(lambda n: passes(n) - 0.5, best, bracket=(low, best), resolution=best * 1e-11)
+        return min(float(step) * (1 + 2e-11), best) if at else 0.0
+
+
+def _exposures(rate: float, power: float, above: bool) -> Array:
+    """The tips of the teeth: where a count has just the chance `power` of being reached, or not exceeded."""
+    tips = Gamma(_WHOLE_SIZES, 1.0).quantile(power, not above) * (1 + (1e-9 if above else -1e-9))
+    tips = tips / rate if rate else np.empty(0)
+    coarse = 10.0 ** np.arange(-150, 150)
+    return np.concatenate([coarse[coarse < tips.min(initial=np.inf)], tips])

@@ -8,7 +8,7 @@ from scipy import special
 
 from luckreport.errors import SearchError
 from luckreport.numerics.arrays import Array, Mask, Values, array, in_blocks
-from luckreport.numerics.law import Conjugate
+from luckreport.numerics.law import Conjugate, flush
 
 Laws = Callable[..., tuple[Conjugate, Conjugate]]  # builds both laws from array arguments
 
@@ -29,7 +29,7 @@ def contrast_tail(laws: Laws, ratio: bool, x: Values, upper: Mask, *args: Values
     """P(A - B > x) where `upper`, else P(A - B <= x); for `ratio`, of A / B. `laws(*args)` gives A and B."""
     a, b = laws(*args)
     if (exact := a.exact_contrast(b, ratio, x, upper)) is not None:
-        return exact
+        return flush(exact)
     spread = np.broadcast_arrays(x, upper, *args)
     tails = in_blocks(lambda *block: _integrate(laws, ratio, *block), 1024, *(p.ravel() for p in spread))
     return np.clip(tails.reshape(spread[0].shape), 0, 1)
@@ -46,20 +46,24 @@ def _integrate(laws: Laws, ratio: bool, x: Array, upper: Array, *args: Array) ->
     masses = np.where(below[:, 1:] < 0.5, np.diff(below), -np.diff(above))
     total = np.where(upper, below[:, 0], above[:, 2])
     row, panel = np.nonzero(masses > 1e-13)
-    sums = np.zeros(len(row))
-    for level in range(9):
-        if not len(row):
-            return array(total)
-        node, rest, weight = _rule(level)
-        mass = masses[row, panel, None]
-        p, q = below[row, panel, None] + mass * node, above[row, panel + 1, None] + mass * rest
-        a, b = laws(*(arg[row, None] for arg in args))
-        z = move(b.link_quantile(np.minimum(p, q), q < p), x[row, None])
-        previous, sums = sums, sums / 2 + (a.link_tail(z, upper[row, None]) * mass) @ weight
-        # Each level about doubles the correct digits.
-        done = (np.abs(sums - previous) < 3e-8) & (level > 0)
-        np.add.at(total, row[done], sums[done])
-        row, panel, sums = row[~done], panel[~done], sums[~done]
-    if len(row):
-        raise SearchError("The integral for a contrast did not settle.")
-    return array(total)
+    before, mass, after = below[row, panel], masses[row, panel], above[row, panel + 1]
+    for _ in range(40):
+        sums = np.zeros(len(row))
+        for level in range(5):
+            if not len(row):
+                return array(total)
+            node, rest, weight = _rule(level)
+            p, q = before[:, None] + mass[:, None] * node, after[:, None] + mass[:, None] * rest
+            a, b = laws(*(arg[row, None] for arg in args))
+            z = move(b.link_quantile(np.minimum(p, q), q < p), x[row, None])
+            previous, sums = sums, sums / 2 + a.link_tail(z, upper[row, None]) @ weight * mass
+            # Each level about doubles the correct digits.
+            done = (np.abs(sums - previous) < 3e-8) & (level > 0)
+            np.add.at(total, row[done], sums[done])
+            row, before, mass, after, sums = (part[~done] for part in (row, before, mass, after, sums))
+        if np.isnan(sums).any():
+            break
+        # What is left holds a step, as where a U-shaped B leaps from 0 to 1. Halving closes in on it.
+        before, after = np.append(before, before + mass / 2), np.append(after + mass / 2, after)
+        row, mass = np.tile(row, 2), np.tile(mass / 2, 2)
+    raise SearchError("The integral for a contrast did not settle.")

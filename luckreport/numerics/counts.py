@@ -46,15 +46,15 @@ class Count(Law):
     def _with(self, *parameters: Array) -> Self:
         return type(self)(*parameters)
 
-    def tail(self, x: Values, upper: Mask) -> Array:
+    def raw_tail(self, x: Values, upper: Mask) -> Array:
         k = np.floor(array(x))
         inside = (k >= 0) & (k < self.largest())
         outside = np.where((k < 0) == upper, 1.0, 0.0) + sum(np.zeros(p.shape) for p in self.parameters)
         within = lambda k, up, *p: self._with(*p)._tail(k, up)  # noqa: E731
-        return flush(patch(outside, inside, within, k, upper, *self.parameters))
+        return patch(outside, inside, within, k, upper, *self.parameters)
 
     def mass(self, k: Values) -> Array:
-        return np.where((k >= 0) & (k <= self.largest()), flush(np.exp(self._log_mass(array(k)))), 0.0)
+        return np.where((k >= 0) & (k <= self.largest()), np.exp(self._log_mass(array(k))), 0.0)
 
     def quantile(self, p: Values, upper: Mask = False) -> Array:
         def reached(k: Array, p: Array, upper: Array, *parameters: Array) -> Array:

@@ -18,8 +18,8 @@ class Law(ABC):
     link: Link = IDENTITY
 
     @abstractmethod
-    def tail(self, x: Values, upper: Mask) -> Array:
-        """P(X > x) where `upper`, else P(X <= x), each to full relative precision."""
+    def raw_tail(self, x: Values, upper: Mask) -> Array:
+        """`tail`, however negligible."""
 
     @abstractmethod
     def quantile(self, p: Values, upper: Mask = False) -> Array:
@@ -28,6 +28,10 @@ class Law(ABC):
     @abstractmethod
     def centre(self) -> Array:
         """A cheap value in the bulk of the distribution."""
+
+    def tail(self, x: Values, upper: Mask) -> Array:
+        """P(X > x) where `upper`, else P(X <= x), each to full relative precision."""
+        return flush(self.raw_tail(x, upper))
 
     def probability(self, event: Event) -> Array:
         return self.between(event.lower, event.upper)
@@ -39,7 +43,7 @@ class Law(ABC):
         if np.isinf(lower):
             return self.tail(upper, False)
         above = self.tail(lower, False) > 0.5
-        return flush(np.abs(self.tail(upper, above) - self.tail(lower, above)))
+        return flush(np.abs(self.raw_tail(upper, above) - self.raw_tail(lower, above)))
 
 
 class Continuous(Law):
@@ -51,8 +55,8 @@ class Continuous(Law):
     @abstractmethod
     def link_quantile(self, p: Values, upper: Mask) -> Array: ...
 
-    def tail(self, x: Values, upper: Mask) -> Array:
-        return flush(self.link_tail(self.link.forward(x), upper))
+    def raw_tail(self, x: Values, upper: Mask) -> Array:
+        return self.link_tail(self.link.forward(x), upper)
 
     def quantile(self, p: Values, upper: Mask = False) -> Array:
         return self.link.back(self.link_quantile(p, upper))

@@ -22,7 +22,8 @@ class Link(NamedTuple):
 
     def add(self, z: Array, shift: Values) -> Array:
         """The link of x + shift, from the link of x."""
-        return np.where(shift == 0, z, self.forward(self.back(z) + shift))
+        x = self.back(z)
+        return np.where((shift == 0) | np.isinf(x), z, self.forward(x + shift))
 
 
 def _multiply_share(z: Array, ratio: Values) -> Array:

@@ -31,17 +31,18 @@ def scan(intervals: int) -> Array:
     return np.sort(np.concatenate([np.linspace(0, 1, intervals + 1), probes, 1 - probes]))
 
 
-def maximise(f: Objective, count: int, axes: Sequence[Array]) -> Array:
+def maximise(f: Objective, count: int, axes: Sequence[Array], noise: float = 0.0) -> Array:
     """For each of `count` rows, the maximum and then its coordinates: shape (1 + len(axes), count).
 
-    An axis is `FIXED`, `ENDS` (only its two ends are compared) or a `scan`.
+    An axis is `FIXED`, `ENDS` (only its two ends are compared) or a `scan`. Gains below `noise`, the
+    absolute accuracy of `f`, are not pursued.
     """
-    return _best(f, axes, np.arange(count))
+    return _best(f, axes, noise, np.arange(count))
 
 
-def _best(f: Objective, axes: Sequence[Array], *held: Array) -> Array:
+def _best(f: Objective, axes: Sequence[Array], noise: float, *held: Array) -> Array:
     if len(held[0]) > _BLOCK:
-        return in_blocks(partial(_best, f, axes), _BLOCK, *held)
+        return in_blocks(partial(_best, f, axes, noise), _BLOCK, *held)
     axis, *inner = axes
 
     def evaluate(rows: Array, x: Array) -> Array:
@@ -50,7 +51,7 @@ def _best(f: Objective, axes: Sequence[Array], *held: Array) -> Array:
         points[1] = x
         if inner:
             flat = (np.repeat(column[rows], x.shape[-1]) for column in held)
-            found = _best(f, inner, *flat, points[1].ravel()).reshape(len(axes), *points[1].shape)
+            found = _best(f, inner, noise, *flat, points[1].ravel()).reshape(len(axes), *points[1].shape)
             points[0], points[2:] = found[0], found[1:]
         else:
             points[0] = f(*(column[rows, None] for column in held), x)
@@ -64,11 +65,11 @@ def _best(f: Objective, axes: Sequence[Array], *held: Array) -> Array:
     points = evaluate(rows, axis)
     best: Array = points[:, rows, points[0].argmax(axis=1)]
     if len(axis) > 2:
-        _refine(evaluate, points, best)
+        _refine(evaluate, points, best, noise)
     return best
 
 
-def _refine(evaluate: Evaluate, points: Array, best: Array) -> None:
+def _refine(evaluate: Evaluate, points: Array, best: Array, noise: float) -> None:
     """Close in on every local best of the scan, and record improvements in `best`."""
     values = points[0]
     rise = np.zeros((len(values), values.shape[1] + 1))
@@ -86,7 +87,7 @@ def _refine(evaluate: Evaluate, points: Array, best: Array) -> None:
         gain = np.where(f0 > f1, np.abs((up + down) * left), gain)
         gain = np.where(f2 > f1, np.abs((up + down) * right), gain)
         size = np.abs(trio[0].max(axis=1))
-        enough = _TOLERANCE * np.fmin(size, spread[rows]) + _ROUNDING * size
+        enough = _TOLERANCE * np.fmin(size, spread[rows]) + _ROUNDING * size + noise
         unsettled = (gain > enough) & (np.minimum(left, right) > 4e-15 * x1 + 1e-19)
         unsettled &= (f1 != 0) | (
             np.maximum(f0, f2) != 0

@@ -4,18 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from luckreport.errors import InputError, SearchError, suggest
+from luckreport.errors import InputError, suggest
 from luckreport.families import Family
 from luckreport.families.base import State
 from luckreport.fields import Number, Text, parse_number
 from luckreport.numerics.arrays import Array, array
 from luckreport.numerics.law import Conjugate
+from luckreport.numerics.links import IDENTITY
 from luckreport.numerics.roots import crossings, find_root
 from luckreport.numerics.search import maximise, scan
 from luckreport.priors.form import Context, Form
 from luckreport.priors.region import PriorSet, Rectangle
 
-_LOG_SHAPES = np.linspace(-7, 21, 281)
+_LOG_SHAPES = np.linspace(-9, 28, 297)
 
 
 class Statement(NamedTuple):
@@ -93,48 +94,61 @@ class _Solver:
     def __init__(self, family: Family, first: Statement, second: Statement) -> None:
         self.family, self.first, self.second = family, first, second
         self.law = family.posterior(family.member(np.ones(1), np.zeros(1)))
-        self.start = first.target(self.law)
+        self.start, self.target = first.target(self.law), second.target(self.law)
+        self.unit, self.shapes = 1.0, _LOG_SHAPES
+        if self.law.link is IDENTITY:  # only the statements tell the scale of a location
+            self.unit = second.value if second.key == "sd" else abs(self.target - self.start) or 1.0
+            self.shapes = _LOG_SHAPES - _LOG_SHAPES.mean() - 2 * np.log(self.unit)
 
-    def _miss(self, z: Array, log_shape: Array) -> Array:
-        law = self.family.posterior(self.family.member(np.exp(log_shape), z))
-        return array(np.arcsinh(self.first.of(law) - self.start))
+    def _member(self, shift: Array, log_shape: Array) -> State:
+        return self.family.member(np.exp(log_shape), self.start + shift * self.unit)
+
+    def _miss(self, shift: Array, log_shape: Array) -> Array:
+        found = self.first.of(self.family.posterior(self._member(shift, log_shape)))
+        return np.where(np.isnan(found), np.sign(shift + 0.5), np.arcsinh((found - self.start) / self.unit))
+
+    def _shift(self, log_shape: Array) -> Array:
+        reach = 1e6 if self.law.link is IDENTITY else 650 - abs(self.start)
+        return find_root(
+            self._miss, 0.0, log_shape, bracket=(-reach, reach), tolerance=1e-11, resolution=1e-15
+        )
 
     def placed(self, log_shape: Array) -> State:
-        z = find_root(self._miss, self.start, log_shape, tolerance=1e-11)
-        return self.family.member(np.exp(log_shape), z)
+        return self._member(self._shift(log_shape), log_shape)
 
     def _reached(self, log_shape: Array) -> Array:
         return self.second.of(self.family.posterior(self.placed(log_shape)))
 
     def _usable_shapes(self) -> Array:
-        """Shapes so small that the first statement cannot be met in floating point are left out."""
-        grid = _LOG_SHAPES
-        while True:
-            try:
-                if (np.abs(self._miss(np.full(len(grid), self.start), grid)) < np.inf).all():
-                    self._reached(grid)
-                    return grid
-            except SearchError:
-                if len(grid) < 100:
-                    raise
-            grid = grid[1:] if grid[0] > -1 else grid[5:]
+        """Those that can meet the first statement. They crowd towards the least, as where a mean ends."""
+        grid, usable = self.shapes, []
+        for _ in range(5):
+            missed = np.flatnonzero(~(np.abs(self._miss(self._shift(grid), grid)) < 1e-4))
+            least = missed[-1] + 1 if len(missed) else 0
+            usable.append(grid[least:])
+            if least in (0, len(grid)):
+                break
+            grid = np.linspace(grid[least - 1], grid[least], 17)
+        return np.unique(np.concatenate(usable))
 
     def roots(self) -> Array:
-        grid, target = self._usable_shapes(), self.second.target(self.law)
+        first, second, grid = self.first, self.second, self._usable_shapes()
+        refusal = f"No prior has {first.key} {first.value:.12g} and {second.key} {second.value:.12g}."
+        if not len(grid):
+            raise InputError(f"{refusal} Floating point cannot hold it.", "elicit")
 
         def height(rows: Array, u: Array) -> Array:
             return array((2 * rows - 1) * self._reached(grid[0] + u * np.ptp(grid)))
 
-        extremes, at = maximise(height, 2, [scan(56)])
+        extremes, at = maximise(height, 2, [scan(80)])
+        if second.key != "sd" and np.abs(extremes * [-1, 1] - self.target).max() < 1e-5 * self.unit:
+            reason = f"Every prior with that {first.key} has that {second.key}."
+            raise InputError(f"{reason} Give an sd or another percentile in its place.", "elicit")
         grid = np.sort(np.concatenate([grid, grid[0] + at * np.ptp(grid)]))
-        scale = 1.0 if self.second.key == "sd" else min(abs(target - self.start), 1.0) or 1.0
-        roots = crossings(lambda s: np.arcsinh((self._reached(s) - target) / scale), grid[None]).x
+        scale = 1.0 if second.key == "sd" else min(abs(self.target - self.start), self.unit) or 1.0
+        roots = crossings(lambda s: np.arcsinh((self._reached(s) - self.target) / scale), grid[None]).x
         if not len(roots):
-            lowest, highest = (self.second.back(self.law, z) for z in extremes * [-1, 1])
-            first, second = self.first, self.second
-            raise InputError(
-                f"No prior has {first.key} {first.value:g} and {second.key} {second.value:g}. "
-                f"With that {first.key}, {second.key} can lie between {lowest:.4g} and {highest:.4g}.",
-                "elicit",
-            )
+            lowest, highest = (second.back(self.law, z) for z in extremes * [-1, 1])
+            reach = f"With that {first.key}, {second.key} can lie between {lowest:.4g} and {highest:.4g}."
+            raise InputError(f"{refusal} {reach}", "elicit")
         return roots

@@ -32,6 +32,8 @@ class Polygon(Region):
         self.knots = tuple(np.union1d(self._lower[0], self._upper[0]).tolist())
 
     def edges(self, s: Array, *parameters: Values) -> tuple[Array, Array]:
+        # A mean may be infinite at the first corner and yet tend to 0 there. Its neighbours show that limit.
+        s = np.where(s < self.knots[0] * (1 + 2e-15), self.knots[0], s)
         return array(np.interp(s, *self._lower)), array(np.interp(s, *self._upper))
 
 
