@@ -42,6 +42,20 @@ def test_bounds_match_the_reference(index: int) -> None:
     assert failures(check(generate(0, index))) == []
 
 
+@pytest.mark.parametrize(
+    "index",
+    [
+        pytest.param(685, id="the rounding of a total exposure, at 5e11 events"),
+        pytest.param(1151, id="three nested searches next to an underflow"),
+        pytest.param(3785, id="a range with one negligible tail"),
+        pytest.param(4185, id="a count whose tail is exactly the level's"),
+        pytest.param(6533, id="a mean that is infinite at a corner and tends to 0 there"),
+    ],
+)
+def test_cases_that_a_full_sweep_found_hard(index: int) -> None:
+    assert failures(check(generate(0, index))) == []
+
+
 def test_a_case_depends_on_its_seed_and_index_alone() -> None:
     assert generate(3, 17) == generate(3, 17) != generate(4, 17)
 

@@ -55,7 +55,7 @@ class Count(ABC):
 
     def quantile(self, p: float, upper: bool = False) -> Array:
         """The smallest k with cdf(k) >= p (or 1 - p), by bisection to nine digits."""
-        allowed = p if upper else 1 - p
+        allowed = (p if upper else 1 - p) + 1e-13 * p  # a tail of exactly 1/20 meets the level 0.9
         high = np.zeros_like(self.beyond(np.zeros(1)))
         low = high - 1
         while (short := (self.beyond(high) > allowed) & (high < 1e290)).any():
