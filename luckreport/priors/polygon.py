@@ -33,7 +33,8 @@ class Polygon(Region):
 
     def edges(self, s: Array, *parameters: Values) -> tuple[Array, Array]:
         # A mean may be infinite at the first corner and yet tend to 0 there. Its neighbours show that limit.
-        s = np.where(s < self.knots[0] * (1 + 2e-15), self.knots[0], s)
+        first = self._lower[0, 0]
+        s = np.where(s < first * (1 + 2e-15), first, s)
         return array(np.interp(s, *self._lower)), array(np.interp(s, *self._upper))
 
 
