@@ -135,6 +135,26 @@ def test_simulated_data_follow_the_sampling_law(book):
 
 
 @every_family
+def test_the_parameter_is_described_truly(book):
+    family = single(book).family
+    ends = family.theta_of(np.array([0.3, 0.6]))
+    assert family.parameter.direction == np.sign(ends[1] - ends[0])
+    assert family.parameter.domain == prior_of(book).support()
+    if not book.discrete:  # the same problem in a unit ten times as small
+        known = {
+            key: value * (10 if key in ("sd", "mean", "minimum") else 1) for key, value in book.known.items()
+        }
+        x, twin = observed(book), kind(book)(book.parameter, known)
+        y, scaled = (f.read_values({"values": v}).tau.mean() for f, v in ((family, x), (twin, 10 * x)))
+        if book.parameter != "mu":
+            assert twin.theta_of(scaled) == pytest.approx(
+                family.theta_of(y) * 10.0**family.parameter.unit_power
+            )
+        if family.y_unit_power:
+            assert scaled == pytest.approx(y * 10.0**family.y_unit_power)
+
+
+@every_family
 def test_a_summary_equals_its_values(book):
     x = observed(book)
     summary = single(book).update(n=len(x), mean=book.statistic(x).mean())
@@ -196,6 +216,7 @@ def test_a_normal_with_unknown_sd(parameter):
     state = State(N0, N0 * 3, 1.5, *model.sample[:3])
     wider = (future.var(axis=0) > x.var()).mean()
     assert model.family.spread_tail(state, True) == pytest.approx(wider, abs=0.003)
+    assert model.family.spread_tail(state._replace(n=1.0), True) == 1
     grid = np.array([2.0, 3.0, 4.0])
     best = (grid, np.hypot(x.std(), grid - x.mean())) if parameter == "mean" else (x.mean(), grid)
     assert (
@@ -238,6 +259,8 @@ def test_a_faulty_plugin_is_explained(tmp_path, old, new, message):
     [
         ("weibull", {}, "no conjugate prior"),
         ("normal", {"known": {"sd": 0}}, "above 0"),
+        ("normal", {"known": {"sd": [1, -1]}}, "above 0"),
+        ("negative_binomial", {"known": {"r": [1, 1.5]}}, "whole"),
         ("normal", {"known": {"sigma": 1}}, "no constant"),
         ("negative_binomial", {"known": {"r": 1.5}}, "whole"),
         ("geometric", {"known": {"r": 2}}, "negative_binomial"),

@@ -199,6 +199,10 @@ def test_count_laws(law, reference):
     assert law.probability(Event(2, 3)) == 0
 
 
+def test_a_count_beyond_the_whole_numbers_of_a_double():
+    assert NegativeBinomial(1.0, -200.0).quantile(0.5) == close(np.log(2) * np.exp(200))
+
+
 def test_a_quantile_on_a_step():
     assert Binomial(2, 0.5).quantile(np.array([0.25, 0.75])).tolist() == [0, 1]
     assert Binomial(2, 0.5).quantile(np.array([0.25, 0.75]), True).tolist() == [1, 0]

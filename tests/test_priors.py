@@ -99,6 +99,8 @@ def test_an_unattainable_elicitation_says_what_is_attainable():
     with pytest.raises(LuckError, match="can lie between") as error:
         stated("poisson", {"elicit": {"mean": 1, "95%": 10}})
     assert float(re.search(r"and ([\d.]+)\.$", str(error.value))[1]) == pytest.approx(most, rel=1e-3)
+    with pytest.raises(LuckError, match=r"5% can lie between \S+ and 4\.$"):
+        stated("exponential", {"elicit": {"mean": 4, "5%": 5}})
     assert stated("poisson", {"elicit": {"mean": 1, "95%": most}}).is_single
 
 
@@ -190,6 +192,19 @@ def test_a_historical_prior_pools_the_data(family, old, new, both):
         analysed(family, {"historical": old}, data).tables["bounds"].iloc[0] for data in (new, both)
     )
     assert found.yn_lower == pytest.approx(pooled.sample_mean)
+
+
+@pytest.mark.parametrize(
+    ("change", "single"),
+    [({}, True), ({"n0": [1, 2]}, False), ({"y0": [1, 2]}, False), ({"sd0": [1, 2]}, False)],
+)
+def test_a_single_prior_is_told_from_a_set(change, single):
+    assert stated("normal_unknown_sd", {"n0": 1, "y0": 1, "sd0": 1} | change).is_single == single
+
+
+def test_a_part_of_a_union_keeps_its_own_sd0():
+    parts = [{"n0": 1, "y0": 1, "sd0": 0.5}, {"n0": 1, "y0": 1}]
+    assert stated("normal_unknown_sd", {"any_of": parts, "sd0": 3}).sd0 == (0.5, 3)
 
 
 def test_historical_data_give_the_spread_too():

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import luckreport
 from validation.textbook import TEXTBOOKS
@@ -96,12 +97,18 @@ def test_bounds_match_a_dense_grid(book, shape, discount):
     assert echoed == pytest.approx([*members.min(axis=1), *members.max(axis=1)], rel=1e-3)
 
 
-def test_an_hdi_end_that_dips_where_a_beta_shape_crosses_one():
-    model, n0 = luckreport.model("binomial", n0=(0.2, 5), y0=0.45), np.geomspace(0.2, 5, 4000)
-    for posterior in (model.update(n=1, tau=0), model.update(n=1, tau=1), model.update(n=2, tau=1)):
-        each = luckreport.model("binomial", n0=n0, y0=0.45).update(
-            n=posterior.sample.n, tau=posterior.sample.tau
-        )
-        union, ends = posterior.hdi(0.6), each.hdi(0.6)
-        assert -1e-9 <= ends.lower.min() - union.lower < 1e-3
-        assert -1e-9 <= union.upper - ends.upper.max() < 1e-3
+@pytest.mark.parametrize("y0", [0.48, 0.52])
+def test_an_hdi_end_that_peaks_just_where_a_beta_shape_passes_one(y0):
+    n0 = np.geomspace(2.09, 2.6, 500)
+    lower, upper = shortest(stats.beta(n0 * y0, n0 * (1 - y0)), 0.9)
+    union = luckreport.model("binomial", n0=(2.08, 251), y0=y0).hdi(0.9)
+    assert union[:2] == pytest.approx((lower.min(), upper.max()), abs=1e-6)
+
+
+def test_a_boat_with_a_sharp_bow():
+    boat = {"n0": [50, 1e6], "y0": 0, "a": 50, "b": 3}
+    scenario = {"family": "normal", "known": {"sd": 1}, "priors": {"p": {"boat": boat}}}
+    n0 = np.linspace(50, 60, 20_000)
+    highest = stats.norm.ppf(0.975, 50 * (1 - np.exp(-3 * (n0 - 50))) / n0, n0**-0.5).max()
+    found = luckreport.analyse(scenario).tables["intervals"].set_index("quantity")
+    assert found.upper["central"] == pytest.approx(highest, rel=1e-7)
