@@ -47,6 +47,33 @@ HARD = {
         "datasets": {"fleet": {"events": 2, "exposure": 1.3e10}},
         "questions": {"safe": {"parameter": {"below": 1e-9}, "threshold": 0.99}},
     },
+    "heavy": {
+        "family": "exponential",
+        "priors": {
+            "vague": {"gamma": {"shape": 0.5, "rate": 1000}},
+            "set": {"n0": [1, 5], "guess": [2000, 4000]},
+        },
+        "datasets": {"running": {"failures": 0, "time": 30000}},
+    },
+    "narrow": {
+        "family": "normal",
+        "known": {"sd": 0.002},
+        "priors": {"p": {"n0": [1, 10], "y0": [25.401, 25.403]}},
+        "datasets": {"d": {"values": [25.4071, 25.4082, 25.4064]}},
+        "questions": {"q": {"parameter": {"above": 25.404}, "threshold": 0.9}},
+    },
+    "one_fails": {
+        "family": "binomial",
+        "priors": {"p": {"n0": [2, 10], "y0": [0.3, 0.5]}},
+        "datasets": {f"d{i}": {"successes": k, "trials": 40} for i, k in enumerate((20, 20, 20, 2))},
+        "questions": {"q": {"parameter": {"above": 0.3}, "threshold": 0.9}},
+    },
+    "between": {
+        "family": "binomial",
+        "priors": {"p": {"n0": [2, 10], "y0": [0.3, 0.5]}},
+        "datasets": {"few": {"successes": 2, "trials": 12}, "many": {"successes": 35, "trials": 100}},
+        "questions": {"q": {"parameter": {"above": 0.2, "below": 0.5}, "threshold": 0.9}},
+    },
     "no_data": {"family": "exponential", "priors": {"only": {"gamma": {"shape": 0.5, "rate": 10}}}},
     "improper": {
         "family": "exponential",

@@ -234,3 +234,24 @@ def test_limits(read, monkeypatch, limit):
 def test_an_endless_line(read):
     with pytest.raises(InputError, match="a line of over"):
         read("1," * 2_100_000)
+
+
+@pytest.mark.parametrize("content", ["id;hours\nA;1,250\nB;980\nC;12,000\n", "hours\n1.250\n980\n12.000\n"])
+def test_what_looks_like_thousands_is_not_read_as_decimals(read, content):
+    with pytest.raises(InputError, match="could be"):
+        read(content)
+
+
+def test_blanks_beside_one_flag_are_refused(read):
+    columns = HOURS | {"censored": Column("still", "flag")}
+    with pytest.raises(InputError, match=r"row 2.*may mean its opposite"):
+        read("hours,still\n100,\n900,yes\n", columns)
+    assert values(read("hours,still\n100,\n900,yes\n50,no\n", columns)) == [900, 50]
+    assert values(read("hours,still\n100,NA\n900,yes\n", columns)) == [900]
+
+
+def test_where_keeps_versions_apart_and_counts_other_cases(read):
+    content = "hours,fw\n1,1.1\n2,1.10\n3,Old\n4,old\n5,2\n6,2.0\n"
+    assert values(read(content, where={"fw": ["1.10", "2"]})) == [2, 5, 6]
+    skipped = read(content, where={"fw": ["Old"]}).skipped
+    assert skipped == {"not matched by where": 4, "matched by where only in another case": 1}

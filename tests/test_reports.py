@@ -5,11 +5,13 @@ import re
 import shutil
 from functools import cache
 
+import numpy as np
 import pdfplumber
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from hard_scenarios import EXAMPLES, HARD, HOSTILE, grouped
 from playwright.sync_api import sync_playwright
+from scipy import stats
 
 import luckreport
 from luckreport.analysis.csv_text import csv_tables
@@ -116,6 +118,8 @@ def test_every_report_is_short_clean_and_local(name):
         ("ecmo", ["ranges from 0.945 to", "ranges from 0.815 to"]),
         ("demonstration", ["met with 0 events", "holds unless the prior expects"]),
         ("rare", ["A shape far below 1"]),
+        ("narrow", ["y₀ = 25.401", "y₀ = 25.403", "25.40723"]),
+        ("one_fails", ["For d3, it is < 0.001", "is not met. Its table has 2 more"]),
         ("improper", ["Every posterior is improper"]),
         ("no_data", ["not finite", "no finite expected mean lifetime"]),
         (
@@ -168,3 +172,34 @@ def test_a_glyph_that_no_font_has_is_reported(monkeypatch):
     monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)
     with pytest.warns(UserWarning, match="No font here has 泵"):
         luckreport.analyse(HARD["no_data"] | {"title": "泵"}).pdf()
+
+
+def test_a_tipping_sentence_holds_for_every_prior_and_its_example_flips():
+    text = words(result("between").html())
+    found = re.search(
+        r"few under p.*?more than (\S+) but less than (\S+) and is worth more than (\S+) trials", text
+    )
+    low, high, least = map(float, found.groups())
+    n0, y0 = np.meshgrid(np.geomspace(0.5, 1000, 600), np.linspace(0.01, 0.7, 600))
+
+    def chance(n0, y0):
+        posterior = stats.beta(n0 * y0 + 2, n0 * (1 - y0) + 10)
+        return posterior.cdf(0.5) - posterior.cdf(0.2)
+
+    met = chance(n0, y0) >= 0.9
+    assert 0.85 * n0[met].min() < least <= n0[met].min() and low <= y0[met].min() and y0[met].max() <= high
+    example = re.search(r"such as n₀ = (\S+) with y₀ = (\S+)\.", text[found.end() :])
+    assert chance(*map(float, example.groups())) >= 0.9
+
+
+def test_doubtful_inputs_reach_the_findings(tmp_path):
+    (tmp_path / "d.csv").write_text("hours\n1\nNA\nNA\n4\n")
+    scenario = {
+        "family": "exponential",
+        "priors": {"odd": {"gamma": {"shape": 0.5, "rate": 1}, "discount": 0.1}, "sure": {"n0": 1, "y0": 0}},
+        "datasets": {"d": {"file": str(tmp_path / "d.csv"), "values": "hours"}},
+    }
+    findings = words(luckreport.analyse(scenario).html()).split("Overview")[0]
+    assert all(
+        part in findings for part in ("2 (empty or NA), against 2 used", "negative n₀", "claims certainty")
+    )

@@ -84,6 +84,12 @@ def test_inputs_are_echoed_as_typed():
     assert [rounding.exact(x) for x in (100, 0.1 + 0.2, 12345678901234, math.inf)] == [
         *("100", "0.3", "12,345,678,901,234", "∞")
     ]
-    assert [rounding.brief(x) for x in (299852.44, 23.61111)] == ["299,852.4", "23.61"]
+    assert [rounding.brief(x) for x in (299852.4, 85 / 3.6, 25.401, 1 - 1e-5 / 3)] == [
+        "299,852.4",
+        "23.61",
+        "25.401",
+        "0.99999667",
+    ]
+    assert rounding.brief(25.40723333, 0.004) == "25.407233"
     assert rounding.percent(0.999) == "99.9%"
     assert [rounding.percent_span(*x) for x in ((1 / 7, 5 / 11), (math.nan,) * 2)] == ["14.2 to 45.5%", "–"]

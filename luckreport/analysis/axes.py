@@ -1,5 +1,7 @@
 """The ranges over which curves are computed, shared by all priors so that they can be compared."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from luckreport.analysis.fit import Fit
@@ -25,7 +27,16 @@ def reaching(core: Array, others: Array, domain: tuple[float, float], share: flo
     return padded([*inner, *np.clip(others, inner.lower - reach, inner.upper + reach)], domain, share)
 
 
-def parameter_ranges(study: Study) -> dict[str, Span]:
+class Axis(NamedTuple):
+    lower: float
+    upper: float
+    log: bool = False
+
+    def grid(self, points: int) -> Array:
+        return (np.geomspace if self.log else np.linspace)(self.lower, self.upper, points)
+
+
+def parameter_ranges(study: Study) -> dict[str, Axis]:
     """By component: the posteriors in full, and the bulk of the priors if it is near."""
     rows, ranges = list(study.pooled.values()) or [0], {}
     for component in study.components:
@@ -37,7 +48,12 @@ def parameter_ranges(study: Study) -> dict[str, Span]:
         domain = study.family.parameter.domain
         span = reaching(core, prior, domain, 0.15)
         nearly_all = span.upper - span.lower > 0.7 * (domain[1] - domain[0])
-        ranges[component] = Span(*domain) if nearly_all else span
+        ranges[component] = Axis(*(domain if nearly_all else span))
+        # One scale cannot show distributions that lie orders of magnitude apart, unless it is logarithmic.
+        tops = padded(unions[:, 1, rows].ravel(), domain, 0)
+        if domain == (0, np.inf) and 1e-200 < 30 * tops.lower < tops.upper < 1e200:
+            lowest = max(float(np.nanmin(core)), tops.lower / 100)
+            ranges[component] = Axis(lowest / 2, tops.upper * 2, log=True)
     return ranges
 
 

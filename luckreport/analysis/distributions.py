@@ -3,11 +3,10 @@
 import numpy as np
 from scipy import special
 
-from luckreport.analysis.axes import parameter_ranges
+from luckreport.analysis.axes import Axis, parameter_ranges
 from luckreport.analysis.fit import Fit
 from luckreport.analysis.study import SHOWN_CASES, Block, Study
 from luckreport.families.base import State
-from luckreport.fields import Span
 from luckreport.inference.model import state_of
 from luckreport.numerics.arrays import Array
 
@@ -20,10 +19,10 @@ def _extremes(fit: Fit, rows: Array) -> list[State]:
     return [state_of(member, fit.sample.take(column)) for member in fit.hdi.take(column)[2:]]
 
 
-def _grid(fit: Fit, rows: Array, span: Span) -> Array:
+def _grid(fit: Fit, rows: Array, span: Axis) -> Array:
     """Points that are dense where the extreme members have their mass, however narrow they are."""
     quantiles = [fit.family.posterior(state).quantile(SHARES) for state in _extremes(fit, rows)]
-    return np.sort(np.hstack([*quantiles, np.tile(np.linspace(*span, 25), (len(rows), 1))]), axis=1)
+    return np.sort(np.hstack([*quantiles, np.tile(span.grid(25), (len(rows), 1))]), axis=1)
 
 
 def _existing(fit: Fit, rows: Array) -> Array:
@@ -54,7 +53,7 @@ def density(study: Study) -> list[Block]:
             fit = study.fit(prior, case.component)
             if not len(rows := _existing(fit, np.array([case.row]))):
                 continue
-            x = np.union1d(_grid(fit, rows, span), np.linspace(*span, 61))
+            x = np.union1d(_grid(fit, rows, span), span.grid(61))
             x = x[(x >= span.lower) & (x <= span.upper) & ~np.isin(x, family.parameter.domain)]
             block, states = study.keys(prior, case.row, case.component) | {"x": x}, _extremes(fit, rows)
             for side, state in zip(("lower", "upper"), states, strict=True):

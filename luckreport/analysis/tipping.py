@@ -42,6 +42,13 @@ class Map(NamedTuple):
     rising: Array  # the threshold is reached above the curve
     reached: Array  # on the grid of n0 by y0
     grid: tuple[Array, Array]
+    simple: bool  # one curve at most at each n0, with no tip between two grid lines
+
+    def branches(self) -> list[tuple[Array, Array]]:
+        """The unbroken stretches of the curve."""
+        step = self.grid[0][1] / self.grid[0][0]
+        breaks = np.flatnonzero((self.n0[1:] > 1.001 * step * self.n0[:-1]) | np.diff(self.rising)) + 1
+        return list(zip(np.split(self.n0, breaks), np.split(self.y0, breaks), strict=True))
 
     def shaded(self) -> tuple[Array, Array]:
         """The outline of the priors that miss the threshold, as one path of (n0, y0)."""
@@ -57,11 +64,25 @@ class Map(NamedTuple):
         x, y = array(frame).T
         return x, y
 
-    def flips(self, met: bool) -> tuple[Span, Span] | None:
-        """The smallest box, in n0 and y0, around the priors in the frame that give the other verdict."""
+    def flips(self, met: bool) -> "Flips | None":
+        """The priors in the frame that give the other verdict."""
         rows, columns = np.nonzero(self.reached != met)
+        if not len(rows):
+            return None
         n0, y0 = np.append(self.grid[0][rows], self.n0), np.append(self.grid[1][columns], self.y0)
-        return (Span(n0.min(), n0.max()), Span(y0.min(), y0.max())) if len(n0) else None
+        # Where the curve can have a tip between grid lines, the box is widened by one step.
+        factor, pad = (1, 0) if self.simple else (self.grid[0][1] / self.grid[0][0], np.diff(self.grid[1])[0])
+        return Flips(
+            Span(*np.clip([n0.min() / factor, n0.max() * factor], *self.n0_range)),
+            Span(*np.clip([y0.min() - pad, y0.max() + pad], *self.y0_range)),
+            (self.grid[0][rows[len(rows) // 2]], self.grid[1][columns[len(rows) // 2]]),
+        )
+
+
+class Flips(NamedTuple):
+    n0: Span  # a box that holds them all
+    y0: Span
+    example: tuple[float, float]
 
 
 def decisions(study: Study) -> list[Decision]:
@@ -99,10 +120,11 @@ def _ranges(study: Study, decision: Decision) -> tuple[Span, Span]:
     rows = np.array(
         [decision.row] if decision.arm or study.group[decision.row] else [0, *study.pooled.values()]
     )
+    about_y = not study.family.free_spread or study.family.parameter.domain == study.family.y_domain
     if decision.arm:
         other = getattr(decision.rule, "b" if decision.arm == "a" else "a")
         marks = array(study.fit(other.prior).y.take(study.row(other.dataset, other.group))[:2]).tolist()
-    elif decision.rule.size is None and not study.family.free_spread:  # type: ignore[union-attr]
+    elif isinstance(decision.rule, Question) and decision.rule.size is None and about_y:
         marks = study.family.y_of(
             array([end for end in decision.rule.event[:2] if np.isfinite(end)])
         ).tolist()
@@ -138,13 +160,14 @@ def _map(study: Study, decision: Decision) -> Map:
             along = crossings(
                 lambda n, y=y0[edge]: _slack(study, decision, np.full(n.shape, y), n), n0[None, at : at + 2]
             )
-            near = np.abs(np.log(n0[found.row] / n0[at])) * 1e3 + np.abs(found.x - y0[edge]) / np.ptp(y0)
-            side = found.rising[near.argmin()] if len(near) else True
+            side = found.rising[0] if simple and len(found.x) else edge == 0
             n0_all, y0_all = [*n0_all, along.x], [*y0_all, np.full(len(along.x), y0[edge])]
             rising = [*rising, np.full(len(along.x), side)]
     curve = [np.concatenate(parts) for parts in (n0_all, y0_all, rising)]
     order = np.lexsort((curve[0], curve[2]))
-    return Map(n0_range, y0_range, curve[0][order], curve[1][order], curve[2][order], reached, (n0, y0))
+    return Map(
+        n0_range, y0_range, curve[0][order], curve[1][order], curve[2][order], reached, (n0, y0), simple
+    )
 
 
 def maps(study: Study) -> list[tuple[Decision, Map]]:

@@ -2,6 +2,6 @@
 
 from luckreport.datafiles.flags import FLAGS
 from luckreport.datafiles.reader import read_table
-from luckreport.datafiles.table import Column, Kind, Labels, Table
+from luckreport.datafiles.table import EMPTY, OTHER_CASE, Column, Kind, Labels, Table
 
-__all__ = ["FLAGS", "Column", "Kind", "Labels", "Table", "read_table"]
+__all__ = ["EMPTY", "FLAGS", "OTHER_CASE", "Column", "Kind", "Labels", "Table", "read_table"]

@@ -110,6 +110,9 @@ def decimal_mark(grid: Grid, key: Key, rows: Mask) -> str:
     else:
         usual = ""
     marks = _marks_of(grid.sample.T)
+    # Decimals are either padded throughout or not at all, so 12,000 beside 980 looks like thousands.
+    if not marks and any(map(str.isdigit, cells)) and any(re.search(r"[.,]\d\d0$", cell) for cell in cells):
+        usual = ""
     if usual and (usual in marks or not marks):
         return usual
     if len(marks) == 1 and not usual:

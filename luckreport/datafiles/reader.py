@@ -1,5 +1,6 @@
 """From a file to a table: chooses rows, checks cells and counts what is skipped."""
 
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
@@ -14,7 +15,7 @@ from luckreport.datafiles.grid import Grid
 from luckreport.datafiles.header import Wanted
 from luckreport.datafiles.numerals import decimal_mark, not_a_number, plain, read_numbers
 from luckreport.datafiles.summaries import Hint
-from luckreport.datafiles.table import Column, Labels, Table
+from luckreport.datafiles.table import EMPTY, OTHER_CASE, Column, Labels, Table
 from luckreport.datafiles.totals import totals_row
 from luckreport.errors import InputError, Key, suggest
 
@@ -62,6 +63,10 @@ def _meaning(text: str, marks: str) -> str | Decimal:
     return text.lower() if text.lower() in ("true", "false") else unicodedata.normalize("NFC", text)
 
 
+def _spelling(text: str) -> str:
+    return re.sub(r"[.,]0*$", "", unicodedata.normalize("NFC", text).lower())
+
+
 def _matches(grid: Grid, key: Key, values: Sequence[str], decimal: str | None) -> set[str]:
     """The distinct cells of a column that match any of the values."""
     cells = dict.fromkeys(grid.columns[key])
@@ -73,6 +78,8 @@ def _matches(grid: Grid, key: Key, values: Sequence[str], decimal: str | None) -
     matches = set()
     for value in map(str.strip, values):
         found = by_meaning.get(_meaning(value, "."), []) + [value] * (value in cells)
+        if value in cells:  # then 1.10 is a label of its own beside 1.1, though 2 is still 2.0
+            found = [cell for cell in found if _spelling(cell) == _spelling(value)]
         if not found:
             hint = suggest(value, (shown(cell) for cell in cells if cell))
             raise InputError(f"{grid.source} has no row with '{value}' in column '{key[1]}'. {hint}", *key)
@@ -115,11 +122,13 @@ def read_table(
     roles: Wanted = {(role,): column for role, column in columns.items()}
     grid = _load(path, roles | {("where", name): Column(name, "label") for name in where}, sheet)
 
-    used = np.ones(len(grid.rows), bool)
+    used, nearly = np.ones((2, len(grid.rows)), bool)  # nearly: matched if case is ignored
     named: set[str] = set()
     for name, values in where.items():
         matches = _matches(grid, ("where", name), values, decimal)
-        used &= among(grid.columns["where", name], matches)
+        cells, folded = grid.columns["where", name], {match.casefold() for match in matches}
+        used &= among(cells, matches)
+        nearly &= among(cells, {cell for cell in set(cells) if cell.casefold() in folded})
         named |= matches
 
     missing = {key: among(grid.columns[key], {""} if key == ("by",) else MISSING) for key in roles}
@@ -140,12 +149,18 @@ def read_table(
         total = totals_row(grid, numbers, used, named)
     skipped = grid.skipped.copy()
     if total is not None:
-        used[total] = False
+        used[total] = nearly[total] = False
         skipped["totals row"] = 1
-    skipped["not matched by where"] = int((~used).sum()) - skipped["totals row"]
+    skipped["not matched by where"] = int((~nearly).sum()) - skipped["totals row"]
+    skipped[OTHER_CASE] = int((nearly & ~used).sum())
     check(used)
+    for key in (key for key in numbers if roles[key].kind == "flag"):
+        blank = used & (grid.columns[key] == "") & ~np.any([missing[k] for k in roles if k != key], axis=0)
+        if blank.any() and len(np.unique(numbers[key][used & ~missing[key]])) == 1:
+            reason = "is empty, and the other rows all hold the same flag, so empty may mean its opposite."
+            raise grid.fault(key, int(blank.argmax()), f"{reason} Fill in yes or no, or NA to skip the row.")
     for key in sorted(roles, key=lambda key: key == ("by",)):
-        skipped["empty group" if key == ("by",) else "empty or NA"] += int((used & missing[key]).sum())
+        skipped["empty group" if key == ("by",) else EMPTY] += int((used & missing[key]).sum())
         used &= ~missing[key]
     if not used.any():
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in (+skipped).items())

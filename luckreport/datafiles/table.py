@@ -6,6 +6,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+# Reasons for skipping a row that can bias a result, so that reports point them out.
+EMPTY = "empty or NA"
+OTHER_CASE = "matched by where only in another case"
+
 Kind = Literal["number", "flag", "label", "number_or_flag"]
 
 

@@ -44,7 +44,14 @@ def densities(study: Study) -> Drawn:
         if not blocks:
             sheet.text(panel.left + panel.width / 2, panel.top + panel.height / 2, "improper", "center")
             continue
-        block = blocks[0]
+        # On a logarithmic axis the density is per unit of log x, so that areas are still probabilities.
+        factor = blocks[0]["x"] if panel.x.log else 1.0
+        block = {
+            key: value * factor if key.startswith(("prior_", "posterior_")) else value
+            for key, value in blocks[0].items()
+        }
+        if panel.x.log:
+            block["likelihood"] = block["likelihood"] / np.trapezoid(block["likelihood"], np.log(factor))
         x, colour = block["x"], looks[block["prior"]].colour
         # A density that is infinite at an edge must not flatten the rest.
         heights = np.nan_to_num(

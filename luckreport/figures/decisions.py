@@ -34,8 +34,8 @@ def _title(study: Study, arm: str, row: int) -> str:
 
 def _draw_map(panel: Panel, found: tipping.Map) -> None:
     panel.area(*found.shaded(), GREY, 0.17)
-    for rising in (False, True):
-        panel.line(found.n0[found.rising == rising], found.y0[found.rising == rising], Style(INK), 1.4)
+    for n0, y0 in found.branches():
+        panel.line(n0, y0, Style(INK), 1.4)
 
 
 def tipping_curves(study: Study) -> Drawn:

@@ -71,8 +71,9 @@ def sequence(study: Study) -> Drawn:
             block[end][len(block[end]) // 3 :] for block in comparable for end in ("hdi_lower", "hdi_upper")
         ]
         values = np.concatenate([gathered(comparable, "mean_lower", "mean_upper"), *later])
-        span = reaching(array(ranges[case.component]), values, study.family.parameter.domain, 0.02)
-        ys.append(Scale(phrases.parameter_axis(study.scenario), *span))
+        axis = ranges[case.component]
+        span = axis if axis.log else reaching(array(axis[:2]), values, study.family.parameter.domain, 0.02)
+        ys.append(Scale(phrases.parameter_axis(study.scenario), span.lower, span.upper, axis.log))
     sheet = with_legend(study)
     panels = sheet.grid(
         [phrases.case_name(study, case) for case in cases],

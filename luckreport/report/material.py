@@ -8,6 +8,7 @@ import numpy as np
 from luckreport.analysis.fit import Fit
 from luckreport.analysis.study import Case, Study
 from luckreport.inference.bounds import Bounds, Member
+from luckreport.priors.region import PriorSet
 from luckreport.report.blocks import Block, Figure, Inline, Run, Table, paragraph
 from luckreport.wording import phrases, rounding
 from luckreport.wording.styles import style_of
@@ -84,6 +85,13 @@ def width_of(fit: Fit, row: int) -> float:
         return float(np.nan_to_num(fit.hdi.upper[row] - fit.hdi.lower[row], nan=np.inf))
 
 
+def y_width(fit: Fit, row: int) -> float:
+    """The same for values of the statistic: some ten standard errors of the sample mean."""
+    sample = fit.sample.take(row)
+    variance = sample.ss / sample.n if fit.family.free_spread else fit.family.variance(sample.mean)
+    return float(np.nan_to_num(10 * np.sqrt(variance / sample.n))) or np.inf
+
+
 def estimate_text(fit: Fit, row: int, quantity: str = "mean") -> str:
     bounds = fit.estimates[quantity].take(row)
     if np.isnan(bounds.lower):
@@ -102,7 +110,8 @@ def span_text(bounds: Bounds, counts: bool) -> str:
     return rounding.stated(bounds.lower, bounds.upper) if whole else rounding.span(bounds.lower, bounds.upper)
 
 
-def member_words(member: Member) -> str:
+def member_words(member: Member, prior: PriorSet) -> str:
+    width = 10 * np.nan_to_num(prior.y0.upper - prior.y0.lower)
     names = ("n₀", "y₀", "τ₀", "sd₀")
     shown = [i for i in (0, 2 if np.isnan(member.y0) else 1, 3) if not np.isnan(member[i])]
-    return ", ".join(f"{names[i]} = {rounding.brief(member[i])}" for i in shown)
+    return ", ".join(f"{names[i]} = {rounding.brief(member[i], width if i == 1 else np.inf)}" for i in shown)

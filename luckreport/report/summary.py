@@ -102,6 +102,8 @@ def summarise(m: Material) -> Summary:
         for _, fit, case, prior in m.pairs(study.cases[:MOST_ROWS])
     ]
     grades = {str(grade) for *_, fit in study.fits() for grade in np.unique(fit.conflict.grade[1:])}
+    spreads = [fit.spread_conflict for *_, fit in study.fits() if fit.spread_conflict]
+    grades |= {str(grade) for spread in spreads for grade in np.unique(spread.grade[1:])}
     grade = next((grade for grade in ("strong", "mild", "none") if grade in grades), "")
     finding = f"{phrases.case_name(study, study.cases[0])}. {answer_sentence(m, study.cases[0])}"
     if scenario.contrasts:

@@ -65,9 +65,15 @@ def question(spec: QuestionSpec, family: Family, categories: list[str]) -> Quest
         if family.size_key == "trials":
             check_within(size, (1, limits.FUTURE_TRIALS), "trials", key, "trials", closed=True)
             most = size
-        domain = (0.0, most) if family.discrete else (-math.inf, math.inf)
-        what = f"{family.next_words}{f' with trials: {size:g}' if most == size else ''}"
-        _check_event(event, domain, what, key, family.discrete)
+        if 1 < most < math.inf and (share := next((end for end in event[:2] if 0 < end < 1), None)):
+            advice = f"For that share of {size:g} trials, write {share * size:g}."
+            raise InputError(f"Found {share:g}, but the event is about a count. {advice}", key)
+        if beyond := [end for end in event[:2] if most < end < math.inf]:
+            advice = f"With trials: {size:g}, it is at most {size:g}. Add or raise trials."
+            raise InputError(f"Found {beyond[0]:g} for {family.next_words}. {advice}", key)
+        _check_event(
+            event, (0.0 if family.discrete else -math.inf, math.inf), family.next_words, key, family.discrete
+        )
     return Question(event, size, tuple(sorted(chosen)), spec.threshold)
 
 

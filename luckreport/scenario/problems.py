@@ -16,7 +16,7 @@ M = TypeVar("M", bound=BaseModel)
 _MOST = 40
 _NEEDED = {
     "dict_type": "a mapping of names to entries is needed",
-    "model_type": "a mapping such as {key: value} is needed. A space must follow each colon",
+    "model_type": "a mapping such as {key: value} is needed",
     "list_type": "a list such as [a, b] is needed",
     "tuple_type": "a list such as [a, b] is needed",
 }
@@ -96,4 +96,7 @@ def _explain(error: Mapping[str, Any]) -> str:
     if kind == "missing":
         return "This is missing. Add it."
     needed = _NEEDED.get(kind) or error["msg"][0].lower() + error["msg"][1:].replace(" after validation", "")
-    return f"Found {shown(found)}, but {needed.replace('input should', 'it should')}."
+    hint = " A space must follow each colon." if re.search(r"\w:\S", shown(found)) else ""
+    if error["loc"][-1:] == ("historical",):
+        hint = " Give the earlier data here, with the keys of a dataset."
+    return f"Found {shown(found)}, but {needed.replace('input should', 'it should')}.{hint}"

@@ -53,9 +53,12 @@ def exact(value: SupportsFloat, digits: int = 10) -> str:
     )
 
 
-def brief(value: SupportsFloat) -> str:
-    """Enough digits to follow a calculation, also with values like 299,852.4."""
-    return exact(value, 7 if abs(float(value)) > 1000 else 4)
+def brief(value: SupportsFloat, width: SupportsFloat = math.inf) -> str:
+    """For following a calculation: a typed number in full, any other to four digits of it or `width`."""
+    value = float(value)
+    if not math.isfinite(value) or float(f"{value:.7g}") == float(f"{value:.13g}"):
+        return exact(value)
+    return number(value, min(float(width) or math.inf, 10 * abs(1 - value)), 4)
 
 
 def down(value: SupportsFloat, width: SupportsFloat = math.inf) -> str:

@@ -19,9 +19,12 @@ def contrast_sentence(m: Material, name: str) -> str:
     )
     if np.isnan(answer.probability).any():
         return f"{arms} One of them is improper, so they cannot be compared yet."
+    (a, b), (prior_a, prior_b) = (
+        answer.members,
+        (m.scenario.priors[arm.prior] for arm in (contrast.a, contrast.b)),
+    )
     below, above = (
-        f"(a: {member_words(answer.members[0].take(i))}; b: {member_words(answer.members[1].take(i))})"
-        for i in (0, 1)
+        f"(a: {member_words(a.take(i), prior_a)}; b: {member_words(b.take(i), prior_b)})" for i in (0, 1)
     )
     outcome = threshold_words(answer.verdict, contrast.threshold, below, above)
     value = probability_words(answer.probability[0], answer.probability[1], contrast.threshold)

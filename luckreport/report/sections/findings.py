@@ -6,6 +6,7 @@ import numpy as np
 
 from luckreport.analysis import checks, groups
 from luckreport.analysis.study import Case
+from luckreport.datafiles import EMPTY, OTHER_CASE
 from luckreport.inference.misfit import LEVEL
 from luckreport.report.blocks import Bullets, Heading, led
 from luckreport.report.material import Material, Section, width_of
@@ -74,7 +75,8 @@ def conflict_sentence(m: Material) -> str:
     if not (grade := next((grade for grade in ("strong", "mild") if grade in found), None)):
         if "none" not in found:
             return "Not graded: an improper prior makes no prediction to compare the data with."
-        return f"None: no prior is contradicted by the {'pooled ' * bool(study.groups)}data."
+        what = f"observed {m.family.y_words}" if m.family.free_spread else "data"
+        return f"None: no prior is contradicted by the {'pooled ' * bool(study.groups)}{what}."
     _, case, _ = min(found[grade], key=lambda entry: entry[0])
     priors = [prior for _, other, prior in found[grade] if other == case]
     prior = min(priors, key=lambda name: study.fit(name, case.component).conflict.tail_upper[case.row])
@@ -112,6 +114,29 @@ def conflict_sentence(m: Material) -> str:
     return text + (f" It is also {grade} for {phrases.listing(others)}." if others else "")
 
 
+def _input_cautions(m: Material) -> list[tuple[str, str]]:
+    found = []
+    for name, data in m.scenario.datasets.items():
+        for reason, tolerated in ((EMPTY, data.used / 9), (OTHER_CASE, 0)):
+            if (count := data.skipped.get(reason, 0)) > tolerated:
+                text = (
+                    f"{m.scenario.label('datasets', name)}: {count:,} ({reason}), against {data.used:,} used."
+                )
+                found.append(("Skipped rows", text))
+    for prior, component, fit in m.study.fits():
+        if fit.prior.y0.lower == fit.prior.y0.upper and fit.prior.y0.lower in m.family.y_domain:
+            place = f"y₀ = {fit.prior.y0.lower:g}" + (f" for {component}" if component else "")
+            text = f"{m.prior_name(prior)} has only {place}, which claims certainty before any data."
+            found.append(("A prior at the edge", text))
+        if fit.prior.discount and fit.prior.n0.lower < 0:
+            text = (
+                f"{m.prior_name(prior)} has a negative n₀, so its discount raises its shape and does not "
+                "make it vaguer."
+            )
+            found.append(("An unusual discount", text))
+    return found[: 2 * _MOST]
+
+
 def _cautions(m: Material) -> list[tuple[str, str]]:
     study, found = m.study, []
     spread = [
@@ -136,10 +161,7 @@ def _cautions(m: Material) -> list[tuple[str, str]]:
             text += f"chance alone would give up to {rounding.exact(count * m.scenario.alpha, 2)}."
         check = study.get(checks.group_checks)[name, overview.component]
         if check and check.p_more < LEVEL:
-            text += (
-                " The groups differ by more than sampling noise, so the pooled result describes none of "
-                "them well."
-            )
+            text += " The groups differ by more than sampling noise, so one pooled result can mislead."
         found.append((f"Groups in {m.scenario.label('datasets', name)}", text))
     poor = [
         phrases.row_name(study, row)
@@ -177,6 +199,8 @@ def section(m: Material) -> Section:
         if len(scenario.priors) > 1 or not next(iter(scenario.priors.values())).is_single:
             items.append(("Dependence on the prior", _dependence(m, study.cases)))
         items += [("Prior-data conflict", conflict_sentence(m)), *_cautions(m)]
-    items += leading("questions", question_sentence) + leading("designs", design_sentence)
+    items += (
+        _input_cautions(m) + leading("questions", question_sentence) + leading("designs", design_sentence)
+    )
     yield Heading("Findings", "findings")
     yield Bullets([led(lead, text) for lead, text in items if text], boxed=True)

@@ -6,7 +6,7 @@ from luckreport.analysis import predictions
 from luckreport.analysis.fit import Fit
 from luckreport.families.base import State
 from luckreport.report.blocks import Bullets, Heading, Inline, Run, paragraph, runs
-from luckreport.report.material import Material, Section, interval_text, span_text, table
+from luckreport.report.material import Material, Section, interval_text, span_text, table, y_width
 from luckreport.wording import phrases, rounding
 
 
@@ -104,7 +104,12 @@ def _datasets(m: Material) -> Section:
         totals = (
             []
             if counts
-            else [rounding.exact(sample.tau, 7), rounding.brief(sample.mean) if sample.n else "none yet"]
+            else [
+                rounding.exact(sample.tau, 7),
+                rounding.brief(sample.mean, y_width(study.fit(study.shown_priors[0]), study.pooled[name]))
+                if sample.n
+                else "none yet",
+            ]
         )
         rows.append(row + (totals or ["", ""]))
     header = [

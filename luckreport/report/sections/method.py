@@ -1,12 +1,13 @@
 """The method and its terms, with this scenario's numbers."""
 
+from functools import partial
+
 import numpy as np
 
 from luckreport.analysis import tipping
 from luckreport.report.blocks import Bullets, Formula, Fraction, Heading, Run, paragraph, runs
-from luckreport.report.material import Material, Section
+from luckreport.report.material import Material, Section, y_width
 from luckreport.wording import phrases, rounding
-from luckreport.wording.rounding import brief
 
 
 def _worked(m: Material) -> Section:
@@ -17,6 +18,7 @@ def _worked(m: Material) -> Section:
         return
     prior = min(usable, key=lambda name: fits[name].prior.is_single)  # a set, if there is one
     fit = fits[prior]
+    brief = partial(rounding.brief, width=y_width(fit, case.row))
     y, sample = fit.y.take(case.row), fit.sample.take(case.row)
     yield paragraph(f"For {phrases.case_name(m.study, case)} under {m.prior_name(prior)}:")
     terms: list[str | Fraction] = []

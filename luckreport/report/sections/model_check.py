@@ -37,8 +37,8 @@ def section(m: Material) -> Section:
     if not found:
         yield paragraph(
             "The fit of the family cannot be checked here. That takes at least five rows of measurements "
-            "or counts, in at most four groups; summaries and single outcomes in categories cannot show a "
-            "misfit."
+            "or counts (censored ones aside), in at most four groups; summaries and single outcomes in "
+            "categories cannot show a misfit."
         )
         return
     yield paragraph(

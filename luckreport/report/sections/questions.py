@@ -29,8 +29,14 @@ def overall(m: Material, name: str, row: int) -> tuple[float, float, str, str]:
         min(found, key=lambda p: float(found[p].lower)),
         max(found, key=lambda p: float(found[p].upper)),
     )
+    categories = m.scenario.questions[name].categories
     below, above = (
-        m.prior_name(p) + ("" if m.scenario.priors[p].is_single else f" at {member_words(member)}")
+        m.prior_name(p)
+        + (
+            ""
+            if m.scenario.priors[p].is_single
+            else f" at {member_words(member, m.study.fit(p, categories).prior)}"
+        )
         for p, member in ((low, found[low].lower_at), (high, found[high].upper_at))
     )
     return float(found[low].lower), float(found[high].upper), below, above
@@ -44,8 +50,14 @@ def probability_words(lower: float, upper: float, threshold: float | None) -> st
 def question_sentence(m: Material, name: str, most: int = 2) -> str:
     study, asked, parts = m.study, m.scenario.questions[name], list[str]()
     rows = list(study.pooled.values()) or [0]
-    for row in rows[:most]:
-        lower, upper, below, above = overall(m, name, row)
+    found = {row: overall(m, name, row) for row in rows}
+    # A dataset with another verdict is never among those left out.
+    telling = {
+        str(verdict(found[row][0], found[row][1], asked.threshold)): row for row in reversed(rows)
+    }.values()
+    shown = sorted([*dict.fromkeys([*telling, *rows])][: max(most, len(telling))])
+    for row in shown:
+        lower, upper, below, above = found[row]
         subject = "it" if parts else f"the probability that {phrases.question_words(m.scenario, asked)}"
         place = (
             f"for {phrases.row_name(study, row)}, " * (len(rows) > 1 or bool(study.groups))
@@ -55,20 +67,26 @@ def question_sentence(m: Material, name: str, most: int = 2) -> str:
         value = "does not exist, since the distribution is improper"
         if not np.isnan(lower):
             across = " across all priors" * (not parts and len(m.scenario.priors) > 1)
+            if any(np.isnan(study.answers[prior, name].lower[row]) for prior in m.scenario.priors):
+                across = " across the priors that give a proper distribution"
             value = probability_words(lower, upper, asked.threshold) + across
         outcome = threshold_words(str(verdict(lower, upper, asked.threshold)), asked.threshold, below, above)
         parts.append(phrases.capital(f"{place}{subject} {value}{outcome}."))
-    return " ".join(parts) + (f" Its table has {len(rows) - most:,} more." if len(rows) > most else "")
+    return " ".join(parts) + (
+        f" Its table has {len(rows) - len(shown):,} more." if len(rows) > len(shown) else ""
+    )
 
 
 def _table(m: Material, name: str) -> Table:
     study, asked, rows = m.study, m.scenario.questions[name], []
     for names, case, prior in m.by_dataset():
-        bounds, single = study.answers[prior, name], m.scenario.priors[prior].is_single
+        bounds, own = study.answers[prior, name], study.fit(prior, asked.categories).prior
         before, found = bounds.take(0), bounds.take(case.row)
         cells = [*names, rounding.probability(before.lower, before.upper) if case.row else ""]
         cells += [rounding.probability(found.lower, found.upper, asked.threshold)]
-        cells += ["" if single else member_words(member) for member in (found.lower_at, found.upper_at)]
+        cells += [
+            "" if own.is_single else member_words(member, own) for member in (found.lower_at, found.upper_at)
+        ]
         rows.append([*cells, graded(str(verdict(found.lower, found.upper, asked.threshold)))])
     verdicts = f"Verdict at {rounding.exact(asked.threshold or 0)}"
     header = ["Data", "Prior", "Before data", "Probability", "Lowest at", "Highest at", verdicts]

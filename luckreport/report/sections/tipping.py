@@ -21,22 +21,25 @@ def _limits(span: Span, frame: Span, width: float) -> str:
 
 
 def _sentence(m: Material, decision: Decision, found: Map) -> str:
+    if decision.verdict == "undecided" and decision.arm:
+        if found.reached.any():
+            return "With a prior from the unshaded area in this arm, the threshold would be met."
+        return "No prior in the plotted range for this arm alone makes the verdict met."
     if decision.verdict == "undecided":
-        return (
-            "The tipping curve runs through the set."
-            if len(found.n0)
-            else "No prior in the plotted range settles it."
-        )
-    if (box := found.flips(decision.verdict == "met")) is None:
-        return "No prior in the plotted range reverses the conclusion."
+        return "Some priors of the set reach the threshold, and some do not."
     width, mean = found.y0_range.upper - found.y0_range.lower, f"the {m.family.y_words} to be"
-    worth, expects = _limits(box[0], found.n0_range, np.inf), _limits(box[1], found.y0_range, width)
+    if (flips := found.flips(decision.verdict == "met")) is None:
+        frame = f"n₀ {rounding.span(*found.n0_range)}, y₀ {rounding.span(*found.y0_range)}"
+        return f"No prior in the plotted range ({frame}) reverses the conclusion."
+    worth, expects = _limits(flips.n0, found.n0_range, np.inf), _limits(flips.y0, found.y0_range, width)
     clauses = [f"expects {mean} {expects}"] * bool(expects) + [f"is worth {worth} {m.family.n_words}"] * bool(
         worth
     )
-    if clauses:
-        return f"In the plotted range, the conclusion holds unless the prior {' and '.join(clauses)}."
-    return "The verdict rests on the prior: the tipping curve shows which priors reverse it."
+    example = f"n₀ = {rounding.number(flips.example[0])} with y₀ = {rounding.number(flips.example[1], width)}"
+    if not clauses:
+        return f"Other priors would reverse the conclusion, such as {example}."
+    holds = f"In the plotted range, the conclusion holds unless the prior {' and '.join(clauses)}."
+    return f"{holds} Even then it takes a prior across the curve, such as {example}."
 
 
 def tipping_blocks(m: Material, name: str) -> Section:

@@ -18,8 +18,11 @@ def _excerpt(m: Material, blocks: list[Block], along: str, bounded: str, what: s
     case = m.study.cases[0]
     if own := of_row(m.study, blocks, case.row, component=case.component):
         at = thinned(len(own[0][along]), 5)
-        header = [f"{_ALONG[along]} {rounding.brief(x)}" for x in own[0][along][at]]
         width = np.ptp(own[0][along]) if along == "sample_mean" else None
+        header = [
+            f"{_ALONG[along]} {rounding.number(x, width) if width else rounding.exact(x, 6)}"
+            for x in own[0][along][at]
+        ]
         rows: list[list[Inline]] = []
         for block in own:
             ends = zip(block[f"{bounded}_lower"][at], block[f"{bounded}_upper"][at], strict=True)
