@@ -140,7 +140,9 @@ def test_the_parameter_is_described_truly(book):
     ends = family.theta_of(np.array([0.3, 0.6]))
     assert family.parameter.direction == np.sign(ends[1] - ends[0])
     assert family.parameter.domain == prior_of(book).support()
-    if not book.discrete:  # the same problem in a unit ten times as small
+    if book.discrete:
+        assert family.y_unit_power == -(book.family == "poisson")
+    else:  # the same problem in a unit ten times as small
         known = {
             key: value * (10 if key in ("sd", "mean", "minimum") else 1) for key, value in book.known.items()
         }

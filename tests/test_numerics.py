@@ -104,6 +104,12 @@ def test_mass_closer_to_an_edge_than_a_double_can_say(a, b, z):
         assert Gamma(a, 1.0).link_quantile(float(below), False) == close(z)
 
 
+@pytest.mark.parametrize("power", [0.5, -0.5])
+def test_the_ratio_of_two_powers_of_gammas(power):
+    found = contrast_tail(lambda a: (Gamma(a, 3.0, power), Gamma(5, 1.0, power)), True, 2.0, power > 0, 2.0)
+    assert found == close(stats.betaprime.sf((2 / 3) ** (1 / power), 2, 5))
+
+
 def test_a_heavy_student_tail():
     x = float(Student(0.01, 1.0, 2.0).quantile(0.005, True))
     assert x > 1e160

@@ -116,6 +116,7 @@ def test_an_unattainable_elicitation_says_what_is_attainable():
         ("poisson", {"elicit": {"mean": 1, "sd": 0}}, "above 0"),
         ("poisson", {"elicit": {"mean": 0, "sd": 1}}, "above 0"),
         ("binomial", {"elicit": {"mean": 0.5, "sd": 0.6}}, "and 0.49"),
+        ("binomial", {"elicit": {"mean": 0.3, "95%": 0.1}}, "between 0.3 and 1"),
         ("binomial", {"elicit": {"mean": 0.5, "median": 0.5}}, "Every prior"),
         ("normal", {"elicit": {"mean": 3, "median": 3}}, "Every prior"),
         ("normal", {"elicit": {"mean": 3, "95%": 2}}, "No prior"),

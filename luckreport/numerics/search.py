@@ -89,9 +89,8 @@ def _refine(evaluate: Evaluate, points: Array, best: Array, noise: float) -> Non
         size = np.abs(trio[0].max(axis=1))
         enough = _TOLERANCE * np.fmin(size, spread[rows]) + _ROUNDING * size + noise
         unsettled = (gain > enough) & (np.minimum(left, right) > 4e-15 * x1 + 1e-19)
-        unsettled &= (f1 != 0) | (
-            np.maximum(f0, f2) != 0
-        )  # underflow: a plateau at 0, with a cliff beside it
+        if not f1.all():  # underflow leaves a plateau at 0, and the cliff beside it is not worth finding
+            unsettled &= (f1 != 0) | (np.maximum(f0, f2) != 0)
         if not unsettled.any():
             return
         rows, trio = rows[unsettled], trio[:, unsettled]
