@@ -121,3 +121,14 @@ def test_homogeneity_with_an_unknown_sd_is_the_f_test():
     ).tables
     found = tables["homogeneity"].iloc[0]
     assert (found.variance_ratio, found.p) == pytest.approx(tuple(stats.f_oneway(*groups.values())))
+
+
+def test_rounding_is_not_misfit():
+    values = [3] * 6 + [4] * 24 + [5] * 40 + [6] * 24 + [7] * 6  # a normal's shares, to the nearest sd
+    scenario = {"family": "normal", "known": {"sd": 1}, "priors": {"p": {"preset": "jeffreys"}}}
+    (check,) = (
+        luckreport.analyse(scenario | {"datasets": {"d": {"values": values}}})
+        .tables["model_check"]
+        .itertuples()
+    )
+    assert check.p > 0.2 and not check.misfit

@@ -1,5 +1,6 @@
 """Reports as readers meet them: in Chromium, and as PDF pages."""
 
+import html
 import io
 import re
 import shutil
@@ -26,7 +27,7 @@ def result(name):
 
 
 def words(page):
-    return re.sub(r"\s+", " ", re.sub(r"<style.*?</style>|<[^>]*>", "", page, flags=re.S))
+    return html.unescape(re.sub(r"\s+", " ", re.sub(r"<style.*?</style>|<[^>]*>", "", page, flags=re.S)))
 
 
 @pytest.fixture(scope="module")
@@ -119,7 +120,7 @@ def test_every_report_is_short_clean_and_local(name):
         ("demonstration", ["met with 0 events", "holds unless the prior expects"]),
         ("rare", ["A shape far below 1"]),
         ("narrow", ["y₀ = 25.401", "y₀ = 25.403", "25.40723"]),
-        ("one_fails", ["For d3, it is < 0.001", "is not met. Its table has 2 more"]),
+        ("one_fails", ["For d3, it ranges from < 0.001 to 0.004", "is not met. Its table has 2 more"]),
         ("improper", ["Every posterior is improper"]),
         ("no_data", ["not finite", "no finite expected mean lifetime"]),
         (

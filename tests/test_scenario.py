@@ -92,6 +92,7 @@ MISTAKES = [
     (BINOMIAL + "questions:\n  q: {parameter: {above: 0.7, below: 0.2}}\n", "empty"),
     (BINOMIAL + "questions:\n  q: {next: {at_least: 6}}\n", "6|trials: 1"),
     (BINOMIAL + "questions:\n  q: {next: {at_least: 90%, trials: 50}}\n", "a count|write 45"),
+    (prior("{historical: {successes: 0, trials: 50}}"), "priors.p.historical|impossible|beta"),
     (prior("{historical: old}"), "old|keys of a dataset"),
     (LIFE + "questions:\n  q: {next: {trials: 3, above: 6}}\n", "takes no trials"),
     (ASKED + "designs:\n  d: {question: qq, n: 5, truth: 0.5}\n", "line 7|Did you mean 'q'"),

@@ -128,3 +128,8 @@ def test_reprs():
 def test_model_refuses_bad_input(call, words):
     with pytest.raises(LuckError, match=words):
         call()
+
+
+def test_a_count_beyond_any_integer_type():
+    scenario = grouped(5) | {"questions": {"q": {"next": {"at_most": 1e99}}}}
+    assert set(luckreport.analyse(scenario).tables["probabilities"].upper.dropna()) == {1}

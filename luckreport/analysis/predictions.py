@@ -55,6 +55,9 @@ def _curves(
         return []
     ranges = {key: law.quantile(0.02, np.array([False, True])) for key, law in laws.items()}
     after = [ends for (_, row), ends in ranges.items() if row] or list(ranges.values())
+    if not family.discrete:  # a very heavy tail must not squeeze the other curves onto the axis
+        starts, stops = array(after).reshape(-1, 2).T
+        after = [starts, np.minimum(stops, starts.max() + 10 * (stops - starts).min())]
     before = [law.quantile(0.25, np.array([False, True])) for (_, row), law in laws.items() if not row]
     domain = (
         (0.0, size * family.y_domain[1])

@@ -64,7 +64,10 @@ def _distance(family: Family, t: Array) -> Array:
     if family.free_spread:
         t, y = (t - y) / t.std(axis=-1, keepdims=True), np.zeros(1)
     shares = np.sort(family.sampling(y, 1.0).tail(t, False), axis=-1)
-    return array(((shares - (np.arange(t.shape[-1]) + 0.5) / t.shape[-1]) ** 2).sum(axis=-1))
+    ranks = np.arange(t.shape[-1]) + 0.5
+    if t.ndim == 1:  # real data are rounded, and tied values share their middle rank
+        ranks = (np.searchsorted(shares, shares, "left") + np.searchsorted(shares, shares, "right")) / 2
+    return array(((shares - ranks / t.shape[-1]) ** 2).sum(axis=-1))
 
 
 def _spacings(rows: Observations) -> Array:

@@ -165,8 +165,14 @@ class BetaNegativeBinomial(Count):
         return array(r * b / a)
 
     def _tail(self, k: Array, upper: Mask) -> Array:
-        r, a, b = np.maximum(self.parameters, EDGE_SHAPE)
-        return beta_less(*np.where(upper, [a, b, r, k + 1], [r, k + 1, a, b]))
+        def by_trials(k: Array, upper: Array, r: Array, a: Array, b: Array) -> Array:
+            # At most k failures come first if r + k trials hold r successes. That sum is often short.
+            return BetaBinomial(r + k, a, b).tail(r - 1, ~upper)
+
+        def by_integral(k: Array, upper: Array, r: Array, a: Array, b: Array) -> Array:
+            return beta_less(*np.where(upper, [a, b, r, k + 1], [r, k + 1, a, b]))
+
+        return either(k < 1e12, by_trials, by_integral, k, upper, *np.maximum(self.parameters, EDGE_SHAPE))
 
     def _log_mass(self, k: Array) -> Array:
         r, a, b = self.parameters

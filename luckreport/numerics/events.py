@@ -22,4 +22,4 @@ class Event(NamedTuple):
             first = math.ceil(first) if self.includes_lower else math.floor(first) + 1
         if math.isfinite(last):
             last = math.floor(last) if self.includes_upper else math.ceil(last) - 1
-        return first, last
+        return float(first), float(last)

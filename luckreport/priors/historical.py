@@ -40,6 +40,12 @@ class HistoricalForm(Form):
         groups = groups.take(groups.n > 0)
         means = (groups.tau.T / groups.n).T
         lower, upper = means.min(axis=0), means.max(axis=0)
+        if np.any((lower == upper) & np.isin(lower, family.y_domain)):
+            raise InputError(
+                "The earlier data never saw one of the outcomes, so alone they would make it impossible. "
+                "Add them to a textbook prior instead, as in beta: {a: 0.5, b: 50.5} for 0 of 50.",
+                "historical",
+            )
         region = Box((n0, n0), lower, upper) if family.by_category else Rectangle((n0, n0), (lower, upper))
         if family.free_spread and not self.sd0 and (several := groups.n > 1).any():
             sd = np.sqrt(groups.ss[several] / groups.n[several])

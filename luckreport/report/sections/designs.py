@@ -19,6 +19,7 @@ def _sizes_sentence(m: Material, name: str) -> str:
     for block in found[:6]:
         sizes = [n for n in (block["n"], block["n_b"]) if not np.isnan(n)]
         size = " vs ".join(rounding.exact(n) if m.family.whole_n else rounding.up(n, n / 10) for n in sizes)
+        size = "any amount, however small," if sizes == [0] else size
         parts.append(f"{size or 'no size searched'} at a truth of {_pair(block['truth'], block['truth_b'])}")
     if not parts:
         return ""

@@ -1,5 +1,7 @@
 """The distributions of the parameter and of future data."""
 
+import math
+
 from luckreport.report.blocks import Heading, paragraph
 from luckreport.report.material import Material, Section, estimate_text, interval_text, table
 from luckreport.wording import phrases, rounding
@@ -24,7 +26,7 @@ def section(m: Material) -> Section:
         [
             *names,
             estimate_text(fit, case.row, "median"),
-            rounding.span(*fit.estimates["sd"].take(case.row)[:2]),
+            rounding.span(fit.estimates["sd"].lower[case.row], fit.estimates["sd"].upper[case.row], math.inf),
             interval_text(fit, case.row, "central"),
             interval_text(fit, case.row, "predictive") if one else "",
         ]

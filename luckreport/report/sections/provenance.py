@@ -69,15 +69,8 @@ def section(m: Material) -> Section:
         small=True,
     )
     cut = f"\n… (the rest is in {scenario.id}.yaml, attached to the HTML report)"
-    yield Code(shown if len(shown) <= _SHOWN else shown[:_SHOWN] + cut)
-    if scenario.hashes:
-        yield Code(
-            "\n".join(
-                [
-                    "# SHA-256 of the inputs",
-                    *(f"{digest}  {name}" for name, digest in scenario.hashes.items()),
-                ]
-            )
-        )
+    hashes = "".join(f"\n# {digest}  {name}" for name, digest in scenario.hashes.items())
+    shown = shown if len(shown) <= _SHOWN else shown[:_SHOWN] + cut
+    yield Code(shown + (hashes and f"\n\n# SHA-256 of the inputs{hashes}"))
     files = {f"{name}.csv": content for name, content in m.tables.items() if content.count(b"\n") > 1}
     yield Downloads({**files, f"{scenario.id}.yaml": _yaml(scenario.source, prose=True).encode()})
