@@ -7,7 +7,7 @@ from luckreport.analysis.axes import Axis, parameter_ranges
 from luckreport.analysis.fit import Fit
 from luckreport.analysis.study import SHOWN_CASES, Block, Study
 from luckreport.families.base import State
-from luckreport.inference.model import state_of
+from luckreport.inference.setting import state_of
 from luckreport.numerics.arrays import Array
 
 SHARES = special.ndtr(np.linspace(-3.2, 3.2, 23))

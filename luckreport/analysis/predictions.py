@@ -7,7 +7,7 @@ import numpy as np
 from luckreport.analysis.axes import reaching
 from luckreport.analysis.study import SHOWN_CASES, Block, Study
 from luckreport.inference.bounds import Bounds
-from luckreport.inference.model import state_of
+from luckreport.inference.setting import state_of
 from luckreport.numerics.arrays import Array, array
 
 _BINS = 60

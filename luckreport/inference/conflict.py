@@ -7,7 +7,8 @@ import numpy as np
 
 from luckreport.families.base import State
 from luckreport.inference.engine import INSIDE, Arm, both_sides, extreme
-from luckreport.inference.model import NO_DATA, Model
+from luckreport.inference.model import Model
+from luckreport.inference.setting import NO_DATA
 from luckreport.numerics.arrays import Array, Values, array, quiet
 from luckreport.priors.region import PriorSet
 

@@ -7,7 +7,8 @@ import numpy as np
 from luckreport.families.base import State
 from luckreport.inference.bounds import Member
 from luckreport.inference.engine import EITHER_EDGE, INSIDE, Quantity, both_sides, extreme
-from luckreport.inference.model import Model, state_of, towards
+from luckreport.inference.model import Model
+from luckreport.inference.setting import state_of, towards
 from luckreport.numerics.arrays import Array, Mask, Values, array, quiet
 from luckreport.numerics.contrast import contrast_tail
 from luckreport.numerics.events import Event

@@ -5,7 +5,8 @@ import numpy as np
 from luckreport.families.base import State
 from luckreport.inference.bounds import Bounds, Member
 from luckreport.inference.engine import PEAKED, both_sides, extreme
-from luckreport.inference.model import NO_DATA, Model
+from luckreport.inference.model import Model
+from luckreport.inference.setting import NO_DATA
 from luckreport.numerics.arrays import Array, array, in_blocks, log_blend, quiet
 from luckreport.numerics.law import EDGE_SHAPE
 from luckreport.numerics.roots import find_root

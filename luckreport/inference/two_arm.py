@@ -12,8 +12,9 @@ from luckreport.datasets.sample import Sample
 from luckreport.families import Family
 from luckreport.inference.bounds import Member, margin
 from luckreport.inference.contrast import Pair
-from luckreport.inference.model import Model, state_of
+from luckreport.inference.model import Model
 from luckreport.inference.one_arm import expect, outcomes
+from luckreport.inference.setting import state_of
 from luckreport.numerics.arrays import Array, array, patch
 from luckreport.numerics.events import Event
 from luckreport.numerics.roots import find_root, first_count, outermost_root
