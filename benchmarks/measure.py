@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 class Cost(NamedTuple):
     wall: float
     cpu: float
-    megabytes: float  # of the largest process
+    megabytes: float  # of the largest process; never less than the benchmark itself, from which it forks
 
 
 def best(work: Callable[[], object], repeats: int = 5) -> float:

@@ -83,7 +83,7 @@ def cases(groups: int) -> dict[str, dict]:
 
 def survey(folder: Path) -> None:
     """Large means 2,000 groups, or designs ten times the size."""
-    print("Seconds, with both reports    Python snakemake       run  large: run    MB")
+    print("Seconds, with both reports    Python snakemake       run  large: run")
     large = cases(2000)
     for i, (name, scenario) in enumerate(cases(1).items()):
         python = best(lambda s=scenario: ((result := luckreport.analyse(s)).html(), result.pdf()), 1)
@@ -95,6 +95,4 @@ def survey(folder: Path) -> None:
             snakemake(works[0]),
             *(command(BIN / "luckreport", "run", work) for work in works[1:]),
         )
-        print(
-            f"{name:26}{python:10.2f}{direct.wall:10.2f}{small.wall:10.2f}{big.wall:12.2f}{big.megabytes:6.0f}"
-        )
+        print(f"{name:26}{python:10.2f}{direct.wall:10.2f}{small.wall:10.2f}{big.wall:12.2f}")
