@@ -90,11 +90,15 @@ def _whole(value: Any) -> int:
     return int(number)
 
 
+def printable(text: str) -> str:
+    """Control characters have no glyph, and SVG cannot hold them."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]", " ", text)
+
+
 def _text(value: Any) -> str:
     if value is None or isinstance(value, dict | list | tuple):
         raise ValueError(f"Found {shown(value)}, but text is needed. Quote text that starts with [ or {{.")
-    # Control characters have no glyph, and SVG cannot hold them.
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]", " ", str(value))
+    return printable(str(value))
 
 
 def as_list(value: Any) -> Any:

@@ -204,3 +204,12 @@ def test_doubtful_inputs_reach_the_findings(tmp_path):
     assert all(
         part in findings for part in ("2 (empty or NA), against 2 used", "negative n₀", "claims certainty")
     )
+
+
+def test_odd_group_names_from_a_file(tmp_path):
+    (tmp_path / "d.csv").write_text("arm,hours\ncontrol,1\nControl.,2\n\x1b[31mred\x1b[0m,3\n")
+    data = {"file": str(tmp_path / "d.csv"), "values": "hours", "by": "arm"}
+    report = luckreport.analyse(HARD["no_data"] | {"datasets": {"d": data}})
+    assert "has “control” and “Control.” as separate groups" in words(report.html())
+    with pdfplumber.open(io.BytesIO(report.pdf())) as pdf:
+        assert "31mred" in "".join(page.extract_text() for page in pdf.pages)

@@ -1,5 +1,6 @@
 """What to say about a dataset with many groups."""
 
+import unicodedata
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,19 @@ class Overview(NamedTuple):
     component: str
     shown: Array  # rows, sorted by the primary prior's posterior
     grades: dict[str, tuple[int, int]]  # by prior: the numbers of strong and of mild conflicts
+
+
+def lookalikes(study: Study) -> dict[str, list[str]]:
+    """By dataset, the first names that differ only in case, spacing or a final stop: probably one group."""
+    found = {}
+    for name in study.groups:
+        alike: dict[str, list[str]] = {}
+        for group in study.scenario.datasets[name].group_names:
+            key = "".join(unicodedata.normalize("NFKC", group).casefold().split()).rstrip(".")
+            alike.setdefault(key, []).append(group)
+        if names := next((names for names in alike.values() if len(names) > 1), None):
+            found[name] = names
+    return found
 
 
 def overviews(study: Study) -> dict[str, Overview]:

@@ -23,6 +23,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
 from numpy.typing import ArrayLike
 
+from luckreport.fields import printable
 from luckreport.figures.scale import Scale
 from luckreport.figures.text import LINE, SIZE, width, wrap
 from luckreport.numerics.arrays import Array, array
@@ -67,7 +68,7 @@ class Sheet:
             Text(
                 x,
                 y,
-                text,
+                printable(text),
                 color=INK,
                 horizontalalignment=align,
                 rotation=turn,

@@ -123,6 +123,11 @@ def _input_cautions(m: Material) -> list[tuple[str, str]]:
                     f"{m.scenario.label('datasets', name)}: {count:,} ({reason}), against {data.used:,} used."
                 )
                 found.append(("Skipped rows", text))
+    for name, names in m.study.get(groups.lookalikes).items():
+        quoted = phrases.listing([f"“{group}”" for group in names])
+        found.append(
+            ("Similar groups", f"{m.scenario.label('datasets', name)} has {quoted} as separate groups.")
+        )
     for prior, component, fit in m.study.fits():
         if fit.prior.y0.lower == fit.prior.y0.upper and fit.prior.y0.lower in m.family.y_domain:
             place = f"y₀ = {fit.prior.y0.lower:g}" + (f" for {component}" if component else "")
