@@ -14,33 +14,11 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 
 # With HOLD set, the job that reads this family's data gives its process id and waits to be let go.
-PLUGIN = """
-import os, pathlib, time
-import numpy as np
-from luckreport.families.base import Parameter
-from luckreport.families.gamma_statistic import GammaStatistic
-
-class Rayleigh(GammaStatistic):
-    name = "rayleigh"
-    parameters = {"sigma": Parameter("scale")}
-    model = "independent Rayleigh observations"
-    y_words = "mean square"
-    y_unit_power = 0
-    canonical = ("x²", "−1/(2σ²)", "log 2σ²")
-
-    def power(self):
-        return 0.5**0.5, 0.5
-
-    def statistic(self, x):
-        return x**2
-
-    def value_of(self, statistic):
-        return np.sqrt(statistic)
-
-    def log_slope(self, x):
-        return np.log(2 * x)
-
+PLUGIN = Path(__file__).with_name("rayleigh.py").read_text("utf-8")
+PLUGIN += """
     def read_values(self, columns):
+        import os, pathlib, time
+
         if hold := os.environ.get("HOLD"):
             pathlib.Path(hold).write_text(str(os.getpid()))
             while os.path.exists(hold):
