@@ -1,11 +1,13 @@
 """Numbers as readers see them. Bounds are rounded outward, so a printed range holds the true one."""
 
 import math
-from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from decimal import ROUND_CEILING, ROUND_DOWN, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from typing import SupportsFloat
 
 MISSING = "–"
 _EXACT = Context(prec=700)
+_NEAREST_TO_ONE = 1e-7  # more nines are hard to count, and the search for a bound does not settle them
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def _decimal(value: float, place: int) -> Decimal:
@@ -92,32 +94,62 @@ def stated(lower: SupportsFloat, upper: SupportsFloat) -> str:
     return number(lower, digits=4) if is_point(lower, upper) else span(lower, upper)
 
 
-def _probability(value: float, places: int, mode: str) -> str:
-    smallest = Decimal(1).scaleb(-places)
-    number = _decimal(value, -places)
-    if number < smallest:
-        return f"< {smallest:f}"
-    if number > 1 - smallest:
-        return f"> {1 - smallest:f}"
-    return f"{number.quantize(smallest, mode):f}"
+def _ten_to(exponent: int) -> str:
+    return "10" + str(exponent).translate(_SUPERSCRIPTS)
+
+
+def _power_of_ten(number: Decimal) -> str:
+    """Such as 2.4 × 10⁻⁴, with no break inside."""
+    lead = number.scaleb(-number.adjusted())
+    return f"{lead:f}\u00a0×\u00a0{_ten_to(number.adjusted())}"
+
+
+def _places(value: float, least: int) -> int:
+    """Decimal places that show two digits of a probability's distance from 0 or 1, if that is small."""
+    distance = min(value, 1 - value)
+    if distance <= 0 or _magnitude(distance) >= -3:
+        return least
+    return max(least, 1 - _magnitude(distance))
+
+
+def _probability(value: float, places: int, mode: str, accuracy: float, decimals_down_to: float) -> str:
+    """One probability, or one end of a range."""
+    margin = max(accuracy, _NEAREST_TO_ONE)
+    if value < accuracy:
+        return "0" if mode == ROUND_FLOOR else f"<\u00a0{_ten_to(_magnitude(accuracy))}"
+    if 1 - value < margin:
+        return "1" if mode == ROUND_CEILING else f">\u00a0{1 - Decimal(repr(margin)):f}"
+    places = _places(value, places)
+    rounded = _decimal(value, -places).quantize(Decimal(1).scaleb(-places), mode, _EXACT)
+    return _power_of_ten(rounded) if rounded < Decimal(repr(decimals_down_to)) else f"{rounded:f}"
 
 
 def probability(
-    lower: SupportsFloat, upper: SupportsFloat | None = None, threshold: float | None = None
+    lower: SupportsFloat,
+    upper: SupportsFloat | None = None,
+    threshold: float | None = None,
+    accuracy: float = 1e-99,
 ) -> str:
-    """Never a false 0 or 1, and never on the wrong side of the threshold."""
+    """A probability or a range of them, never on the wrong side of the threshold.
+
+    A small probability keeps two digits, and so does its complement. `accuracy` is the absolute error of
+    the computation, as a power of ten: nothing nearer than that to 0 or 1 is printed.
+    """
     lower, upper = float(lower), float(lower if upper is None else upper)
     if math.isnan(lower):
         return MISSING
     places = min(max(3, -int(Decimal(repr(threshold or 0.5)).as_tuple().exponent)), 8)
-    if is_point(lower, upper):
-        places = max(places, 4) if 0.001 <= lower <= 0.999 else places
-        just_under = threshold is not None and 0 < threshold - lower < 10.0**-places
-        return _probability(lower, places, ROUND_FLOOR if just_under else ROUND_HALF_EVEN)
-    while threshold is not None and 0 < threshold - upper < 10.0**-places and places < 8:
+    if is_point(lower, upper) or upper < accuracy or 1 - lower < max(accuracy, _NEAREST_TO_ONE):
+        places = max(places, 4)
+        just_under = threshold is not None and 0 < threshold - lower < 10.0 ** -_places(lower, places)
+        return _probability(lower, places, ROUND_DOWN if just_under else ROUND_HALF_EVEN, accuracy, 1e-3)
+    while threshold is not None and 0 < threshold - upper < 10.0**-places and places < 12:
         places += 1
-    ends = _probability(lower, places, ROUND_FLOOR), _probability(upper, places, ROUND_CEILING)
-    return ends[0] if ends[0] == ends[1] else " to ".join(ends)
+    # Both ends get one format, unless that would take a long run of zeros.
+    decimals_down_to = 1e-6 if upper >= 1e-3 else 1.0
+    first = _probability(lower, places, ROUND_FLOOR, accuracy, decimals_down_to)
+    last = _probability(upper, places, ROUND_CEILING, accuracy, decimals_down_to)
+    return first if first == last else f"{first} to {last}"
 
 
 def percent(share: SupportsFloat) -> str:
