@@ -5,7 +5,8 @@ import pytest
 from scipy import stats
 
 import luckreport
-from luckreport.datasets.sample import Observations, Sample
+from luckreport.datasets.observations import Observations
+from luckreport.datasets.sample import Sample
 from luckreport.inference.misfit import homogeneity, misfit
 from validation.textbook import BY_NAME
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from luckreport.analysis.study import Block, Study
-from luckreport.datasets.sample import Observations
+from luckreport.datasets.observations import Observations
 from luckreport.inference.misfit import LEVEL, Misfit, Spread, homogeneity, misfit
 from luckreport.numerics.arrays import Array, thinned
 

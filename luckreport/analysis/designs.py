@@ -6,7 +6,7 @@ from luckreport.analysis.study import Block, Study
 from luckreport.inference.one_arm import OneArm, outcomes
 from luckreport.inference.two_arm import TwoArm
 from luckreport.numerics.arrays import Array, array, thinned
-from luckreport.scenario.items import Design
+from luckreport.scenario.design_spec import Design
 
 _CHANCES = dict.fromkeys(("p_met", "p_undecided", "p_not_met"), np.nan)
 

@@ -10,7 +10,7 @@ from luckreport.analysis.fit import Fit
 from luckreport.datasets.sample import Sample
 from luckreport.inference.bounds import Bounds
 from luckreport.numerics.arrays import Array
-from luckreport.scenario.items import Scenario
+from luckreport.scenario.items import OTHERS, POOL, Scenario
 
 T = TypeVar("T")
 Block = dict[str, Any]  # some rows of a table: each column is an array, or one value for all of them
@@ -85,6 +85,13 @@ class Study:
         if not group:
             return self.pooled.get(dataset, 0)
         return int(self.groups[dataset][self.scenario.datasets[dataset].group_names.index(group)])
+
+    def priors_of(self, row: int) -> list[str]:
+        """The priors that a row's data update, with their primary one first."""
+        if not row:
+            return list(self.scenario.priors)
+        pairing, dataset = self.scenario.pairing, self.dataset[row]
+        return pairing.get((dataset, self.group[row] or POOL), pairing[dataset, OTHERS])
 
     @cached_property
     def shown_priors(self) -> list[str]:

@@ -8,16 +8,14 @@ import numpy as np
 from luckreport import limits
 from luckreport.datafiles import Labels
 from luckreport.datasets import sources
-from luckreport.datasets.sample import PATH_POINTS, Dataset, Grouping, Observations, accumulate, grow, reduce
+from luckreport.datasets.observations import kept_for_checks
+from luckreport.datasets.sample import PATH_POINTS, Dataset, Grouping, accumulate, grow, reduce
 from luckreport.datasets.sources import Source
 from luckreport.datasets.spec import DatasetSpec
 from luckreport.errors import InputError, suggest
 from luckreport.families import Family
-from luckreport.families.rows import Layout, RowError, Rows, require
+from luckreport.families.rows import Layout, RowError, Rows, counts, require
 from luckreport.numerics.arrays import Array, array, quiet, thinned
-
-_CHECKED_ROWS = 1000
-_CHECKED_GROUPS = 4
 
 
 @quiet
@@ -52,7 +50,9 @@ def read_dataset(spec: DatasetSpec, family: Family, folder: Path) -> Dataset:
         )
     else:
         path = grow(pooled, family.whole_n)
-    observations = _observations(rows, source) if in_order and not category else []
+    observations = []
+    if layout.observed and not category:
+        observations = kept_for_checks(rows, source.numbers.get("values"), by)
     return Dataset(
         *(pooled, groups, by.names if by else [], path, observations, in_order),
         categories=category.names if category else [],
@@ -66,7 +66,7 @@ def read_dataset(spec: DatasetSpec, family: Family, folder: Path) -> Dataset:
 def _layout(spec: DatasetSpec, family: Family) -> Layout:
     given = set(spec.roles())
     if spec.simulate:
-        if extra := sorted(spec.model_fields_set - {"simulate", "label", "note"}):
+        if extra := sorted(spec.model_fields_set - {"simulate", "label", "note", "priors"}):
             raise InputError(f"A simulated dataset takes no {extra[0]}. Remove one of the two.", extra[0])
         given = {"values"}
     for layout in family.layouts():
@@ -95,6 +95,8 @@ def _source(spec: DatasetSpec, family: Family, folder: Path) -> Source:
     wanted |= {f"counts.{name}": (cells, "number") for name, cells in (spec.counts or {}).items()}
     if not wanted:
         raise InputError("Give the count of at least one category.", "counts")
+    if spec.count is not None:
+        wanted["count"] = (spec.count, "number")
     if spec.by is not None:
         wanted["by"] = (spec.by, "label")
     if spec.file is not None:
@@ -123,7 +125,10 @@ def _rows(spec: DatasetSpec, layout: Layout, source: Source) -> tuple[Rows, Labe
             _successes(category, str(spec.success)) if is_success else array(category.codes)
         )
         category = None if is_success else category
-    return layout.read(source.numbers), category
+    rows = layout.read(source.numbers)
+    if "count" in source.numbers:
+        rows = rows._replace(repeats=counts(source.numbers, "count"))
+    return rows, category
 
 
 def _successes(labels: Labels, success: str) -> Array:
@@ -137,17 +142,3 @@ def _successes(labels: Labels, success: str) -> Array:
             f"Found the labels {found}, but a binomial has two. Use where, or categorical.", "values"
         )
     return array([name == wanted for name in names])[labels.codes]
-
-
-def _observations(rows: Rows, source: Source) -> list[Observations]:
-    by, values = source.labels.get("by"), source.numbers.get("values")
-    if by and len(by.names) > _CHECKED_GROUPS:
-        return []
-    everything = [("", np.arange(len(rows.n)))]
-    groups = [(name, np.flatnonzero(by.codes == i)) for i, name in enumerate(by.names)] if by else everything
-    timed, found = np.broadcast_to(rows.timed, rows.n.shape), []
-    for name, members in groups:
-        kept = members[thinned(len(members), _CHECKED_ROWS)]
-        raw = None if values is None else values[kept]
-        found.append(Observations(name, raw, rows.n[kept], rows.tau[kept], bool(timed[kept].any())))
-    return found

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from luckreport.datasets.observations import Observations
 from luckreport.errors import InputError, suggest
 from luckreport.families import Family
 from luckreport.families.rows import Rows
@@ -42,16 +43,6 @@ class Sample(NamedTuple):
     @property
     def mean(self) -> Array:
         return np.where(self.n > 0, self.tau / np.where(self.n > 0, self.n, 1), np.nan)
-
-
-class Observations(NamedTuple):
-    """Rows kept for the model check."""
-
-    group: str
-    values: Array | None  # as given, where each row is one observation
-    n: Array
-    tau: Array
-    timed: bool
 
 
 @dataclass
@@ -95,17 +86,22 @@ class Grouping:
 
 def reduce(family: Family, rows: Rows, groups: Grouping, category: Array | None = None) -> Sample:
     """One sample per group. `category` holds each row's category code, for families that have them."""
-    n, timed = groups.total(rows.n), groups.total(rows.timed) > 0
+
+    def total(values: Values) -> Array:
+        return groups.total(values * rows.repeats)
+
+    n, timed = total(rows.n), total(rows.timed) > 0
     if category is not None:
         kinds = int(category.max()) + 1
-        tau = np.bincount(groups.codes * kinds + category, rows.n, groups.count * kinds).reshape(-1, kinds)
+        cells = groups.codes * kinds + category
+        tau = np.bincount(cells, rows.n * rows.repeats, groups.count * kinds).reshape(-1, kinds)
         return Sample(n, array(tau), np.zeros(len(n)), timed, np.zeros(len(n)))
-    tau = groups.total(rows.tau)
+    tau = total(rows.tau)
     y = family.best_y(n, tau)[groups.codes]
     ss = np.zeros(len(n))
     if family.free_spread:
-        ss = groups.total(rows.ss + np.where(rows.n > 0, rows.n * (rows.tau / rows.n - y) ** 2, 0.0))
-    return Sample(n, tau, ss, timed, groups.total(family.log_likelihood(rows, y) + rows.log_base))
+        ss = total(rows.ss + np.where(rows.n > 0, rows.n * (rows.tau / rows.n - y) ** 2, 0.0))
+    return Sample(n, tau, ss, timed, total(family.log_likelihood(rows, y) + rows.log_base))
 
 
 def accumulate(parts: Sample) -> Sample:

@@ -44,6 +44,7 @@ class Roles(Spec):
     """The sample's standard deviation, with divisor n - 1."""
     successes: Cells = None
     trials: Cells = None
+    demands: Cells = None
     events: Cells = None
     exposure: Cells = None
     failures: Cells = None
@@ -69,6 +70,8 @@ class DatasetSpec(Named, Roles):
     """Settles a file whose numbers could be read either way."""
     by: Cells = None
     """Analyse each group on its own."""
+    count: Cells = None
+    """How many identical observations each row stands for."""
     success: Text | None = None
     """Which of two labels in `values` is a success."""
     simulate: Simulation | None = None

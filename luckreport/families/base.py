@@ -5,7 +5,7 @@ Everything is stated for the sufficient statistic: `y` is its expectation per un
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -134,6 +134,11 @@ class Family(ABC):
         return not (self.by_category or self.free_spread)
 
     # Data
+
+    @classmethod
+    def worded_for(cls, keys: Collection[str]) -> type["Family"]:
+        """The same family, speaking of what a scenario's datasets count. `keys` are all that they use."""
+        return cls
 
     def layouts(self) -> list[Layout]:
         return [

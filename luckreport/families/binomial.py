@@ -1,16 +1,32 @@
 """Successes in trials. p ~ Beta(τ, n - τ)."""
 
+from collections.abc import Collection
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 from scipy import special
 
+from luckreport.errors import InputError
 from luckreport.families.base import Family, Parameter, State, Textbook
 from luckreport.families.rows import Columns, Layout, Rows, counts, require, whole_total
 from luckreport.numerics import counts as laws
 from luckreport.numerics.arrays import Array, Values, array
 from luckreport.numerics.beta import Beta
 from luckreport.numerics.special import beta_occam
+
+_COUNT_ROLES = (
+    ("successes", "trials"),
+    ("failures", "demands"),
+    ("failures", "trials"),
+    ("events", "trials"),
+)
+
+
+def _read_counts(outcome: str, total: str, columns: Columns) -> Rows:
+    outcomes, totals = counts(columns, outcome), counts(columns, total)
+    require(outcomes <= totals, outcome, f"there cannot be more {outcome} than {total}")
+    return Rows(totals, outcomes)
 
 
 class Binomial(Family):
@@ -31,12 +47,24 @@ class Binomial(Family):
     ordered_hdi = True
 
     def layouts(self) -> list[Layout]:
-        return [Layout(("successes", "trials"), self._read_counts, observed=True), *super().layouts()]
+        counted = [Layout(roles, partial(_read_counts, *roles), observed=True) for roles in _COUNT_ROLES]
+        return [*counted, *super().layouts()]
 
-    def _read_counts(self, columns: Columns) -> Rows:
-        successes, trials = counts(columns, "successes"), counts(columns, "trials")
-        require(successes <= trials, "successes", "there cannot be more successes than trials")
-        return Rows(trials, successes)
+    @classmethod
+    def worded_for(cls, keys: Collection[str]) -> type[Family]:
+        if cls is not Binomial:  # a subclass has words of its own
+            return cls
+        counts_successes = "successes" in keys or "success" in keys
+        counts_failures = "failures" in keys or "failure" in keys
+        if counts_successes and counts_failures:
+            raise InputError(
+                "Some data count successes and others failures, but a scenario is about one probability. "
+                "Count the same outcome throughout.",
+                "datasets",
+            )
+        if counts_failures:
+            return FailuresOnDemand if "demands" in keys else FailuresInTrials
+        return EventsInTrials if "events" in keys and not counts_successes else Binomial
 
     def read_values(self, columns: Columns) -> Rows:
         x = columns["values"]
@@ -89,3 +117,22 @@ class Binomial(Family):
     def member(self, strength: Array, z: Array) -> State:
         a, b = strength * (1 + np.exp(z)), strength * (1 + np.exp(-z))
         return State(a + b, a)
+
+
+class EventsInTrials(Binomial):
+    parameters = {"probability": Parameter("event probability", 0, (0.0, 1.0))}
+    model = "independent trials that each have the event with probability p"
+    y_words = "share of trials with the event"
+    next_words = "the number of events"
+
+
+class FailuresInTrials(Binomial):
+    parameters = {"probability": Parameter("failure probability", 0, (0.0, 1.0))}
+    model = "independent trials that each fail with probability p"
+    y_words = "share of failures"
+    next_words = "the number of failures"
+
+
+class FailuresOnDemand(FailuresInTrials):
+    model = "independent demands that each fail with probability p"
+    n_words = "demands"

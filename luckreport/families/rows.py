@@ -19,6 +19,7 @@ class Rows(NamedTuple):
     ss: Values = 0.0  # squared deviations within the row
     log_base: Values = 0.0  # log a(x): the part of the density that is free of the parameter
     timed: Mask = False  # observation stopped at a time, so the number of failures is what is random
+    repeats: Values = 1.0  # how many identical rows this one stands for
 
 
 class Layout(NamedTuple):

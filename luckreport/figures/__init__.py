@@ -3,14 +3,14 @@
 import numpy as np
 
 from luckreport.analysis.study import Study
-from luckreport.figures import curves, decisions, ranges, sets, what_if
+from luckreport.figures import curves, decisions, designs, model_check, ranges, sets, what_if
 
 FIGURES = (
     *(ranges.forest, ranges.groups, ranges.imprecision, ranges.probabilities),
     *(sets.plane, sets.simplex),
-    *(curves.densities, curves.bands, curves.predictive, curves.model_check),
+    *(curves.densities, curves.bands, curves.predictive, model_check.observed_and_predicted),
     *(what_if.response, what_if.sequence),
-    *(decisions.contrast_bands, decisions.tipping_curves, decisions.borrowing, decisions.design_curves),
+    *(decisions.contrast_bands, decisions.tipping_curves, decisions.borrowing, designs.design_curves),
 )
 
 

@@ -54,6 +54,11 @@ def gathered(blocks: Iterable[Block], *columns: str) -> Array:
     return np.concatenate([np.zeros(0), *(np.ravel(block[column]) for block in blocks for column in columns)])
 
 
+def steps(start: Array, stop: Array, *heights: Array) -> list[Array]:
+    """The corners of step functions that keep each height from `start` to `stop`."""
+    return [np.column_stack([start, stop]).ravel(), *(np.repeat(height, 2) for height in heights)]
+
+
 def small_multiples(study: Study) -> tuple[list[tuple[Case, str]], list[list[str]], int]:
     """One panel per case and prior, as many as fit on a page: those pairs, their titles, and the columns."""
     priors = study.shown_priors

@@ -1,8 +1,8 @@
-"""Densities, bands of distribution functions, predictions and the model check."""
+"""Densities, bands of distribution functions, and predictions."""
 
 import numpy as np
 
-from luckreport.analysis import checks, distributions, predictions
+from luckreport.analysis import distributions, predictions
 from luckreport.analysis.axes import parameter_ranges
 from luckreport.analysis.study import SHOWN_CASES, Case, Study
 from luckreport.figures.common import (
@@ -12,12 +12,12 @@ from luckreport.figures.common import (
     matching,
     of_row,
     small_multiples,
+    steps,
     styles,
     with_legend,
 )
 from luckreport.figures.scale import Scale
 from luckreport.figures.sheet import Sheet
-from luckreport.numerics.arrays import Array
 from luckreport.wording import phrases
 from luckreport.wording.styles import GREY, INK, Style
 
@@ -91,10 +91,6 @@ def bands(study: Study) -> Drawn:
     yield "cdf", sheet
 
 
-def _steps(start: Array, stop: Array, *heights: Array) -> list[Array]:
-    return [np.column_stack([start, stop]).ravel(), *(np.repeat(height, 2) for height in heights)]
-
-
 def predictive(study: Study) -> Drawn:
     blocks, looks, discrete = study.get(predictions.predictive), styles(study), study.family.discrete
     for name in dict.fromkeys(block["question"] for block in blocks):
@@ -121,33 +117,9 @@ def predictive(study: Study) -> Drawn:
             for block in of_row(study, own, row):
                 masses = block["mass_lower"], block["mass_upper"]
                 curves = (
-                    _steps(block["from"], block["to"], *masses)
+                    steps(block["from"], block["to"], *masses)
                     if discrete
                     else [(block["from"] + block["to"]) / 2, *masses]
                 )
                 panel.band(curves[0], curves[1], curves[2], looks[block["prior"]], 0)
         yield figure_name("question", name) if name else "predictive", sheet
-
-
-def model_check(study: Study) -> Drawn:
-    blocks, looks = study.get(checks.predictive_check), styles(study)
-    rows = list(dict.fromkeys(study.row(block["dataset"], block["group"]) for block in blocks))[:SHOWN_CASES]
-    if not rows:
-        return
-    unit = study.scenario.unit if not study.family.discrete else ""
-    x = Scale.around("Observed value" + (f" ({unit})" if unit else ""), gathered(blocks, "x"), 2000)
-    sheet = with_legend(study, ("Observed", Style(INK)))
-    titles = [phrases.row_name(study, row) for row in rows]
-    for panel, row in zip(
-        sheet.grid(titles, x, Scale("Share at or below", -0.02, 1.02), height=84), rows, strict=True
-    ):
-        own = of_row(study, blocks, row)
-        grid = own[0]["x"]
-        stops = np.append(grid[1:], x.upper)
-        for block in own:
-            curves = [grid, block["lower"], block["upper"]]
-            curves = _steps(grid, stops, *curves[1:]) if study.family.discrete else curves
-            panel.band(curves[0], curves[1], curves[2], looks[block["prior"]])
-        across, height = _steps(grid, stops, own[0]["observed"])
-        panel.line([grid[0], *across], [0, *height], Style(INK), 1.3)
-    yield "model_check", sheet

@@ -65,3 +65,6 @@ class Scale:
             if gap > 10 if upright else gap > max(map(width, labels.values()), default=0) + 6:
                 return labels
         return {}
+
+
+CHANCE = Scale("Probability", -0.02, 1.02)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from luckreport.datasets.sample import Observations, Sample
+from luckreport.datasets.observations import Observations
+from luckreport.datasets.sample import Sample
 from luckreport.families import Family
 from luckreport.families.poisson import Poisson
 from luckreport.numerics.arrays import Array, array, in_blocks, quiet

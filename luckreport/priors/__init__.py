@@ -4,6 +4,7 @@ from typing import Annotated, Any, Union
 
 from pydantic import Field, PlainValidator
 
+from luckreport.datasets.spec import DatasetSpec
 from luckreport.errors import InputError, suggest
 from luckreport.fields import shown
 from luckreport.priors import boat, elicit, historical, polygon, preset, rectangle, textbook
@@ -50,6 +51,9 @@ class AnyOfForm(Form):
 
     def categories(self) -> list[str]:
         return next(filter(None, (form.categories() for form in self.any_of)), [])
+
+    def histories(self) -> list[DatasetSpec]:
+        return [history for form in self.any_of for history in form.histories()]
 
     def shape(self, context: Context) -> PriorSet:
         parts = []

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
+from luckreport.datasets.spec import DatasetSpec
 from luckreport.errors import InputError
 from luckreport.families import Family
 from luckreport.families.base import check_within
@@ -34,6 +35,10 @@ class Form(Named):
 
     def categories(self) -> list[str]:
         """The categories that this prior names."""
+        return []
+
+    def histories(self) -> list[DatasetSpec]:
+        """The earlier data that this prior is made from."""
         return []
 
     def build(self, context: Context) -> PriorSet:

@@ -18,6 +18,9 @@ class HistoricalForm(Form):
 
     historical: DatasetSpec
 
+    def histories(self) -> list[DatasetSpec]:
+        return [self.historical]
+
     def shape(self, context: Context) -> PriorSet:
         family = context.family
         try:

@@ -1,4 +1,4 @@
-"""Checks what a scenario asks: its questions, contrasts and designs."""
+"""Checks what a scenario asks: its questions and contrasts."""
 
 import math
 from collections.abc import Collection, Mapping
@@ -9,19 +9,19 @@ from luckreport.errors import InputError, suggest
 from luckreport.families import Family
 from luckreport.families.base import check_within
 from luckreport.numerics.events import Event
-from luckreport.scenario.items import ArmChoice, Contrast, Design, Question
-from luckreport.scenario.spec import ArmSpec, ContrastSpec, DesignSpec, QuestionSpec
+from luckreport.scenario.items import ArmChoice, Contrast, Question
+from luckreport.scenario.spec import ArmSpec, ContrastSpec, QuestionSpec
 
 Names = Mapping[str, Collection[str]]  # by section; entries with errors of their own count too
 
 
-def _known(name: str, what: str, names: Collection[str], *key: str) -> str:
+def known(name: str, what: str, names: Collection[str], *key: str) -> str:
     if name not in names:
         raise InputError(f"There is no {what} '{name}'. {suggest(name, names)}", *key)
     return name
 
 
-def _one_of(spec: object, first: str, second: str) -> str:
+def one_of(spec: object, first: str, second: str) -> str:
     given = [key for key in (first, second) if getattr(spec, key) is not None]
     if len(given) != 1:
         raise InputError(f"Give either {first} or {second}.")
@@ -42,7 +42,7 @@ def _check_event(
 
 
 def question(spec: QuestionSpec, family: Family, categories: list[str]) -> Question:
-    key = _one_of(spec, "parameter", "next")
+    key = one_of(spec, "parameter", "next")
     asked = getattr(spec, key)
     if bool(asked.category) != family.by_category:
         advice = (
@@ -50,7 +50,7 @@ def question(spec: QuestionSpec, family: Family, categories: list[str]) -> Quest
         )
         raise InputError(advice, key)
     chosen = {
-        categories.index(_known(name, "category", categories, key, "category")) for name in asked.category
+        categories.index(known(name, "category", categories, key, "category")) for name in asked.category
     }
     event, size = asked.event(), None
     if spec.next is None:
@@ -78,24 +78,24 @@ def question(spec: QuestionSpec, family: Family, categories: list[str]) -> Quest
 
 
 def _arm(spec: ArmSpec, key: str, names: Names, datasets: Mapping[str, Dataset]) -> ArmChoice:
-    _known(spec.prior, "prior", names["priors"], key, "prior")
+    known(spec.prior, "prior", names["priors"], key, "prior")
     if spec.dataset is not None:
-        _known(spec.dataset, "dataset", names["datasets"], key, "dataset")
+        known(spec.dataset, "dataset", names["datasets"], key, "dataset")
     elif spec.group is not None:
         raise InputError("A group belongs to a dataset. Add dataset.", key, "group")
     if spec.group is not None and spec.dataset and spec.dataset in datasets:
-        _known(spec.group, "group", datasets[spec.dataset].group_names, key, "group")
+        known(spec.group, "group", datasets[spec.dataset].group_names, key, "group")
     return ArmChoice(spec.prior, spec.dataset or "", spec.group or "")
 
 
-def _need_scalar(family: Family, what: str) -> None:
+def need_scalar(family: Family, what: str) -> None:
     if not family.scalar:
         raise InputError(f"The {family.name} family has a vector parameter; {what} need a single one.")
 
 
 def contrast(spec: ContrastSpec, family: Family, names: Names, datasets: Mapping[str, Dataset]) -> Contrast:
-    _need_scalar(family, "contrasts")
-    key = _one_of(spec, "difference", "ratio")
+    need_scalar(family, "contrasts")
+    key = one_of(spec, "difference", "ratio")
     lower, upper = family.parameter.domain
     if key == "ratio" and lower < 0:
         raise InputError(
@@ -111,52 +111,3 @@ def contrast(spec: ContrastSpec, family: Family, names: Names, datasets: Mapping
             "Both arms use the same observations, but arms are independent. Give each its own.", "b"
         )
     return Contrast(a, b, key == "ratio", event, spec.threshold)
-
-
-def design(
-    spec: DesignSpec, family: Family, names: Names, rules: Mapping[str, Mapping[str, Question | Contrast]]
-) -> Design:
-    _need_scalar(family, "designs")
-    key = _one_of(spec, "question", "contrast")
-    name = _known(getattr(spec, key), key, names[f"{key}s"], key)
-    arms = 1 if key == "question" else 2
-    if rule := rules[f"{key}s"].get(name):
-        if rule.threshold is None:
-            raise InputError(f"'{name}' has no threshold, and so no verdict. Add one.", key)
-        if not rule.event.side and (arms == 2 or spec.power):
-            raise InputError(
-                f"'{name}' has two ends. Two arms, and a target power, need an event with one end.", key
-            )
-    if arms == 2 and spec.prior is not None:
-        raise InputError("The contrast names its own priors. Remove this one.", "prior")
-    prior = (
-        _known(spec.prior, "prior", names["priors"], "prior")
-        if spec.prior
-        else next(iter(names["priors"]), "")
-    )
-    for role in ("n", "truth"):
-        for index, entry in enumerate(getattr(spec, role)):
-            if len(entry) != arms:
-                needed = "one number" if arms == 1 else "a pair [a, b], as in [[40, 20]]"
-                raise InputError(f"For a {key}, each entry of {role} is {needed}.", role, index)
-            for value in entry:
-                if role == "truth":
-                    family.check_parameter(
-                        value, role, index, closed=family.discrete and math.isfinite(family.y_of(value))
-                    )
-                elif value <= 0 or (family.whole_n and value % 1):
-                    kind = "a whole number" if family.whole_n else "a number"
-                    raise InputError(f"Found {value:g}, but n is {kind} above 0.", role, index)
-    if len(spec.n) * len(spec.truth) > limits.DESIGN_ROWS:
-        raise InputError(
-            f"Sizes × true values is {len(spec.n) * len(spec.truth):,}; the limit is {limits.DESIGN_ROWS:,}."
-        )
-    for sizes in spec.n if family.discrete else []:
-        for truths in spec.truth:
-            spread = max(
-                n * float(family.variance(family.y_of(t))) for n, t in zip(sizes, truths, strict=True)
-            )
-            if spread > limits.DESIGN_VARIANCE:
-                limit = f"a count whose variance is at most {limits.DESIGN_VARIANCE:,}"
-                raise InputError(f"This size has too many outcomes to sum: the limit is {limit}.", "n")
-    return Design(spec.question or "", spec.contrast or "", prior, spec.n, spec.truth, spec.power)

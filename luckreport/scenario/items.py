@@ -7,6 +7,11 @@ from luckreport.datasets.sample import Dataset
 from luckreport.families import Family
 from luckreport.numerics.events import Event
 from luckreport.priors.region import PriorSet
+from luckreport.scenario.design_spec import Design
+
+Pairing = dict[tuple[str, str | None], list[str]]  # the priors of each (dataset, group), the primary first
+POOL = None  # in place of a group: the dataset as a whole
+OTHERS = ""  # in place of a group: each group that has no entry of its own
 
 
 class Question(NamedTuple):
@@ -30,15 +35,6 @@ class Contrast(NamedTuple):
     threshold: float | None
 
 
-class Design(NamedTuple):
-    question: str  # one of these two is empty
-    contrast: str
-    prior: str
-    sizes: list[tuple[float, ...]]  # one entry per arm
-    truths: list[tuple[float, ...]]
-    power: float | None
-
-
 @dataclass
 class Scenario:
     id: str
@@ -54,6 +50,7 @@ class Scenario:
     questions: dict[str, Question]
     contrasts: dict[str, Contrast]
     designs: dict[str, Design]
+    pairing: Pairing
     labels: dict[tuple[str, str], str]  # by (section, name)
     notes: dict[tuple[str, str], str]
     source: dict[str, Any]  # as written, with aliases expanded and defaults filled in

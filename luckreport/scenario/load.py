@@ -13,8 +13,10 @@ from luckreport.hashes import of_file
 from luckreport.numerics.arrays import quiet
 from luckreport.priors.form import Context
 from luckreport.scenario import asks
+from luckreport.scenario.designs import design
 from luckreport.scenario.document import Document, data_files, read_document
 from luckreport.scenario.items import Scenario
+from luckreport.scenario.pairing import pair_priors
 from luckreport.scenario.problems import Problems
 from luckreport.scenario.spec import ConfigSpec, ScenarioSpec
 
@@ -81,10 +83,11 @@ def _build(
     contrasts = each("contrasts", lambda item: asks.contrast(item, family, names, datasets))
     designs = each(
         "designs",
-        lambda item: asks.design(item, family, names, {"questions": questions, "contrasts": contrasts}),
+        lambda item: design(item, family, names, {"questions": questions, "contrasts": contrasts}),
     )
     for shared in sorted(questions.keys() & contrasts.keys()):
         problems.add(("contrasts", shared), f"A question is also named '{shared}'. Rename one.")
+    pairing = pair_priors(problems, spec, names, contrasts)
     problems.check()
 
     levels, alpha = (
@@ -99,7 +102,7 @@ def _build(
     }
     return Scenario(
         *(name, spec.title or name, spec.description, family, spec.unit, levels, alpha, categories),
-        *(priors, datasets, questions, contrasts, designs),
+        *(priors, datasets, questions, contrasts, designs, pairing),
         labels={key: item.label for key, item in items.items()},
         notes={key: item.note for key, item in items.items()},
         source=resolved,
@@ -111,7 +114,9 @@ def _family(problems: Problems, spec: ScenarioSpec, plugins: Registry | None) ->
     with problems.at():
         kind = families.find(spec.family, plugins)
         if not problems.touches("known", "parameter"):
-            return kind(spec.parameter, spec.known)
+            histories = [history for form in spec.priors.values() for history in form.histories()]
+            keys = {key for data in (*spec.datasets.values(), *histories) for key in data.model_fields_set}
+            return kind.worded_for(keys)(spec.parameter, spec.known)
     raise problems.error()
 
 

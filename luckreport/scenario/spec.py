@@ -2,9 +2,9 @@
 
 import math
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from luckreport.datasets.spec import DatasetSpec
 from luckreport.fields import (
@@ -18,11 +18,11 @@ from luckreport.fields import (
     Texts,
     Whole,
     as_list,
-    parse_number,
     shown,
 )
 from luckreport.numerics.events import Event
 from luckreport.priors import PriorSpec
+from luckreport.scenario.design_spec import DesignSpec
 
 
 def _name(name: str) -> str:
@@ -37,19 +37,7 @@ def _folder_name(name: str) -> str:
     return name
 
 
-def _arms(value: Any) -> tuple[float, ...]:
-    return tuple(map(parse_number, as_list(value)))
-
-
 Name = Annotated[Text, AfterValidator(_name)]
-PerArm = Annotated[
-    tuple[float, ...], PlainValidator(_arms, json_schema_input_type=Number | tuple[Number, Number])
-]
-PerArmList = Annotated[
-    list[PerArm],
-    BeforeValidator(as_list, json_schema_input_type=Number | list[PerArm]),
-    Field(min_length=1, max_length=200),
-]
 
 
 class EventSpec(Spec):
@@ -118,17 +106,11 @@ class ContrastSpec(Named):
     threshold: Share | None = None
 
 
-class DesignSpec(Named):
-    question: Text | None = None
-    prior: Text | None = None
-    """With `question`; by default the primary prior."""
-    contrast: Text | None = None
-    n: PerArmList
-    """Sample sizes; pairs for a contrast."""
-    truth: PerArmList
-    """True values of the reported parameter; pairs for a contrast."""
-    power: Share | None = None
-    """Report the smallest n at which the chance of `met` reaches this."""
+class AnalysedDatasetSpec(DatasetSpec):
+    """Observations: typed in, summarised, read from a file or simulated."""
+
+    priors: Annotated[Texts, Field(min_length=1)] | None = None
+    """The priors that these data update; the first is their primary one."""
 
 
 class ScenarioSpec(Spec):
@@ -149,7 +131,7 @@ class ScenarioSpec(Spec):
     conflict_alpha: Share | None = None
     priors: dict[Name, PriorSpec]
     """The first is the primary prior."""
-    datasets: dict[Name, DatasetSpec] = {}
+    datasets: dict[Name, AnalysedDatasetSpec] = {}
     questions: dict[Name, QuestionSpec] = Field({}, max_length=100)
     contrasts: dict[Name, ContrastSpec] = Field({}, max_length=100)
     designs: dict[Name, DesignSpec] = Field({}, max_length=100)

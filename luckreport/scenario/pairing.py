@@ -1,0 +1,61 @@
+"""Which prior meets which data.
+
+A prior for a control arm says nothing about the treated arm. Updated with those data, it would report the
+treatment's own effect as a conflict.
+"""
+
+from collections.abc import Mapping
+
+from luckreport.errors import InputError
+from luckreport.scenario.asks import Names, known
+from luckreport.scenario.items import OTHERS, POOL, Contrast, Pairing
+from luckreport.scenario.problems import Problems
+from luckreport.scenario.spec import ScenarioSpec
+
+
+def pair_priors(
+    problems: Problems, spec: ScenarioSpec, names: Names, contrasts: Mapping[str, Contrast]
+) -> Pairing:
+    """The priors of each (dataset, group), with the primary one first."""
+    pairing: Pairing = {}
+    for name, data in spec.datasets.items():
+        with problems.at("datasets", name, "priors"):
+            if listed := data.priors:
+                pairing[name, POOL] = pairing[name, OTHERS] = _as_listed(name, listed, names, contrasts)
+            else:
+                pairing |= _from_contrasts(name, list(spec.priors), contrasts)
+    return pairing
+
+
+def _as_listed(dataset: str, listed: list[str], names: Names, contrasts: Mapping[str, Contrast]) -> list[str]:
+    priors = [known(prior, "prior", names["priors"]) for prior in dict.fromkeys(listed)]
+    for name, contrast in contrasts.items():
+        for arm in (contrast.a, contrast.b):
+            if arm.dataset == dataset and arm.prior not in priors:
+                raise InputError(
+                    f"The contrast '{name}' updates '{arm.prior}' with these data, but it is not listed "
+                    "here. Add it, or change the contrast."
+                )
+    return priors
+
+
+def _from_contrasts(dataset: str, priors: list[str], contrasts: Mapping[str, Contrast]) -> Pairing:
+    """Data that a contrast names take the priors paired with them, and those that no contrast names."""
+    arms = [arm for contrast in contrasts.values() for arm in (contrast.a, contrast.b)]
+    own_arms = [arm for arm in arms if arm.dataset == dataset]
+    if not own_arms:
+        return {(dataset, POOL): priors, (dataset, OTHERS): priors}
+    free = [prior for prior in priors if all(arm.prior != prior for arm in arms)]
+
+    def paired_with(*groups: str) -> list[str]:
+        paired = {arm.prior for arm in own_arms if arm.group in groups}
+        return [prior for prior in priors if prior in paired] + free
+
+    named_groups = list(dict.fromkeys(arm.group for arm in own_arms if arm.group))
+    pairing: Pairing = {(dataset, group): paired_with("", group) for group in named_groups}
+    pairing[dataset, OTHERS] = paired_with("", *named_groups)
+    # Groups are pooled only under a prior that is meant for all of them.
+    pairing[dataset, POOL] = [
+        prior for prior in pairing[dataset, OTHERS] if all(prior in own for own in pairing.values())
+    ]
+    return pairing
