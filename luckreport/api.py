@@ -17,6 +17,7 @@ from luckreport.errors import LuckError
 from luckreport.families import Family
 from luckreport.families.base import check_within
 from luckreport.families.plugins import load_plugins
+from luckreport.fields import only_column
 from luckreport.inference.model import Model
 from luckreport.numerics.arrays import Array, array
 from luckreport.priors.region import PriorSet, Rectangle
@@ -92,6 +93,13 @@ class Result:
         return f"Result({scenario.title!r}, family={scenario.family.name!r}, {parts})"
 
 
+def _without_frames(data: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        key: _without_frames(value) if isinstance(value, Mapping) else only_column(value)
+        for key, value in data.items()
+    }
+
+
 def analyse(
     scenario: str | PathLike[str] | Mapping[str, Any],
     *,
@@ -104,7 +112,7 @@ def analyse(
     its own project, so that the numbers equal the workflow's. `plugins` are Python files that define
     families; no other file is ever run. Raises `LuckError`, listing every fault, on bad input.
     """
-    source = scenario if isinstance(scenario, Mapping) else Path(scenario)
+    source = _without_frames(scenario) if isinstance(scenario, Mapping) else Path(scenario)
     if (
         config is None
         and isinstance(source, Path)
@@ -149,7 +157,8 @@ def model(
         raise LuckError("Give sd0 for normal_unknown_sd, and for no other family.")
     strength, expectation = _ends("n0", n0), _ends("y0", y0)
     region = Rectangle(strength, expectation)
-    check_within(strength[0].min(initial=1.0), (0, np.inf), "n0")
+    check_within(strength[0].min(initial=1.0), (0, np.inf), "n0", closed=True)
+    check_within(strength[1].min(initial=1.0), (0, np.inf), "n0, or the upper end of its range,")
     for end in (expectation[0].min(initial=0.5), expectation[1].max(initial=0.5)):
         check_within(end, built.y_domain, "y0", closed=True)
     if sd0 is not None:

@@ -7,6 +7,8 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, PlainValidator, model_validator
 
+from luckreport.errors import LuckError
+
 _DECIMAL = r"[+-]?(?:[0-9]+(?:_[0-9]{3})*\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _NUMBER = re.compile(rf"({_DECIMAL})(?:\s*(%)|\s*/\s*({_DECIMAL}))?")
 _MISTAKES = {
@@ -76,6 +78,12 @@ def _positive(value: Any) -> Any:
     return value
 
 
+def _from_zero(value: Span) -> Span:
+    if value.lower < 0 or value.upper <= 0:
+        raise ValueError(f"Found {value}, but it must be above 0. A range may start at 0, as in [0, 1].")
+    return value
+
+
 def _share(value: float) -> float:
     if not 0 < value < 1:
         hint = f" For a percentage, write {value:g}% or {value / 100:g}." if 1 < value < 100 else ""
@@ -101,6 +109,18 @@ def _text(value: Any) -> str:
     return printable(str(value))
 
 
+def only_column(value: Any) -> Any:
+    """A DataFrame as its one column. As an array, its rows would be taken for as many datasets."""
+    if not hasattr(value, "columns"):
+        return value
+    if len(value.columns) != 1:
+        raise LuckError(
+            f"The DataFrame has {len(value.columns)} columns. Give the one that holds the data, as in "
+            "frame['hours']. For one dataset per column, give frame.to_numpy().T."
+        )
+    return value[value.columns[0]]
+
+
 def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
@@ -111,6 +131,7 @@ Share = Annotated[Number, AfterValidator(_share)]
 Whole = Annotated[int, PlainValidator(_whole, json_schema_input_type=int | str)]
 Range = Annotated[Span, PlainValidator(_parse_range, json_schema_input_type=Number | tuple[Number, Number])]
 PositiveRange = Annotated[Range, AfterValidator(_positive)]
+RangeFromZero = Annotated[Range, AfterValidator(_from_zero)]
 Text = Annotated[str, PlainValidator(_text, json_schema_input_type=str | float | bool)]
 Numbers = Annotated[list[Number], BeforeValidator(as_list, json_schema_input_type=Number | list[Number])]
 Shares = Annotated[list[Share], BeforeValidator(as_list, json_schema_input_type=Share | list[Share])]

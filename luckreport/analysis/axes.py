@@ -38,19 +38,21 @@ class Axis(NamedTuple):
 
 def parameter_ranges(study: Study) -> dict[str, Axis]:
     """By component: the posteriors in full, and the bulk of the priors if it is near."""
-    rows, ranges = list(study.pooled.values()) or [0], {}
+    rows, ranges = np.array(study.leading or [0]), {}
+    paired = np.array([study.meets(prior, rows) for prior in study.scenario.priors])[:, None]
     for component in study.components:
         fits = [study.fit(prior, component) for prior in study.scenario.priors]
         unions = array([fit.hdi[:2] for fit in fits])
         medians = array([fit.estimates["median"][:2] for fit in fits])
-        core = np.concatenate([unions[..., rows], medians[..., rows]], axis=None)
+        updated = [np.where(paired, bounds[..., rows], np.nan) for bounds in (unions, medians)]
+        core = np.concatenate(updated, axis=None)
         prior = np.concatenate([medians[..., 0], (unions[..., 0] + 2 * medians[..., 0]) / 3], axis=None)
         domain = study.family.parameter.domain
         span = reaching(core, prior, domain, 0.15)
         nearly_all = span.upper - span.lower > 0.7 * (domain[1] - domain[0])
         ranges[component] = Axis(*(domain if nearly_all else span))
         # One scale cannot show distributions that lie orders of magnitude apart, unless it is logarithmic.
-        tops = padded(unions[:, 1, rows].ravel(), domain, 0)
+        tops = padded(updated[0][:, 1].ravel(), domain, 0)
         if domain == (0, np.inf) and 1e-200 < 30 * tops.lower < tops.upper < 1e200:
             lowest = max(float(np.nanmin(core)), tops.lower / 100)
             ranges[component] = Axis(lowest / 2, tops.upper * 2, log=True)
@@ -70,10 +72,11 @@ def y_range(
     fits = [study.fit(prior, categories) for prior in priors]
     sample = fits[0].sample.take(rows)
     expected = [end for fit in weighty(study, fits, rows) for end in array(fit.y.take(0)[:2])]
-    values = np.concatenate(
-        [*(array(fit.y.take(rows)[:2]) for fit in fits), expected, sample.mean, more], axis=None
+    updated = [array(study.fit(prior, categories).y.take(study.rows_of(prior, rows))[:2]) for prior in priors]
+    values = np.concatenate([*updated, expected, sample.mean, more], axis=None)
+    centre = np.nanmedian(
+        np.append(values, values[np.isfinite(values)][0] if np.isfinite(values).any() else 0.5)
     )
-    centre = np.nanmedian(np.append(values, values[0] if np.isfinite(values).any() else 0.5))
     noise = np.sqrt(study.family.variance(array(centre)) / max(sample.n.max(initial=0), 1))
     if study.family.free_spread:
         noise = noise * fits[0].prior.sd0.upper

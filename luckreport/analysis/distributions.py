@@ -5,7 +5,7 @@ from scipy import special
 
 from luckreport.analysis.axes import Axis, parameter_ranges
 from luckreport.analysis.fit import Fit
-from luckreport.analysis.study import SHOWN_CASES, Block, Study
+from luckreport.analysis.study import Block, Study
 from luckreport.families.base import State
 from luckreport.inference.setting import state_of
 from luckreport.numerics.arrays import Array
@@ -31,8 +31,8 @@ def _existing(fit: Fit, rows: Array) -> Array:
 
 def cdf(study: Study) -> list[Block]:
     blocks = []
-    for prior, component, fit in study.fits():
-        rows = _existing(fit, study.curved)
+    for prior, component, fit, curved in study.fits_at(study.curved):
+        rows = _existing(fit, curved)
         x = np.nan_to_num(_grid(fit, rows, study.get(parameter_ranges)[component]), posinf=1e300)
         band = fit.model(rows[:, None]).cdf(x)
         for row, *curves in zip(rows, x, band.lower, band.upper, strict=True):
@@ -47,9 +47,9 @@ def cdf(study: Study) -> list[Block]:
 def density(study: Study) -> list[Block]:
     """The likelihood, and the prior and posterior of the two members that set the ends of the HDI union."""
     blocks, family = [], study.family
-    for case in study.cases[:SHOWN_CASES]:
+    for case in study.shown_cases:
         span = study.get(parameter_ranges)[case.component]
-        for prior in study.shown_priors:
+        for prior in study.shown_priors_of(case.row):
             fit = study.fit(prior, case.component)
             if not len(rows := _existing(fit, np.array([case.row]))):
                 continue

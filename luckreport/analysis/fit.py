@@ -9,7 +9,7 @@ from luckreport.datasets.sample import Sample
 from luckreport.families.base import State
 from luckreport.inference import evidence
 from luckreport.inference.bounds import Bounds
-from luckreport.inference.conflict import Conflict, conflict, spread_conflict
+from luckreport.inference.conflict import Conflict, Grade, conflict, spread_conflict
 from luckreport.inference.engine import INSIDE
 from luckreport.inference.model import Model
 from luckreport.numerics.arrays import Array, array, quiet
@@ -96,6 +96,21 @@ class Fit:
         return spread_conflict(self._model, self.alpha).take(self._back) if self.family.free_spread else None
 
     @cached_property
+    def grade(self) -> Array:
+        """The worse of the conflict in the mean and, where the priors guess it, in the spread."""
+        grade = self.conflict.grade
+        if spread := self.spread_conflict:
+            worse = (spread.grade == Grade.STRONG) | ((spread.grade == Grade.PARTIAL) & (grade == Grade.NONE))
+            return np.where(worse, spread.grade, grade)
+        return grade
+
+    @cached_property
+    def surprise(self) -> Array:
+        """What conflicts are ranked by: the tail probability of the least surprised prior."""
+        spread = self.spread_conflict or self.conflict
+        return array(np.minimum(self.conflict.tail_upper, spread.tail_upper))
+
+    @cached_property
     def log_occam(self) -> Bounds:
         return evidence.log_occam(self._model).take(self._back)
 
@@ -110,6 +125,10 @@ class Fit:
     @cached_property
     @quiet
     def data_weight(self) -> Array:
-        """Bounds on n / (n0 + n)."""
-        total = array(self.prior.n0[::-1])[:, None] + self.sample.n
-        return np.where(total.min(axis=0) > 0, self.sample.n / total, np.nan)
+        """Bounds on n / (n0 + n), the weight of the sample mean in yn.
+
+        Time on test without a failure moves the posterior, yet has no sample mean, and so no such weight.
+        """
+        n, (n0_lower, n0_upper) = self.sample.n, self.prior.n0_for(self.sample.timed)
+        exists = (n0_lower + n > 0) & ((n > 0) | (self.sample.tau == 0))
+        return np.where(exists, n / array([n0_upper + n, n0_lower + n]), np.nan)

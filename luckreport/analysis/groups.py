@@ -5,16 +5,26 @@ from typing import NamedTuple
 
 import numpy as np
 
+from luckreport.analysis import verdicts
 from luckreport.analysis.study import Study
+from luckreport.inference.conflict import Grade
 from luckreport.numerics.arrays import Array
 
 SHOWN_GROUPS = 36
 
 
+class Tally(NamedTuple):
+    """The groups that conflict with one prior, as rows, the most surprising first."""
+
+    graded: int  # how many groups could have
+    strong: Array
+    partial: Array
+
+
 class Overview(NamedTuple):
     component: str
-    shown: Array  # rows, sorted by the primary prior's posterior
-    grades: dict[str, tuple[int, int]]  # by prior: the numbers of strong and of mild conflicts
+    shown: Array  # rows, sorted by the posterior under their primary prior
+    tallies: dict[tuple[str, str], Tally]  # by (prior, component), where the prior is graded
 
 
 def lookalikes(study: Study) -> dict[str, list[str]]:
@@ -30,27 +40,43 @@ def lookalikes(study: Study) -> dict[str, list[str]]:
     return found
 
 
+def _tallies(study: Study, groups: Array) -> dict[tuple[str, str], Tally]:
+    tallies = {}
+    for prior, component, fit, rows in study.fits_at(groups):
+        rows = rows[np.argsort(fit.surprise[rows], kind="stable")]
+        grades = fit.grade[rows]
+        if graded := int(np.count_nonzero(grades != Grade.UNGRADED)):
+            strong, partial = rows[grades == Grade.STRONG], rows[grades == Grade.PARTIAL]
+            tallies[prior, component] = Tally(graded, strong, partial)
+    return tallies
+
+
+def _notable(order: Array, singled_out: list[Array]) -> Array:
+    """At most half from the lists that are singled out, taking turns; then the lowest and the highest."""
+    half = SHOWN_GROUPS // 2
+    in_turn = [int(rows[place]) for place in range(half) for rows in singled_out if place < len(rows)]
+    chosen = list(dict.fromkeys(in_turn))[:half]
+    others = order[~np.isin(order, chosen)]
+    ends = (SHOWN_GROUPS - len(chosen)) // 2
+    return np.asarray(order[np.isin(order, [*chosen, *others[:ends], *others[-ends:]])])
+
+
 def overviews(study: Study) -> dict[str, Overview]:
-    """By dataset. Of many groups, those shown are the most surprising, the lowest and the highest."""
+    """By dataset. Of many groups, those shown fail a question, conflict, or are the lowest or highest."""
     found, component = {}, study.components[0]
-    fits = {prior: study.fit(prior, component) for prior in study.scenario.priors}
-    primary = next(iter(fits.values()))
+    middle = np.empty(len(study.dataset))
     for name, rows in study.groups.items():
-        median = primary.estimates["median"].take(rows)
-        order = rows[np.argsort(median.lower + median.upper, kind="stable")]
+        for prior in study.scenario.priors:
+            led = study.rows_led_by(prior, rows)
+            median = study.fit(prior, component).estimates["median"].take(led)
+            middle[led] = median.lower + median.upper
+        order, tallies = rows[np.argsort(middle[rows], kind="stable")], _tallies(study, rows)
         if len(order) > SHOWN_GROUPS:
-            strong = rows[primary.conflict.grade[rows] == "strong"]
-            surprising = strong[np.argsort(primary.conflict.tail_upper[strong], kind="stable")][
-                : SHOWN_GROUPS // 2
+            failing = [
+                np.concatenate([shortfall.not_met, shortfall.undecided])
+                for (_, dataset), shortfall in study.get(verdicts.shortfalls).items()
+                if dataset == name and shortfall.hidden
             ]
-            others = order[~np.isin(order, surprising)]
-            ends = (SHOWN_GROUPS - len(surprising)) // 2
-            order = order[np.isin(order, [*surprising, *others[:ends], *others[-ends:]])]
-        grades = {prior: fit.conflict.grade[rows] for prior, fit in fits.items()}
-        counts = {
-            prior: (int((g == "strong").sum()), int((g == "mild").sum()))
-            for prior, g in grades.items()
-            if g[0]
-        }
-        found[name] = Overview(component, order, counts)
+            order = _notable(order, failing + [tally.strong for tally in tallies.values()])
+        found[name] = Overview(component, order, tallies)
     return found

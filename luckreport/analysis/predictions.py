@@ -15,7 +15,7 @@ _BINS = 60
 
 class Forecast(NamedTuple):
     size: float
-    intervals: dict[tuple[str, str], Bounds]  # by (prior, component), for the prior and each pooled dataset
+    intervals: dict[tuple[str, str], Bounds]  # by (prior, component), before any data
 
 
 def typical(study: Study) -> Forecast:
@@ -24,9 +24,9 @@ def typical(study: Study) -> Forecast:
     if study.family.size_key:
         observed = float(study.sample.n[1]) if study.pooled else 0.0
         size = min(observed, 500) or 10.0 if study.family.whole_n else observed or 1.0
-    rows, level = np.arange(1 + len(study.pooled)), study.scenario.levels[0]
+    level = study.scenario.levels[0]
     intervals = {
-        (prior, component): fit.model(rows).predictive_interval(level, size)
+        (prior, component): fit.model(np.array([0])).predictive_interval(level, size)
         if size != 1
         else fit.intervals["predictive"][0]
         for prior, component, fit in study.fits()
@@ -44,7 +44,7 @@ def _curves(
 ) -> list[Block]:
     family, laws = study.family, {}
     for prior in study.shown_priors:
-        for row in range(1 + min(len(study.pooled), SHOWN_CASES - 1)):
+        for row in study.rows_of(prior, np.array([0, *study.leading[: SHOWN_CASES - 1]])).tolist():
             if not np.isnan(bounds[prior].lower[row]):
                 ends = bounds[prior].take(row)[2:]
                 member = type(ends[0])(*array(ends).T[..., None])

@@ -8,8 +8,9 @@ from luckreport.numerics.arrays import Array
 
 
 def _block(
-    study: Study, prior: str, component: str, rows: Array, quantity: str, bounds: Bounds, **more: object
+    study: Study, prior: str, component: str, listed: Array, quantity: str, bounds: Bounds, **more: object
 ) -> Block:
+    rows = study.rows_of(prior, listed)
     found = bounds.take(rows)
     block = study.staged(prior, rows, component) | {
         "quantity": quantity,
@@ -42,9 +43,10 @@ def intervals_at(study: Study, rows: Array) -> list[Block]:
     ]
 
 
-def probabilities_at(study: Study, rows: Array) -> list[Block]:
+def probabilities_at(study: Study, listed: Array) -> list[Block]:
     blocks = []
     for (prior, name), bounds in study.answers.items():
+        rows = study.rows_of(prior, listed)
         threshold = study.scenario.questions[name].threshold
         verdicts = verdict(bounds.lower[rows], bounds.upper[rows], threshold)
         blocks.append(

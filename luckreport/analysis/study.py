@@ -76,10 +76,22 @@ class Study:
         )
 
     @cached_property
+    def leading(self) -> list[int]:
+        """The rows that a report is about: each dataset as a whole.
+
+        Groups that are the arms of a contrast, and share no prior, stand in for their dataset.
+        """
+        rows = []
+        for name, pool in self.pooled.items():
+            arms = [group for dataset, group in self.scenario.pairing if dataset == name and group]
+            rows += [pool] if self.priors_of(pool) else [self.row(name, group) for group in arms]
+        return rows
+
+    @cached_property
     def curved(self) -> Array:
         """The rows that get curves."""
         few = [rows for rows in self.groups.values() if len(rows) <= CURVED_GROUPS]
-        return np.concatenate([np.arange(1 + len(self.pooled)), *few])
+        return np.unique(np.concatenate([[0, *self.leading], *few]))
 
     def row(self, dataset: str, group: str = "") -> int:
         if not group:
@@ -94,14 +106,53 @@ class Study:
         return pairing.get((dataset, self.group[row] or POOL), pairing[dataset, OTHERS])
 
     @cached_property
+    def _rank(self) -> dict[str, Array]:
+        """By prior, its place among the priors of each row; -1 where it is not one of them."""
+        ranks = {prior: np.full(len(self.dataset), -1, np.int16) for prior in self.scenario.priors}
+        named = [self.row(dataset, group) for dataset, group in self.scenario.pairing if group]
+        alike = [np.setdiff1d(rows, named, assume_unique=True) for rows in self.groups.values()]
+        alike += [np.array([row]) for row in (0, *self.pooled.values(), *named)]
+        for rows in filter(len, alike):
+            for place, prior in enumerate(self.priors_of(rows[0])):
+                ranks[prior][rows] = place
+        return ranks
+
+    def meets(self, prior: str, rows: Array) -> Array:
+        """For each row, whether its data update this prior."""
+        return np.asarray(self._rank[prior][rows] >= 0)
+
+    def rows_of(self, prior: str, rows: Array) -> Array:
+        """Those of the rows whose data update this prior."""
+        return np.asarray(rows[self.meets(prior, rows)])
+
+    def rows_led_by(self, prior: str, rows: Array) -> Array:
+        """Those of the rows whose primary prior this is."""
+        return np.asarray(rows[self._rank[prior][rows] == 0])
+
+    def primary_fit(self, row: int, component: str = "") -> Fit:
+        return self.fit(self.priors_of(row)[0], component)
+
+    def shown_priors_of(self, row: int) -> list[str]:
+        return [prior for prior in self.priors_of(row) if prior in self.shown_priors]
+
+    @cached_property
     def shown_priors(self) -> list[str]:
-        return list(self.scenario.priors)[:SHOWN_PRIORS]
+        """The first few, with the first data's primary prior always among them."""
+        wanted = dict.fromkeys([self.priors_of(self.cases[0].row)[0], *self.scenario.priors])
+        shown = list(wanted)[:SHOWN_PRIORS]
+        return [prior for prior in self.scenario.priors if prior in shown]
 
     @cached_property
     def cases(self) -> list[Case]:
-        """Each pooled dataset, or the priors alone if there is none."""
-        rows = self.pooled or {"": 0}
-        return [Case(row, name, component) for name, row in rows.items() for component in self.components]
+        """Each leading row, or the priors alone if there is none."""
+        rows = self.leading or [0]
+        return [Case(row, self.dataset[row], component) for row in rows for component in self.components]
+
+    @cached_property
+    def shown_cases(self) -> list[Case]:
+        """Those that get panels in the figures."""
+        drawable = [case for case in self.cases if self.shown_priors_of(case.row)]
+        return drawable[:SHOWN_CASES]
 
     def categories_of(self, component: str) -> tuple[int, ...]:
         return (self.components.index(component),) if component else ()
@@ -121,6 +172,10 @@ class Study:
         return [
             (prior, part, self.fit(prior, part)) for prior in self.scenario.priors for part in self.components
         ]
+
+    def fits_at(self, rows: Array) -> list[tuple[str, str, Fit, Array]]:
+        """Each prior, component and fit, with those of the rows that update it."""
+        return [(prior, part, fit, self.rows_of(prior, rows)) for prior, part, fit in self.fits()]
 
     @cached_property
     def answers(self) -> dict[tuple[str, str], Bounds]:

@@ -5,24 +5,26 @@ import numpy as np
 from luckreport.analysis.study import Block, Study
 from luckreport.inference.conflict import Conflict
 from luckreport.numerics.arrays import Array
+from luckreport.priors.region import PriorSet
 
 
-def bounds_at(study: Study, rows: Array) -> list[Block]:
+def bounds_at(study: Study, listed: Array) -> list[Block]:
     blocks = []
-    for prior, component, fit in study.fits():
-        sample, y, n0, y0 = fit.sample.take(rows), fit.y.take(rows), fit.prior.n0, fit.prior.y0
+    for prior, component, fit, rows in study.fits_at(listed):
+        sample, y, y0 = fit.sample.take(rows), fit.y.take(rows), fit.prior.y0
+        n0_lower, n0_upper = fit.prior.n0_for(sample.timed)
         columns = {
             **study.keys(prior, rows, component),
             "n": sample.n,
             "tau": sample.tau,
             "sample_mean": sample.mean,
             "mle": fit.mle[rows],
-            "n0_lower": n0.lower,
-            "n0_upper": n0.upper,
+            "n0_lower": n0_lower,
+            "n0_upper": n0_upper,
             "y0_lower": y0.lower,
             "y0_upper": y0.upper,
-            "nn_lower": n0.lower + sample.n,
-            "nn_upper": n0.upper + sample.n,
+            "nn_lower": n0_lower + sample.n,
+            "nn_upper": n0_upper + sample.n,
             "yn_lower": y.lower,
             "yn_upper": y.upper,
             "data_weight_lower": fit.data_weight[0, rows],
@@ -38,33 +40,48 @@ def bounds_at(study: Study, rows: Array) -> list[Block]:
     return blocks
 
 
-def _conflict_columns(found: Conflict, prefix: str = "") -> Block:
+def _conflict_columns(found: Conflict, prior: PriorSet, prefix: str = "") -> Block:
     flag = np.select(
         [np.isnan(found.distance), found.distance > 0], np.array([None, True]), np.array(False, dtype=object)
     )
-    names = ("conflict", "distance", "tail_p_lower", "tail_p_upper", "grade")
-    return {prefix + name: column for name, column in zip(names, (flag, *found), strict=True)}
+    columns = {
+        "conflict": flag,
+        "distance": found.distance,
+        "tail_p_lower": found.tail_lower,
+        "tail_p_upper": found.tail_upper,
+        "grade": found.grade,
+        "surprised_from_n0": prior.regions[0].n0_at(found.surprised_from),
+    }
+    return {prefix + name: column for name, column in columns.items()}
 
 
-def conflict_at(study: Study, rows: Array) -> list[Block]:
-    return [
-        study.keys(prior, rows, component)
-        | _conflict_columns(fit.conflict.take(rows))
-        | (_conflict_columns(fit.spread_conflict.take(rows), "spread_") if fit.spread_conflict else {})
-        for prior, component, fit in study.fits()
-    ]
-
-
-def bayes_factors_at(study: Study, rows: Array) -> list[Block]:
-    primary, *others = study.scenario.priors
+def conflict_at(study: Study, listed: Array) -> list[Block]:
     blocks = []
-    for prior in others:
-        mine, theirs = (study.fit(name).log_occam.take(rows) for name in (prior, primary))
-        keys = {
-            "prior": prior,
-            "against": primary,
-            "dataset": study.dataset[rows],
-            "group": study.group[rows],
-        }
-        blocks.append(keys | {"log_lower": mine.lower - theirs.upper, "log_upper": mine.upper - theirs.lower})
+    for prior, component, fit, rows in study.fits_at(listed):
+        block = study.keys(prior, rows, component) | _conflict_columns(fit.conflict.take(rows), fit.prior)
+        if fit.spread_conflict:
+            block |= _conflict_columns(fit.spread_conflict.take(rows), fit.prior, "spread_")
+        blocks.append(block)
+    return blocks
+
+
+def log_bayes_factor(study: Study, prior: str, against: str, rows: Array | int) -> tuple[Array, Array]:
+    """Its lower and upper bound, as each prior varies over its set."""
+    mine, theirs = (study.fit(name).log_occam.take(rows) for name in (prior, against))
+    return mine.lower - theirs.upper, mine.upper - theirs.lower
+
+
+def bayes_factors_at(study: Study, listed: Array) -> list[Block]:
+    """Each prior against the primary prior of the same data."""
+    blocks = []
+    for primary in study.scenario.priors:
+        led = study.rows_led_by(primary, listed)
+        for prior in study.scenario.priors if len(led) else ():
+            rows = study.rows_of(prior, led)
+            if prior != primary and len(rows):
+                lower, upper = log_bayes_factor(study, prior, primary, rows)
+                keys = {"dataset": study.dataset[rows], "group": study.group[rows]}
+                blocks.append(
+                    {"prior": prior, "against": primary, **keys, "log_lower": lower, "log_upper": upper}
+                )
     return blocks

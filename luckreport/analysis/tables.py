@@ -15,6 +15,8 @@ from luckreport.analysis import (
     quantities,
     summaries,
     tipping,
+    tipping_points,
+    verdicts,
     what_if,
 )
 from luckreport.analysis.study import Block, Study
@@ -55,6 +57,7 @@ TABLES: dict[str, Callable[[Study], list[Block]]] = {
     **{f"pooled_{name}": replace(table, pooled=True) for name, table in _BY_ROW.items()},
     "homogeneity": checks.homogeneity_table,
     "contrasts": contrasts.contrasts,
+    "tipping_points": tipping_points.tipping_points,
     "tipping": tipping.tipping,
     "borrowing": tipping.borrowing,
     "designs": designs.designs,
@@ -106,5 +109,6 @@ def complete(study: Study) -> None:
     """Compute what only the report shows, so that the later stages have no statistics left to do."""
     study.get(predictions.typical)
     study.get(groups.overviews)
+    study.get(verdicts.shortfalls)
     for *_, fit in study.fits():
         _ = fit.split_hdi

@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from luckreport.errors import InputError, suggest
+from luckreport.errors import InputError, LuckError, suggest
 from luckreport.families.rows import Columns, Layout, Rows, counts
 from luckreport.numerics.arrays import Array, Mask, Values, array
 from luckreport.numerics.law import Conjugate, Law
@@ -80,6 +80,7 @@ class Family(ABC):
     n_words: ClassVar[str] = "observations"
     y_words: ClassVar[str] = "mean"
     y_unit_power: ClassVar[int] = 1
+    total_words: ClassVar[str] = "total of the statistic"  # τ, where a sample is censored
     next_words: ClassVar[str] = "the next observation"
     canonical: ClassVar[tuple[str, str, str]]  # the statistic, ψ and b(ψ)
 
@@ -200,6 +201,12 @@ class Family(ABC):
         self.check_parameter(truth)
         return {"values": self.value_of(array(self.draw(rng, self.y_of(truth), np.ones(n))))}
 
+    def require_one_observation(self, size: float) -> None:
+        if size != 1:
+            raise LuckError(
+                f"The mean of {size:g} {self.name} observations has no closed form. Use size=1."
+            )
+
     def check_parameter(self, value: float, *key: str | int, closed: bool = False) -> None:
         check_within(value, self.parameter.domain, f"the {self.parameter.words}", *key, closed=closed)
 
@@ -211,7 +218,10 @@ class Family(ABC):
 
     @abstractmethod
     def predictive(self, state: State, size: float = 1.0) -> Law:
-        """The law of the next observation."""
+        """The law of future data of this size: the total of counts, or the mean of measurements.
+
+        A family that has no such law for a size raises `LuckError`.
+        """
 
     @abstractmethod
     def prior_tail(self, state: State, upper: bool) -> Array:
@@ -238,6 +248,15 @@ class Family(ABC):
     def presets(self) -> dict[str, tuple[float, float]]:
         """Named priors as (n0, τ0)."""
         return {}
+
+    def censored_n0(self, preset: str) -> float | None:
+        """A named prior's n0 for a censored sample, where that differs."""
+        return None
+
+    @property
+    def shapeless_n0(self) -> float:
+        """The n0 at which the conjugate prior's shape falls to 0."""
+        return 0.0
 
     def member(self, strength: Array, z: Array) -> State:
         """A prior with about this shape, centred near `z` on the parameter's link scale. For elicitation."""

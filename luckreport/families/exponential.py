@@ -11,6 +11,7 @@ class Exponential(GammaStatistic):
     model = "independent exponential lifetimes with failure rate λ and mean 1/λ"
     n_words = "failures"
     y_words = "mean lifetime"
+    total_words = "time on test"
     next_words = "the next lifetime"
     canonical = ("x", "−λ", "−log λ")
     censoring = True

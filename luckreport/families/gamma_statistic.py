@@ -88,7 +88,8 @@ class GammaStatistic(Family):
         return array(n * self.k + 1)
 
     def posterior(self, state: State) -> Gamma:
-        return Gamma(self._shape(state.nn), self.theta_of(self.k * state.taun), -self.power()[1])
+        scale = self.theta_of(self.k * state.taun)
+        return Gamma(self._shape(state.nn), scale, -self.power()[1], shape_less_one=state.nn * self.k)
 
     def log_statistic(self) -> Link:
         """From an observation to log t(x), and back."""
@@ -99,7 +100,10 @@ class GammaStatistic(Family):
         )
 
     def predictive(self, state: State, size: float = 1.0) -> Law:
-        return MappedBeta(self.k, self._shape(state.nn), self.log_statistic(), np.log(state.taun))
+        if type(self).statistic is not GammaStatistic.statistic:  # then the mean of t(x) is not that of x
+            self.require_one_observation(size)
+        shift = np.log(state.taun / size)
+        return MappedBeta(size * self.k, self._shape(state.nn), self.log_statistic(), shift)
 
     def prior_tail(self, state: State, upper: bool) -> Array:
         shape, z = (
@@ -128,6 +132,14 @@ class GammaStatistic(Family):
 
     def presets(self) -> dict[str, tuple[float, float]]:
         return {"jeffreys": (-1 / self.k, 0.0), "uniform": ((-self.power()[1] - 1) / self.k, 0.0)}
+
+    def censored_n0(self, preset: str) -> float | None:
+        # A test that stops at a time counts Poisson events, whose Jeffreys prior is Gamma(1/2, 0).
+        return -0.5 / self.k if self.censoring and preset == "jeffreys" else None
+
+    @property
+    def shapeless_n0(self) -> float:
+        return -1 / self.k
 
     def member(self, strength: Array, z: Array) -> State:
         c, q = self.power()

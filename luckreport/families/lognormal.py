@@ -45,5 +45,6 @@ class LogNormal(Normal):
         return law(state.yn, self.sd / np.sqrt(state.nn))
 
     def predictive(self, state: State, size: float = 1.0) -> laws.LogNormal:
+        self.require_one_observation(size)
         log_next = super().predictive(state)
         return laws.LogNormal(log_next.location, log_next.scale)

@@ -82,6 +82,10 @@ class NegativeBinomial(Family):
     def presets(self) -> dict[str, tuple[float, float]]:
         return {"jeffreys": (-1 / self.r, 0.5), "uniform": (0.0, 1.0)}
 
+    @property
+    def shapeless_n0(self) -> float:
+        return -1 / self.r
+
     def member(self, strength: Array, z: Array) -> State:
         return State((strength * (1 + np.exp(z)) - 1) / self.r, strength * (1 + np.exp(-z)))
 

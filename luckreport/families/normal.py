@@ -50,7 +50,7 @@ class Normal(Family):
         return laws.Normal(state.yn, self.sd / np.sqrt(state.nn))
 
     def predictive(self, state: State, size: float = 1.0) -> laws.Normal:
-        return laws.Normal(state.yn, self.sd * np.sqrt(1 + 1 / state.nn))
+        return laws.Normal(state.yn, self.sd * np.sqrt(1 / size + 1 / state.nn))
 
     def _surprise(self, state: State) -> Array:
         """The sample mean in prior predictive standard deviations."""

@@ -71,7 +71,7 @@ class NormalUnknownSd(Normal):
         return Gamma((state.nn + 3) / 2, np.sqrt(self._squares(state) / 2), -0.5)
 
     def predictive(self, state: State, size: float = 1.0) -> Student:
-        return self._student(state, 1 + 1 / state.nn)
+        return self._student(state, 1 / size + 1 / state.nn)
 
     def prior_tail(self, state: State, upper: bool) -> Array:
         scale = state.sd0 * np.sqrt(state.n0 / (state.n0 + 3))

@@ -41,4 +41,4 @@ class NormalVariance(GammaStatistic):
 
     def predictive(self, state: State, size: float = 1.0) -> Student:
         df = state.nn + 2
-        return Student(df, self.known["mean"], np.sqrt(state.taun / df))
+        return Student(df, self.known["mean"], np.sqrt(state.taun / (df * size)))

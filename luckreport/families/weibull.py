@@ -22,6 +22,7 @@ class Weibull(GammaStatistic):
     n_words = "failures"
     y_words = "mean of xᵏ"
     y_unit_power = 0
+    total_words = "sum of xᵏ"
     next_words = "the next lifetime"
     canonical = ("xᵏ", "−η⁻ᵏ", "k log η")
     rate_symbol = "η⁻ᵏ"

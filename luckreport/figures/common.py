@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from luckreport.analysis.study import SHOWN_CASES, Block, Case, Study
+from luckreport.analysis.study import Block, Case, Study
 from luckreport.figures.sheet import Sheet
 from luckreport.numerics.arrays import Array
 from luckreport.wording import phrases
@@ -61,15 +61,16 @@ def steps(start: Array, stop: Array, *heights: Array) -> list[Array]:
 
 def small_multiples(study: Study) -> tuple[list[tuple[Case, str]], list[list[str]], int]:
     """One panel per case and prior, as many as fit on a page: those pairs, their titles, and the columns."""
-    priors = study.shown_priors
-    pairs = [
-        (case, prior)
-        for case in study.cases[: min(SHOWN_CASES, MOST_PANELS // len(priors))]
-        for prior in priors
-    ]
-    titles = [
-        [study.scenario.label("priors", prior)] * (len(priors) > 1 or len(study.cases) == 1)
-        + [phrases.case_name(study, case)] * (len(study.cases) > 1)
-        for case, prior in pairs
-    ]
-    return pairs, titles, min(len(priors), 4) if len(priors) > 1 else 0
+    pairs: list[tuple[Case, str]] = []
+    for case in study.shown_cases:
+        own = [(case, prior) for prior in study.shown_priors_of(case.row)]
+        if len(pairs) + len(own) > MOST_PANELS:
+            break
+        pairs += own
+    several_priors, several_cases = len(study.scenario.priors) > 1, len(study.cases) > 1
+    titles = []
+    for case, prior in pairs:
+        title = [study.scenario.label("priors", prior)] if several_priors or not several_cases else []
+        titles.append([*title, phrases.case_name(study, case)] if several_cases else title)
+    most_priors = max(len(study.shown_priors_of(case.row)) for case, _ in pairs)
+    return pairs, titles, min(most_priors, 4) if most_priors > 1 else 0

@@ -75,7 +75,7 @@ def densities(study: Study) -> Drawn:
 
 def bands(study: Study) -> Drawn:
     before = [Case(0, "", "")] if study.pooled and not study.family.by_category else []
-    cases, looks, priors = [*before, *study.cases][:SHOWN_CASES], styles(study), study.shown_priors
+    cases, looks, priors = [*before, *study.shown_cases][:SHOWN_CASES], styles(study), study.shown_priors
     step = 0.07 if len(priors) < 5 else 0.05
     sheet = with_legend(study)
     y = Scale("Probability", -step * (len(priors) + 1), 1.02, tick_range=(0, 1))
@@ -95,7 +95,7 @@ def predictive(study: Study) -> Drawn:
     blocks, looks, discrete = study.get(predictions.predictive), styles(study), study.family.discrete
     for name in dict.fromkeys(block["question"] for block in blocks):
         own, asked = matching(blocks, question=name), study.scenario.questions.get(name)
-        rows = sorted({study.row(block["dataset"]) for block in own})
+        rows = sorted({study.row(block["dataset"], block["group"]) for block in own})
         size = asked.size or 1.0 if asked else study.get(predictions.typical).size
         x = Scale(
             phrases.future_axis(study.scenario, size), own[0]["from"][0], own[0]["to"][-1], whole=discrete

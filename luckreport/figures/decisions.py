@@ -3,6 +3,7 @@
 import numpy as np
 
 from luckreport.analysis import contrasts, tipping
+from luckreport.analysis.decisions import Decision, is_reported
 from luckreport.analysis.study import SHOWN_CASES, Study
 from luckreport.figures.common import Drawn, figure_name, gathered, matching, styles, with_legend
 from luckreport.figures.scale import CHANCE, Scale
@@ -38,10 +39,10 @@ def _draw_map(panel: Panel, found: tipping.Map) -> None:
 def tipping_curves(study: Study) -> Drawn:
     looks, by_name = (
         styles(study),
-        dict[str, dict[tuple[str, int], list[tuple[tipping.Decision, tipping.Map]]]](),
+        dict[str, dict[tuple[str, int], list[tuple[Decision, tipping.Map]]]](),
     )
     for decision, found in study.get(tipping.maps):
-        if decision.arm or (not study.group[decision.row] and decision.prior in study.shown_priors):
+        if decision.arm or (is_reported(study, decision) and decision.prior in study.shown_priors):
             by_name.setdefault(decision.name, {}).setdefault((decision.arm, decision.row), []).append(
                 (decision, found)
             )
@@ -59,6 +60,7 @@ def tipping_curves(study: Study) -> Drawn:
             _draw_map(panel, own[0][1])
             for decision, _ in own:
                 for outline in outlines(study.fit(decision.prior, decision.categories).prior):
+                    outline[0] = np.maximum(outline[0], panel.x.lower / 2)  # a strength of 0 is off the axis
                     draw_set(panel, outline, looks[decision.prior], True)
         yield figure_name("tipping", name), sheet
 

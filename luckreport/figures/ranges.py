@@ -11,11 +11,13 @@ from luckreport.figures.bars import MOST_BARS, Bar, Cluster, draw_bars, extent, 
 from luckreport.figures.common import Drawn, figure_name, styles
 from luckreport.figures.scale import Scale
 from luckreport.figures.sheet import Sheet
+from luckreport.inference.conflict import Grade
 from luckreport.numerics.arrays import array
 from luckreport.wording import phrases
 from luckreport.wording.styles import Style
 
 FOREST_PAGES = ("forest", "forest-2", "forest-3")
+_CONFLICT_MARKS = {Grade.STRONG: "▲ strong conflict", Grade.PARTIAL: "△ partial conflict"}
 
 
 def _scale(label: str, clusters: list[Cluster]) -> Scale:
@@ -28,7 +30,7 @@ def _scale(label: str, clusters: list[Cluster]) -> Scale:
 
 def posterior_bar(label: str, style: Style, fit: Fit, row: int) -> Bar:
     hdi, mean = fit.hdi.take(row), fit.estimates["mean"].take(row)
-    remark = "▲ strong conflict" if row and fit.conflict.grade[row] == "strong" else ""
+    remark = _CONFLICT_MARKS.get(fit.grade[row], "") if row else ""
     remark = "improper" if np.isnan(hdi.lower) else remark
     finite = (float(mean.lower), float(mean.upper)) if np.isfinite(mean.lower) else (np.nan, np.nan)
     return Bar(label, style, (float(hdi.lower), float(hdi.upper)), finite, remark=remark)
@@ -45,8 +47,8 @@ def _clusters(study: Study, component: str) -> list[Cluster]:
         Cluster(
             phrases.case_name(study, case),
             [
-                posterior_bar(study.scenario.label("priors", p), looks[p], fit, case.row)
-                for p, fit in fits.items()
+                posterior_bar(study.scenario.label("priors", p), looks[p], fits[p], case.row)
+                for p in study.priors_of(case.row)
             ],
             next(iter(fits.values())).mle[case.row],
         )
@@ -82,10 +84,13 @@ def forest(study: Study) -> Drawn:
 
 
 def groups(study: Study) -> Drawn:
-    prior, style = next(iter(styles(study).items()))
+    looks = styles(study)
     for name, overview in study.get(overviews).items():
-        sheet, fit = Sheet(), study.fit(prior, overview.component)
-        bars = [posterior_bar(study.group[row], style, fit, row) for row in overview.shown]
+        sheet, bars = Sheet(), []
+        for row in overview.shown:
+            prior = study.priors_of(row)[0]
+            fit = study.fit(prior, overview.component)
+            bars.append(posterior_bar(study.group[row], looks[prior], fit, row))
         _parameter_bars(study, sheet, [Cluster("", bars, fit.mle[study.pooled[name]])], overview.component)
         yield figure_name("groups", name), sheet
 
@@ -94,7 +99,7 @@ def imprecision(study: Study) -> Drawn:
     clusters, looks = [], styles(study)
     for case in study.cases if study.pooled else []:
         bars = []
-        for prior in study.scenario.priors:
+        for prior in study.priors_of(case.row):
             fit = study.fit(prior, case.component)
             total, term = fit.delta_y[case.row], fit.conflict_term[case.row]
             if not fit.prior.is_single and np.isfinite(total):
@@ -122,8 +127,8 @@ def probabilities(study: Study) -> Drawn:
     for name, asked in scenario.questions.items():
         if asked.size is None and asked.threshold is None:  # the others have figures that say more
             clusters = []
-            for row in range(1 + len(study.pooled)):
-                bounds = {prior: study.answers[prior, name].take(row) for prior in scenario.priors}
+            for row in (0, *study.leading):
+                bounds = {prior: study.answers[prior, name].take(row) for prior in study.priors_of(row)}
                 bars = [
                     Bar(scenario.label("priors", p), looks[p], thick=(float(b.lower), float(b.upper)))
                     for p, b in bounds.items()

@@ -3,10 +3,12 @@
 import numpy as np
 
 from luckreport.analysis.study import Study
+from luckreport.datasets.sample import Sample
 from luckreport.figures.common import Drawn, small_multiples, styles, with_legend
 from luckreport.figures.scale import Scale
 from luckreport.figures.sheet import RULE, WIDTH, Panel, Sheet
 from luckreport.figures.text import LINE, wrap
+from luckreport.inference.setting import NO_DATA
 from luckreport.numerics.arrays import Array, array
 from luckreport.priors.box import Box
 from luckreport.priors.region import PriorSet
@@ -14,13 +16,13 @@ from luckreport.wording import phrases
 from luckreport.wording.styles import GREY, Style
 
 
-def outlines(prior: PriorSet, n: float = 0.0, tau: float = 0.0) -> list[Array]:
+def outlines(prior: PriorSet, sample: Sample = NO_DATA) -> list[Array]:
     """(n, y) around each region after the update. A prior without a y0 has none before it."""
     found = []
     for region in prior.regions:
         s, y = region.outline()
-        if (total := region.weight * s + n).min() > 0:
-            found.append(array([total, (s * y + tau) / total]))
+        if (total := array(region.n0_at(s, sample.timed) + sample.n)).min() > 0:
+            found.append(array([total, (s * y + sample.tau) / total]))
     return found
 
 
@@ -48,7 +50,7 @@ def plane(study: Study) -> Drawn:
     for case, prior in pairs:
         fit = study.fit(prior, case.component)
         sample = fit.sample.take(case.row)
-        after = outlines(fit.prior, float(sample.n), float(sample.tau)) if case.row else []
+        after = outlines(fit.prior, sample) if case.row else []
         shapes.append(
             [(outline, False) for outline in outlines(fit.prior)] + [(outline, True) for outline in after]
         )
@@ -59,11 +61,12 @@ def plane(study: Study) -> Drawn:
     if not any(shapes):
         return
     strengths = np.concatenate([shape[0] for own in shapes for shape, _ in own])
-    x = Scale.around(f"Strength n ({study.family.n_words})", strengths, 40, 0.08)
+    from_zero = any(prior.n0.lower == 0 for prior in study.scenario.priors.values() if not prior.is_single)
+    x = Scale.around(f"Strength n ({study.family.n_words})", strengths, np.inf if from_zero else 40, 0.08)
     ys = [Scale.around("Expectation y", heights[case.component], 1000, 0.08) for case, _ in pairs]
     sheet = Sheet()
     if study.pooled:
-        sheet.legend({f"{phrases.y_axis(study.scenario)} in the sample": RULE})
+        sheet.legend({f"{phrases.observed_axis(study.scenario)} in the sample": RULE})
     panels = sheet.grid(titles, x, ys if len(heights) > 1 else ys[0], columns, 0 if len(pairs) < 5 else 72)
     for panel, (_, prior), own, mean in zip(panels, pairs, shapes, means, strict=True):
         panel.horizontal(mean)
@@ -82,7 +85,7 @@ def _corners(shares: Array) -> Array:
 def simplex(study: Study) -> Drawn:
     if len(study.scenario.categories) != 3:
         return
-    rows, looks, unit = (list(study.pooled.values()) or [0])[:6], styles(study), Scale("", -0.03, 1.03)
+    rows, looks, unit = (study.leading or [0])[:6], styles(study), Scale("", -0.03, 1.03)
     sheet = with_legend(study, marked=True)
     for i, row in enumerate(rows):
         left, top = (i % 2 + 0.5 * (len(rows) == 1)) * WIDTH / 2 + 45, sheet.bottom + 2.6 * LINE
@@ -98,7 +101,7 @@ def simplex(study: Study) -> Drawn:
         for name, x, y in zip(study.scenario.categories, (5, 145, 75), (135, 135, -4), strict=True):
             sheet.text(left + x, top + y, wrap(name, 95, 1)[0], "center")
         n, counts = study.sample.n[row], study.sample.tau[row]
-        for prior in study.shown_priors:
+        for prior in study.shown_priors_of(row):
             for box in (region for region in study.scenario.priors[prior].regions if isinstance(region, Box)):
                 shares = box.vertices()
                 draw_set(panel, _corners(shares), looks[prior], False)

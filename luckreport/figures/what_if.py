@@ -4,7 +4,7 @@ import numpy as np
 
 from luckreport.analysis import what_if
 from luckreport.analysis.axes import parameter_ranges, reaching
-from luckreport.analysis.study import SHOWN_CASES, Case, Study
+from luckreport.analysis.study import Case, Study
 from luckreport.figures.common import Drawn, gathered, matching, of_row, styles, with_legend
 from luckreport.figures.scale import Scale
 from luckreport.figures.sheet import RULE
@@ -15,16 +15,17 @@ from luckreport.wording.rounding import exact
 
 def response(study: Study) -> Drawn:
     blocks, looks = study.get(what_if.response), styles(study)
-    # Datasets of one size share their curves.
-    alike: dict[tuple[float, str], list[Case]] = {}
+    # Datasets of one size share their curves, if they have the same priors and sampling.
+    alike: dict[tuple[object, ...], list[Case]] = {}
     for case in study.cases:
-        if n := study.sample.n[case.row]:
-            alike.setdefault((n, case.component), []).append(case)
+        sample, priors = study.sample.take(case.row), study.shown_priors_of(case.row)
+        if sample.n and priors:
+            alike.setdefault((sample.n, sample.timed, case.component, *priors), []).append(case)
     if not alike:
         return
-    shown = list(alike.items())[:3]
+    shown = [((study.sample.n[cases[0].row], cases[0].component), cases) for cases in alike.values()][:3]
     curves = [of_row(study, blocks, cases[0].row, component=component) for (_, component), cases in shown]
-    label, ys = phrases.y_axis(study.scenario), []
+    label, ys = phrases.observed_axis(study.scenario), []
     for (_, component), _ in shown:
         comparable = [block for own in curves for block in matching(own, component=component)]
         ys += [Scale.around("Range of y", gathered(comparable, "yn_lower", "yn_upper"))]
@@ -54,13 +55,15 @@ def response(study: Study) -> Drawn:
 def sequence(study: Study) -> Drawn:
     if not study.pooled:
         return
-    cases, looks, ranges = study.cases[:SHOWN_CASES], styles(study), study.get(parameter_ranges)
+    cases, looks, ranges = study.shown_cases, styles(study), study.get(parameter_ranges)
     curves = [
         of_row(study, study.get(what_if.sequence), case.row, component=case.component) for case in cases
     ]
     along = what_if.clock(study)
     timed = along == "tau"
-    label = "Time on test so far (τ)" if timed else f"{phrases.capital(study.family.n_words)} so far"
+    label = phrases.capital(
+        f"{study.family.total_words} so far (τ)" if timed else f"{study.family.n_words} so far"
+    )
     xs = [
         Scale(label, 0, own[0][along][-1] or 1.0, whole=study.family.whole_n and not timed) for own in curves
     ]

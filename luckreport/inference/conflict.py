@@ -1,23 +1,45 @@
-"""Prior-data conflict: Walter's flag, the prior predictive tail probability, and their grade."""
+"""Prior-data conflict: Walter's flag, the prior predictive tail probability, and their grade.
 
-from collections.abc import Callable, Sequence
+A prior is *surprised* if its two-sided tail probability is below alpha.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
 
+from luckreport.families import Family
 from luckreport.families.base import State
-from luckreport.inference.engine import INSIDE, Arm, both_sides, extreme
+from luckreport.inference.engine import INSIDE, both_sides, extreme, scanned_strengths
 from luckreport.inference.model import Model
 from luckreport.inference.setting import NO_DATA
-from luckreport.numerics.arrays import Array, Values, array, quiet
-from luckreport.priors.region import PriorSet
+from luckreport.numerics.arrays import Array, Mask, Values, array, quiet
+from luckreport.numerics.beta import Beta
+from luckreport.numerics.roots import all_crossings
+from luckreport.priors.region import PriorSet, Region
+
+Tail = Callable[[State, bool], Array]  # a family's lower or upper prior predictive tail
+
+
+class Grade(StrEnum):
+    UNGRADED = ""  # the prior claims nothing
+    NONE = "none"  # the sample lies in the expected range, or at every strength some prior is not surprised
+    PARTIAL = "partial"  # at some strengths all priors are surprised
+    STRONG = "strong"  # all priors are surprised
 
 
 class Conflict(NamedTuple):
+    """One entry per sample."""
+
     distance: Array  # from the set's range; nan where that range or the sample's value does not exist
     tail_lower: Array
     tail_upper: Array
     grade: Array
+    # Of a connected set in partial conflict, the strengths at which all priors are surprised:
+    surprised_from: Array  # the least
+    surprised_above: Array  # the least from which all firmer ones are too; nan if the firmest is not
 
     def take(self, rows: Array | int) -> "Conflict":
         return Conflict(*(part[rows] for part in self))
@@ -25,35 +47,108 @@ class Conflict(NamedTuple):
 
 @quiet
 def conflict(model: Model, alpha: float) -> Conflict:
-    ranges = [region.y0 for region in model.prior.regions]
-    return _graded(model, _distance(model.sample.mean, ranges), model.family.prior_tail, alpha)
+    """Between the sample mean and the expectations y0."""
+    distances = [_distance(model.sample.mean, region.y0) for region in model.prior.regions]
+    return _of_union(model, distances, model.family.prior_tail, alpha)
 
 
 @quiet
 def spread_conflict(model: Model, alpha: float) -> Conflict:
     """The same for the sample's standard deviation, where the priors guess it."""
     sd = np.where(model.sample.n > 1, np.sqrt(model.sample.ss / (model.sample.n - 1)), np.nan)
-    ranges = [region.sd0 for region in model.prior.regions]
-    return _graded(model, _distance(sd, ranges), model.family.spread_tail, alpha)
+    distances = [_distance(sd, region.sd0) for region in model.prior.regions]
+    return _of_union(model, distances, model.family.spread_tail, alpha)
 
 
-def _distance(value: Array, ranges: Sequence[tuple[Values, Values]]) -> Array:
-    gap = np.min([np.maximum(lower - value, value - upper) for lower, upper in ranges], axis=0)
+@quiet
+def claims_something(family: Family, region: Region) -> bool:
+    """False for a preset, and for betas that are all flat, U-shaped or between the two."""
+    if region.is_preset:
+        return False
+    s, y = region.outline()
+    members = family.posterior(State(region.n0_at(s), s * y, region.sd0[0]))
+    return not (isinstance(members, Beta) and max(members.a.max(), members.b.max()) <= 1 + 1e-12)
+
+
+def _distance(value: Array, expected: tuple[Values, Values]) -> Array:
+    gap = np.maximum(expected[0] - value, value - expected[1])
     return np.where(gap <= 1e-15 * np.abs(value), 0.0, gap)  # 7/10 lies in [0.7, 0.8]
 
 
-def _graded(model: Model, distance: Array, tail: Callable[[State, bool], Array], alpha: float) -> Conflict:
+def _of_union(model: Model, distances: list[Array], tail: Tail, alpha: float) -> Conflict:
+    """A union has the grade that its parts share, and otherwise a partial one."""
     proper = Model(model.family, model.prior, NO_DATA).proper()
-    pieces = []
-    for region in model.prior.regions:
-        # On a connected set, each tail is extreme on its own; the smaller one decides.
-        tails = []
-        for upper in (False, True):
-            direction = INSIDE if not (model.family.ordered or model.family.free_spread) else 2 * upper - 1
-            arm = Arm(PriorSet((region,)), model.sample, direction)
-            sides = both_sides(*arm.arrays)
-            tails.append(extreme([arm], lambda s, _, up=upper: tail(s, up), sides, defined=proper)[0])
-        pieces.append(np.minimum(1, 2 * np.minimum(*tails)))
-    lowest, highest = array(pieces)[:, 0].min(axis=0), array(pieces)[:, 1].max(axis=0)
-    cases = [np.isnan(highest), (highest < alpha) & (distance != 0), distance > 0]
-    return Conflict(distance, lowest, highest, np.select(cases, ["", "strong", "mild"], "none"))
+    parts = [
+        _of_region(replace(model, prior=PriorSet((region,))), distance, tail, alpha, proper)
+        for region, distance in zip(model.prior.regions, distances, strict=True)
+    ]
+    if len(parts) == 1:
+        return parts[0]
+    grades = np.array([part.grade for part in parts])
+    unsurprised = (grades == Grade.NONE) | (grades == Grade.UNGRADED)
+    shared = [(grades == grades[0]).all(axis=0), unsurprised.all(axis=0)]
+    no_strength = np.full(grades.shape[1:], np.nan)
+    return Conflict(
+        distance=np.min(distances, axis=0),
+        tail_lower=np.min([part.tail_lower for part in parts], axis=0),
+        tail_upper=np.max([part.tail_upper for part in parts], axis=0),
+        grade=np.select(shared, [grades[0], Grade.NONE], Grade.PARTIAL),
+        surprised_from=no_strength,
+        surprised_above=no_strength,
+    )
+
+
+def _of_region(model: Model, distance: Array, tail: Tail, alpha: float, proper: Mask) -> Conflict:
+    (region,) = model.prior.regions
+    lowest, highest = _tail_probability(model, tail, both_sides(*model.arm(1).arrays), proper)
+    graded = ~np.isnan(highest) & claims_something(model.family, region)
+    outside = graded & (distance != 0)  # true too where there is no distance: the tails then decide
+    strong = outside & (highest < alpha)
+    mixed = outside & ~strong & (lowest < alpha)
+    least, firm = np.full((2, *np.shape(highest)), np.nan)
+    if mixed.any() and region.knots[0] < region.knots[-1]:
+        rows = model.cut(mixed.shape, np.flatnonzero(mixed))
+        least[mixed], firm[mixed] = _surprised_strengths(rows, tail, alpha)
+    cases = [~graded, strong, ~np.isnan(least)]
+    grade = np.select(cases, [Grade.UNGRADED, Grade.STRONG, Grade.PARTIAL], Grade.NONE)
+    return Conflict(distance, lowest, highest, grade, least, firm)
+
+
+def _tail_probability(model: Model, tail: Tail, upper: Mask, defined: Mask = True) -> Array:
+    """Its highest value over a connected set where `upper`, else its lowest.
+
+    On such a set each one-sided tail is extreme on its own, and the smaller one decides.
+    """
+    ordered = model.family.ordered or model.family.free_spread
+
+    def one_sided(upper_tail: bool) -> Array:
+        rises_with_y0 = 1 if upper_tail else -1
+        arm = model.arm(rises_with_y0 if ordered else INSIDE)
+        return extreme([arm], lambda state, _: tail(state, upper_tail), upper, defined=defined)[0]
+
+    return array(np.minimum(1, 2 * np.minimum(one_sided(False), one_sided(True))))
+
+
+def _surprised_strengths(model: Model, tail: Tail, alpha: float) -> tuple[Array, Array]:
+    """`surprised_from` and `surprised_above`, for samples along one axis.
+
+    The tail probability need not fall with the strength: a very weak gamma has nearly all its mass at 0, and
+    is surprised by any count. So every crossing of alpha is found.
+    """
+    (region,) = model.prior.regions
+    rows = np.arange(len(model.sample.n))
+
+    def surprise(log_strength: Array, rows: Array) -> Array:
+        """Not negative where even the least surprised prior of this strength is surprised."""
+        strength = np.exp(log_strength)
+        alike = Model(model.family, region.between(strength, strength), model.sample.take(rows))
+        return array(np.log(alpha / np.maximum(_tail_probability(alike, tail, True), 1e-300)))
+
+    grid = np.tile(np.log(scanned_strengths(region)), (len(rows), 1))
+    found = all_crossings(surprise, grid, rows)
+    least = np.where(found.starts_true, float(region.knots[0]), np.nan)
+    np.fmin.at(least, found.row, np.exp(found.x))
+    last_change = np.full(len(rows), np.nan)
+    np.fmax.at(last_change, found.row, np.exp(found.x))
+    ends_surprised = found.starts_true ^ (np.bincount(found.row, minlength=len(rows)) % 2 == 1)
+    return least, np.where(ends_surprised, last_change, np.nan)

@@ -16,6 +16,7 @@ from luckreport.numerics.law import Conjugate
 from luckreport.numerics.roots import find_root, outermost_root
 
 Extreme = tuple[Array, list[Member]]
+ACCURACY = 1e-6  # of a probability, absolutely
 _NOISE = 3e-7  # of a difference of two integrals
 _FAR = 340.0  # a quantile whose logarithm lies beyond this is 0 or infinite
 

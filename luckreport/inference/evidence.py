@@ -70,7 +70,8 @@ def _best_shares(box: Box, n0: Array, counts: Array) -> Array:
 
 
 def _over_box(box: Box, counts: Array, upper: bool) -> Array:
-    first, last = (float(s) for s in box.knots)
+    last = float(box.knots[-1])
+    first = float(box.knots[0]) or 1e-12 * last
     # The least evidence lies at a vertex. With too many to list, each share at its lowest is a safe bound.
     few = np.count_nonzero(box.lower < box.upper) <= MOST_VERTEX_CATEGORIES
     vertices = box.vertices() if few and not upper else box.lower[None]
@@ -87,6 +88,8 @@ def _over_box(box: Box, counts: Array, upper: bool) -> Array:
 
     axis = scan(4 + int(2 * np.log(last / first))) if first < last else FIXED
     value, u = maximise(objective, len(counts), [axis])
+    if box.knots[0] == 0 and not upper:  # as n0 falls to 0, all outcomes must fall in one category
+        value = np.where(np.count_nonzero(counts, axis=1) > 1, np.inf, value)
     return array([value, log_blend(first, last, u)])
 
 

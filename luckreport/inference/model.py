@@ -71,7 +71,8 @@ class Model(Setting):
     ) -> "Model":
         """Add data: `n` with the `mean` or the sum `tau` of the statistic, or raw `values`.
 
-        The last axis of `values` runs over observations. `sd` is the sample's, for `normal_unknown_sd`.
+        The last axis of `values` runs over observations; a DataFrame of one column is one dataset.
+        `sd` is the sample's, for `normal_unknown_sd`.
         """
         try:
             new = sample_from(self.family, n, mean, tau, values, sd)
@@ -117,7 +118,14 @@ class Model(Setting):
 
     @_per_constant
     def probability(self, event: Event, size: float | None = None) -> Bounds:
-        """Of an event for the parameter or, given a `size`, for that much future data."""
+        """Of an event for the parameter or, given a `size`, for that much future data.
+
+        That is their total if they are counts, and their mean if they are measurements.
+        """
+        if size is not None:
+            self._check_size(size)
+        if not event.lower <= event.upper:
+            raise LuckError("An event needs its lower end first, and no nan.")
         order = PEAKED if not event.side else self.order(event.side, future=size is not None)
 
         def chance(state: State, upper: Array) -> Array:
@@ -130,12 +138,15 @@ class Model(Setting):
 
     @_per_constant
     def predictive_cdf(self, x: ArrayLike, size: float = 1.0) -> Bounds:
+        """The lower and upper probability that future data, as in `probability`, are at most `x`."""
+        self._check_size(size)
         order = self.order(-1, future=True)
         return self.bound(lambda s, _, x: self.family.predictive(s, size).tail(x, False), order, array(x))
 
     @_per_constant
     def predictive_interval(self, level: ArrayLike = 0.95, size: float = 1.0) -> Bounds:
-        """The union of the central intervals for the next observation."""
+        """The union of the central intervals for future data, as in `probability`."""
+        self._check_size(size)
         tail = (1 - _share(level, "level")) / 2
         if self.family.discrete:
             return count_interval(self, tail, size)
@@ -147,10 +158,16 @@ class Model(Setting):
         """The main parameter: y0 before data, yn after."""
         exists: Mask = True
         for region in self.prior.regions:
-            exists = exists & (region.weight * region.knots[-1] + self.sample.n > 0)
+            if not region.has_y0:
+                exists = exists & (region.n0_at(region.knots[0], self.sample.timed) + self.sample.n > 0)
         arm = self.arm(1)
         values, (members,) = extreme([arm], lambda s, _: s.yn, both_sides(*arm.arrays), defined=exists)
         return Bounds.of(values, members)
+
+    def _check_size(self, size: float) -> None:
+        if np.ndim(size) or not 0 < size < np.inf or (self.family.whole_n and size % 1):
+            kind = "whole number" if self.family.whole_n else "number"
+            raise LuckError(f"size is one {kind} above 0: how much future data there will be.")
 
     def __repr__(self) -> str:
         def brief(*parts: Values) -> str:

@@ -6,13 +6,14 @@ from numpy.typing import ArrayLike
 from luckreport.datasets.sample import Sample
 from luckreport.errors import LuckError
 from luckreport.families import Family
+from luckreport.fields import only_column
 from luckreport.numerics.arrays import Array, array, quiet
 
 
 @quiet
 def sample_from(family: Family, *given: ArrayLike | None) -> Sample:
     """From n, mean, tau, values and sd, of which the unused ones are None."""
-    n, mean, tau, values, sd = (None if part is None else array(part) for part in given)
+    n, mean, tau, values, sd = (None if part is None else array(only_column(part)) for part in given)
     if not all(np.isfinite(part).all() for part in (n, mean, tau, values, sd) if part is not None):
         raise LuckError("The data hold nan or inf. Remove those entries.")
     if values is not None and all(part is None for part in (n, mean, tau, sd)):

@@ -50,8 +50,10 @@ class Setting:
         """Where every member is a distribution, or the limit of some at the edge of the set."""
         proper: Mask = True
         for region in self.prior.regions:
-            for s in () if region.has_y0 else region.knots:
-                state = State(region.weight * s, s * region.parameters[0], np.nan, *self.sample[:4])
+            if not region.has_y0:
+                s = region.knots[-1]
+                n0 = region.n0_at(s, self.sample.timed)
+                state = State(n0, s * region.parameters[0], np.nan, *self.sample[:4])
                 proper = proper & self.family.is_proper(state)
         return proper
 

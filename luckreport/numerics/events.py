@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 
 class Event(NamedTuple):
+    """The values from `lower` to `upper`. Both ends belong to it, unless their flag is false."""
+
     lower: float = -math.inf
     upper: float = math.inf
-    includes_lower: bool = False
-    includes_upper: bool = False
+    includes_lower: bool = True
+    includes_upper: bool = True
 
     @property
     def side(self) -> int:

@@ -72,11 +72,18 @@ def _width(level: Array, a: Array, k: Array) -> Array:
 
 
 class Gamma(Conjugate):
-    """`scale` times Gamma(shape, 1) to the `power`."""
+    """`scale` times Gamma(shape, 1) to the `power`.
+
+    An inverse gamma's mean divides by shape - 1, which rounding ruins where the shape is next to 1. A caller
+    that knows this difference passes it as `shape_less_one`.
+    """
 
     link = LOG
 
-    def __init__(self, shape: Values, scale: Values, power: float = 1.0) -> None:
+    def __init__(
+        self, shape: Values, scale: Values, power: float = 1.0, shape_less_one: Array | None = None
+    ) -> None:
+        self._shape_less_one = shape_less_one
         self.shape, self.scale, self.power = array(shape), array(scale), power
         self._a = np.maximum(self.shape, EDGE_SHAPE)
         self._shift = np.minimum(np.maximum(np.log(self.scale), -1e290), 1e290)
@@ -96,11 +103,13 @@ class Gamma(Conjugate):
         return array(self.scale * self._a**self.power)
 
     def mean(self) -> Array:
+        if self.power == -1 and (excess := self._shape_less_one) is not None:
+            return np.where(excess > 0, self.scale / excess, np.inf)
         finite = self.shape + self.power > 0
         return np.where(finite, self.scale * special.poch(self.shape, self.power), np.inf)
 
     def reciprocal_mean(self) -> Array:
-        return Gamma(self.shape, 1 / self.scale, -self.power).mean()
+        return Gamma(self.shape, 1 / self.scale, -self.power, self._shape_less_one).mean()
 
     def sd(self) -> Array:
         a, p = self.shape, self.power

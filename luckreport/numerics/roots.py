@@ -4,13 +4,14 @@ A function is called as `f(x, *args)`, with the arguments cut down to the equati
 SciPy's elementwise solvers cost about ten times as much per step, which dominates small scenarios.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from luckreport.errors import SearchError
-from luckreport.numerics.arrays import Array, Values, array
+from luckreport.numerics.arrays import Array, Values, array, blend
+from luckreport.numerics.search import maximise, scan
 
 Function = Callable[..., Array]
 LARGEST_COUNT = 2.0**53
@@ -83,7 +84,37 @@ class Crossings(NamedTuple):
 
 def crossings(f: Function, grid: Array, *args: Array, whole: bool = False) -> Crossings:
     """Every change of sign of `f` between neighbours in each row of `grid`. `args` go by row."""
-    values = f(grid, *(arg[:, None] for arg in args))
+    return _between_neighbours(f, grid, f(grid, *(arg[:, None] for arg in args)), args, whole)
+
+
+def all_crossings(f: Function, grid: Array, *args: Array, noise: float = 0.0) -> Crossings:
+    """As `crossings`, for a smooth `f` that may also pass through 0 and back between two grid points.
+
+    Wherever the values turn back shortly before 0, the grid point moves to the turn itself. `noise` is the
+    absolute accuracy of `f`.
+    """
+    grid, values = grid.copy(), array(f(grid, *(arg[:, None] for arg in args))).copy()
+    side = np.where(values >= 0, 1.0, -1.0)[:, 1:-1]
+    before, middle, after = (side * part for part in (values[:, :-2], values[:, 1:-1], values[:, 2:]))
+    # A concave curve through three points overshoots the middle one by no more than this.
+    left, right = np.diff(grid)[:, :-1], np.diff(grid)[:, 1:]
+    overshoot = np.maximum((before - middle) * right / left, (after - middle) * left / right)
+    row, at = np.nonzero((middle < before) & (middle <= after) & (middle < 2 * overshoot))
+    if len(row):
+        low, high, towards_zero = grid[row, at], grid[row, at + 2], -side[row, at]
+
+        def nearness(turns: Array, share: Array) -> Array:
+            x = blend(low[turns], high[turns], share)
+            return array(towards_zero[turns] * f(x, *(arg[row[turns]] for arg in args)))
+
+        best, share = maximise(nearness, len(row), [scan(4)], noise)
+        grid[row, at + 1], values[row, at + 1] = blend(low, high, share), towards_zero * best
+    return _between_neighbours(f, grid, values, args, whole=False)
+
+
+def _between_neighbours(
+    f: Function, grid: Array, values: Array, args: Sequence[Array], whole: bool
+) -> Crossings:
     holds = values >= 0
     row, at = np.nonzero(holds[:, 1:] != holds[:, :-1])
     rising = holds[row, at + 1]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from luckreport.fields import Number, Positive, PositiveRange, Span, Spec
+from luckreport.fields import Number, Positive, RangeFromZero, Span, Spec
 from luckreport.numerics.arrays import Array, Values
 from luckreport.priors.form import Context, Form
 from luckreport.priors.region import PriorSet, Region
@@ -13,7 +13,7 @@ from luckreport.priors.region import PriorSet, Region
 class BoatSpec(Spec):
     """n0 y = n0 y0 ± a (1 - exp(-b (n0 - lowest n0)))."""
 
-    n0: PositiveRange
+    n0: RangeFromZero
     y0: Number
     """The centre line."""
     a: Positive

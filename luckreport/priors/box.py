@@ -47,7 +47,9 @@ class Box(Rectangle):
         lower, upper = (float(np.clip(round(end, 15), 0, 1)) for end in (lower, upper))
         if (self.lower == self.upper).all():
             lower = upper = min(float(self.lower[inside].sum()), 1.0)
-        return Rectangle((self.knots[0], self.knots[1]), (min(lower, upper), upper))
+        margin = Rectangle((self.knots[0], self.knots[1]), (min(lower, upper), upper))
+        margin.is_preset = self.is_preset
+        return margin
 
     def vertices(self) -> Array:
         """The corners of the cut box: all shares but one lie at an end of their range."""

@@ -13,8 +13,8 @@ from luckreport.numerics.law import Conjugate
 from luckreport.numerics.links import IDENTITY
 from luckreport.numerics.roots import crossings, find_root
 from luckreport.numerics.search import maximise, scan
-from luckreport.priors.form import Context, Form
-from luckreport.priors.region import PriorSet, Rectangle
+from luckreport.priors.form import Context, Form, single_prior
+from luckreport.priors.region import PriorSet
 
 _LOG_SHAPES = np.linspace(-9, 28, 297)
 
@@ -87,7 +87,8 @@ class ElicitForm(Form):
             if len(roots) > 1
             else ""
         )
-        return PriorSet((Rectangle.point(array(prior.n0).item(), array(prior.tau0).item()),), origin, remark)
+        region = single_prior(family, array(prior.n0).item(), array(prior.tau0).item())
+        return PriorSet((region,), origin, remark)
 
 
 class _Solver:

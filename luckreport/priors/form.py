@@ -1,16 +1,16 @@
 """What all ways of stating a prior share."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
 from luckreport.datasets.spec import DatasetSpec
 from luckreport.errors import InputError
 from luckreport.families import Family
-from luckreport.families.base import check_within
-from luckreport.fields import Named, PositiveRange
-from luckreport.priors.region import PriorSet
+from luckreport.families.base import State, check_within
+from luckreport.fields import Named, PositiveRange, RangeFromZero
+from luckreport.priors.region import Improper, PriorSet, Ray, Rectangle
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,21 @@ class Context:
     categories: list[str]
 
 
+def single_prior(family: Family, n0: float, tau0: float, censored_n0: float | None = None) -> Rectangle:
+    """The region that holds one conjugate prior."""
+    if n0 > 0:
+        return Rectangle.point(n0, tau0)
+    if not family.is_proper(State(n0, tau0)):
+        return Improper(n0, tau0, n0 if censored_n0 is None else censored_n0)
+    # Multiplying such an n0 by a discount would not lower the shape, so the shape itself is multiplied.
+    return Ray(n0, tau0, faded_n0=family.shapeless_n0)
+
+
 class Form(Named):
     keys: ClassVar[tuple[str, ...]]  # any of these selects the form
     for_categories: ClassVar[bool] = False
 
-    discount: PositiveRange | None = None
+    discount: RangeFromZero | None = None
     """Multiplies n0 by a factor or a range of factors, at most 1. y0 stays."""
     sd0: PositiveRange | None = None
     """For normal_unknown_sd: the prior guess of the observations' standard deviation."""
@@ -63,6 +73,8 @@ class Form(Named):
         if self.discount is None:
             return prior
         check_within(self.discount.upper, (0, 1), "a discount", "discount", closed=True)
+        if all(isinstance(region, Improper) for region in prior.regions):
+            return replace(prior, remark="An improper prior has no strength for its discount to reduce.")
         return prior.discounted(self.discount)
 
     def _key(self) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from luckreport.errors import InputError
-from luckreport.fields import Number, Positive
+from luckreport.fields import Number
 from luckreport.numerics.arrays import Array, Values, array
 from luckreport.priors.form import Context, Form
 from luckreport.priors.region import PriorSet, Rectangle, Region
@@ -43,12 +43,15 @@ class PolygonForm(Form):
 
     keys = ("polygon",)
 
-    polygon: list[tuple[Positive, Number]] = Field(min_length=2, max_length=50)
+    polygon: list[tuple[Number, Number]] = Field(min_length=2, max_length=50)
     """The corners, as [n0, y0], in any order."""
 
     def shape(self, context: Context) -> PriorSet:
         points = array(self.polygon)
         n0, y0 = points.T
+        if n0.min() < 0 or n0.max() == 0:
+            message = f"Found n0 = {n0.min():g}, but it must be above 0. Some corners may lie at 0."
+            raise InputError(message, "polygon", int(n0.argmin()))
         origin = f"A polygon with the corners {', '.join(f'({n:g}, {y:.12g})' for n, y in points)}"
         if n0.min() == n0.max():
             return PriorSet((Rectangle((n0[0], n0[0]), (y0.min(), y0.max())),), origin)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from luckreport.errors import InputError, suggest
-from luckreport.fields import PositiveRange, Span, Text
+from luckreport.fields import RangeFromZero, Span, Text
 from luckreport.priors.box import Box
-from luckreport.priors.form import Context, Form
+from luckreport.priors.form import Context, Form, single_prior
 from luckreport.priors.region import PriorSet, Rectangle
 
 _IGNORANT = "near_ignorance"
@@ -20,7 +20,7 @@ class PresetForm(Form):
 
     preset: Text
     """jeffreys, uniform or near_ignorance."""
-    n0: PositiveRange | None = None
+    n0: RangeFromZero | None = None
     """The strength of near_ignorance; 2 by default."""
 
     def shape(self, context: Context) -> PriorSet:
@@ -40,5 +40,6 @@ class PresetForm(Form):
             total, shares = presets[self.preset][1] * count, np.full(count, 1 / count)
             region = Box((total, total), shares, shares)
         else:
-            region = Rectangle.point(*presets[self.preset])
+            region = single_prior(family, *presets[self.preset], family.censored_n0(self.preset))
+        region.is_preset = True
         return PriorSet((region,), _WORDS.get(self.preset, self.preset))

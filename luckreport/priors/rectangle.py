@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import PlainValidator, TypeAdapter
 
 from luckreport.errors import InputError
-from luckreport.fields import PositiveRange, Range, Span, Text
+from luckreport.fields import Range, RangeFromZero, Span, Text
 from luckreport.priors.box import Box
 from luckreport.priors.form import Context, Form
 from luckreport.priors.region import PriorSet, Rectangle
@@ -28,7 +28,7 @@ class RectangleForm(Form):
     keys = ("y0", "guess", "n0")
     for_categories = True
 
-    n0: PositiveRange
+    n0: RangeFromZero
     """How many observations the prior is worth."""
     y0: Y0 | None = None
     """The prior expectation of the family's statistic."""

@@ -6,34 +6,40 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
 from luckreport.fields import Span
-from luckreport.numerics.arrays import Array, Values, array, log_blend
+from luckreport.numerics.arrays import Array, Mask, Values, array, blend, log_blend, quiet
 from luckreport.numerics.search import maximise, scan
 
 
 class Region(ABC):
     """A connected set: at each s between the first and last knot, y runs from one edge to the other.
 
-    A member has n0 = `weight` s and τ0 = s y. The weight is 1, so that (s, y) is (n0, y0), except for a
-    prior that has no finite y0. The edges are smooth between knots.
+    The strength s is n0 and y is y0, except in a `Ray`; τ0 is always s y. The edges are smooth between
+    knots. A first knot of 0 is a limit, which the set approaches and does not hold.
     """
 
     knots: tuple[Values, ...]
     parameters: tuple[Values, ...] = ()  # passed back to `edges`, so that arrays can be cut to rows
-    weight: float = 1.0
     sd0: tuple[Values, Values] = (math.nan, math.nan)
+    has_y0 = True
+    is_preset = False  # chosen for saying little, so that it cannot conflict with data
+    nearest_to_zero = 1e-30  # the share of a strength that stands in for the limit at 0
 
     @abstractmethod
     def edges(self, s: Array, *parameters: Values) -> tuple[Values, Values]:
         """The lower and upper y. The lower edge has one trough at most, and the upper one peak."""
 
-    @property
-    def has_y0(self) -> bool:
-        return self.weight > 0
+    def n0_at(self, s: Values, censored: Mask = False) -> Values:
+        """The n0 of the members with strength `s`, for data that are censored or not."""
+        return s
+
+    def stretches(self) -> tuple[Array, Array]:
+        """The s at which each smooth stretch starts and ends, with a stand-in for 0."""
+        starts, ends = array(self.knots[:-1]), array(self.knots[1:])
+        return np.where(starts > 0, starts, ends * self.nearest_to_zero), ends
 
     @property
     def has_height(self) -> bool:
@@ -42,7 +48,7 @@ class Region(ABC):
     @cached_property
     def turns(self) -> tuple[float, float]:
         """The s of the lowest and of the highest y."""
-        starts, ends = array(self.knots[:-1]).repeat(2), array(self.knots[1:]).repeat(2)
+        starts, ends = (part.repeat(2) for part in self.stretches())
 
         def height(rows: Array, u: Array) -> Array:
             lower, upper = self.edges(log_blend(starts[rows], ends[rows], u), *self.parameters)
@@ -61,12 +67,15 @@ class Region(ABC):
 
     @property
     def n0(self) -> Span:
-        return Span(*sorted(float(self.weight * self.knots[end]) for end in (0, -1)))
+        return Span(float(self.n0_at(self.knots[0])), float(self.n0_at(self.knots[-1])))
 
     def outline(self, points: int = 24) -> tuple[Array, Array]:
         """(s, y) around the boundary."""
         share = np.linspace(0, 1, points)
-        s = np.concatenate([log_blend(start, end, share) for start, end in pairwise(self.knots)])
+        starts, ends = self.stretches()
+        s = log_blend(starts[:, None], ends[:, None], share).ravel()
+        if self.knots[0] == 0:  # even steps in log s would all lie next to 0
+            s = np.concatenate([s[:1], ends[0] * share[1:] ** 3, s[points:]])
         lower, upper = (np.broadcast_to(edge, s.shape) for edge in self.edges(s, *self.parameters))
         return np.concatenate([s, s[::-1]]), np.concatenate([lower, upper[::-1]])
 
@@ -79,19 +88,22 @@ class Region(ABC):
     def discounted(self, factor: Span) -> "Region":
         return Discounted(self, factor)
 
+    def scaled(self, share: Array) -> "Region":
+        """An array of regions: this one under each of some single discounts."""
+        return Scaled(self, share)
+
     def marginal(self, categories: Sequence[int]) -> "Region":
         return self
 
 
 class Rectangle(Region):
-    def __init__(self, n0: tuple[Values, Values], y0: tuple[Values, Values], weight: float = 1.0) -> None:
-        self.knots, self.parameters, self.weight = tuple(n0), tuple(y0), weight
+    def __init__(self, n0: tuple[Values, Values], y0: tuple[Values, Values]) -> None:
+        self.knots, self.parameters = tuple(n0), tuple(y0)
 
-    @classmethod
-    def point(cls, n0: float, tau0: float) -> "Rectangle":
-        if n0 > 0:
-            return cls((n0, n0), (tau0 / n0, tau0 / n0))
-        return cls((1.0, 1.0), (tau0, tau0), weight=n0)
+    @staticmethod
+    def point(n0: float, tau0: float) -> "Rectangle":
+        """One prior."""
+        return Rectangle((n0, n0), (tau0 / n0, tau0 / n0)) if n0 > 0 else Ray(n0, tau0, faded_n0=n0)
 
     def edges(self, s: Array, *parameters: Values) -> tuple[Values, Values]:
         return parameters[0], parameters[1]
@@ -102,12 +114,64 @@ class Rectangle(Region):
 
     @cached_property
     def turns(self) -> tuple[float, float]:
-        return float(self.knots[0]), float(self.knots[0])
+        return float(self.knots[-1]), float(self.knots[-1])
 
     def discounted(self, factor: Span) -> Region:
         result = copy.copy(self)
         result.knots = (self.knots[0] * factor.lower, self.knots[1] * factor.upper)
         return result
+
+    def scaled(self, share: Array) -> Region:
+        result = copy.copy(self)
+        result.knots = (self.knots[0] * share, self.knots[1] * share)
+        return result
+
+
+class Ray(Rectangle):
+    """A proper prior that has no finite y0, since its n0 is not above 0. Its strength s is the discount.
+
+    As s falls from 1 to 0, τ0 falls to 0 and n0 to `faded_n0`.
+    """
+
+    has_y0 = False
+    nearest_to_zero = 1e-9  # a shape is 1 + n0, which has no digits left for a smaller one
+
+    def __init__(self, n0: float, tau0: float, faded_n0: float) -> None:
+        super().__init__((1.0, 1.0), (tau0, tau0))
+        self.full_n0, self.faded_n0 = n0, faded_n0
+
+    def n0_at(self, s: Values, censored: Mask = False) -> Values:
+        return blend(self.faded_n0, self.full_n0, s)
+
+
+class Improper(Ray):
+    """An improper prior. It has no strength to discount, and it may depend on how the data were sampled."""
+
+    def __init__(self, n0: float, tau0: float, censored_n0: float) -> None:
+        super().__init__(n0, tau0, faded_n0=n0)
+        self.censored_n0 = censored_n0
+
+    def n0_at(self, s: Values, censored: Mask = False) -> Values:
+        return np.where(censored, self.censored_n0, self.full_n0) + np.zeros(np.shape(s))
+
+    def discounted(self, factor: Span) -> Region:
+        return self
+
+    def scaled(self, share: Array) -> Region:
+        return super().scaled(np.ones(share.shape))
+
+
+class Scaled(Region):
+    """A region whose n0 is multiplied by each entry of an array."""
+
+    def __init__(self, region: Region, share: Array) -> None:
+        self.region, self.sd0 = region, region.sd0
+        self.knots = tuple(knot * share for knot in region.knots)
+        self.parameters = (share, *region.parameters)
+
+    def edges(self, s: Array, *parameters: Values) -> tuple[Values, Values]:
+        share, *own = parameters
+        return self.region.edges(np.clip(s / share, self.region.knots[0], self.region.knots[-1]), *own)
 
 
 class Discounted(Region):
@@ -118,6 +182,7 @@ class Discounted(Region):
         knots = sorted({float(s * f) for s in (*region.knots, *region.turns) for f in factor})
         self.knots = tuple(knots if len(knots) > 1 else knots * 2)
 
+    @quiet
     def edges(self, s: Array, *parameters: Values) -> tuple[Values, Values]:
         region = self.region
         first, last = (np.clip(s / f, region.knots[0], region.knots[-1]) for f in self.factor[::-1])
@@ -138,6 +203,12 @@ class PriorSet:
     @property
     def n0(self) -> Span:
         return _hull([region.n0 for region in self.regions])
+
+    def n0_for(self, censored: Array) -> tuple[Array, Array]:
+        """The lowest and highest n0 for each of some samples."""
+        ends = [region.n0_at(region.knots[end], censored) for region in self.regions for end in (0, -1)]
+        spread = np.broadcast_arrays(censored, *ends)[1:]
+        return np.min(spread, axis=0), np.max(spread, axis=0)
 
     @property
     def y0(self) -> Span:
@@ -170,6 +241,10 @@ class PriorSet:
         return replace(
             self, regions=tuple(region.marginal(categories) for region in self.regions), undiscounted=whole
         )
+
+    def borrowing(self, share: Array) -> "PriorSet":
+        """An array of sets: this one with each of these single discounts in place of its own."""
+        return PriorSet(tuple(region.scaled(share) for region in (self.undiscounted or self).regions))
 
     def discounted(self, factor: Span) -> "PriorSet":
         regions = tuple(region.discounted(factor) for region in self.regions)

@@ -7,8 +7,8 @@ from pydantic import model_validator
 from luckreport.errors import InputError
 from luckreport.fields import Number, Positive, Span, Spec, Text, shown
 from luckreport.priors.box import Box
-from luckreport.priors.form import Context, Form
-from luckreport.priors.region import PriorSet, Rectangle
+from luckreport.priors.form import Context, Form, single_prior
+from luckreport.priors.region import PriorSet
 
 
 class Beta(Spec):
@@ -84,7 +84,7 @@ class TextbookForm(Form):
             )
         given = getattr(self, key)
         stated = ", ".join(f"{name} {shown(value)}" for name, value in given if value is not None)
-        region = Rectangle.point(*family.from_textbook(key, *given.pair()))
+        region = single_prior(family, *family.from_textbook(key, *given.pair()))
         return PriorSet((region,), f"{key.replace('_', ' ').capitalize()} with {stated}")
 
 

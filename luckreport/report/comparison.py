@@ -7,6 +7,7 @@ import numpy as np
 
 from luckreport.figures.bars import Cluster
 from luckreport.figures.ranges import side_by_side
+from luckreport.inference.conflict import Grade
 from luckreport.report.blocks import Block, Bullets, Document, Figure, Heading, Inline, Run, runs
 from luckreport.report.markdown import from_markdown
 from luckreport.report.material import graded, table
@@ -55,12 +56,9 @@ def _differences(summaries: Sequence[Summary]) -> list[str]:
             "Scenarios with another parameter or unit have an axis of their own, and their values are not "
             "compared."
         )
-    strong = [summary.title for summary in summaries if summary.grade == "strong"]
-    said.append(
-        f"Prior and data conflict strongly in {phrases.listing(strong)}."
-        if strong
-        else "No scenario has a strong prior-data conflict."
-    )
+    for grade in (Grade.STRONG, Grade.PARTIAL):
+        if titles := [summary.title for summary in summaries if summary.grade == grade]:
+            said.append(f"The prior-data conflict is {grade} in {phrases.listing(titles)}.")
     asked: dict[tuple[str, float], list[tuple[Summary, Outcome]]] = {}
     for summary in summaries:
         for outcome in (outcome for outcome in summary.outcomes if outcome.verdict):
@@ -106,7 +104,7 @@ def comparison_report(title: str, description: str, author: str, summaries: Sequ
     items = [
         runs(
             Run(f"{s.title}.", bold=True),
-            f" {s.finding or 'Not analysed: it has errors, and is left out below.'}",
+            " ".join(["", s.finding or "Not analysed: it has errors, and is left out below.", *s.cautions]),
         )
         for s in summaries
     ]

@@ -9,17 +9,20 @@ from luckreport.report.summary import Summary
 from luckreport.wording import phrases
 from luckreport.wording.rounding import MISSING
 
+_MOST_VERDICTS = 6
+
 
 def _verdicts(summary: Summary) -> str:
+    """The first few, among them one of each kind that occurs."""
     decided = [outcome for outcome in summary.outcomes if outcome.verdict]
-    several = len({outcome.case for outcome in decided} - {""}) > 1
-    said = [
-        f"{o.label}{f' ({o.case})' if several and o.case else ''}: {phrases.VERDICTS[o.verdict]}".replace(
-            "?:", "?"
-        )
-        for o in decided
-    ]
-    return "; ".join(said[:6]) + (f"; and {len(said) - 6} more" if len(said) > 6 else "")
+    shown = phrases.telling([outcome.verdict for outcome in decided], _MOST_VERDICTS)
+    said = []
+    for outcome in (decided[place] for place in shown):
+        subject = f"{outcome.label} ({outcome.case})" if outcome.qualified else outcome.label
+        said.append(f"{subject}{'' if subject.endswith('?') else ':'} {phrases.VERDICTS[outcome.verdict]}")
+    if len(decided) > len(shown):
+        said.append(f"and {len(decided) - len(shown)} more")
+    return "; ".join(said)
 
 
 def index_report(
@@ -33,6 +36,7 @@ def index_report(
             Run("Not analysed: see the errors below.", tone="bad") if s.error else s.finding,
             "" if s.error else graded(s.grade or MISSING),
             _verdicts(s),
+            Run(" ".join(s.cautions), tone="warn" if s.cautions else ""),
         ]
         for s in summaries
     ]
@@ -40,11 +44,10 @@ def index_report(
     if rows:
         caption = (
             "The finding is for each scenario's first contrast or dataset. The conflict is the strongest "
-            "under any prior, in any dataset or group."
+            "in any dataset as a whole; that of single groups is among the cautions."
         )
-        blocks = [
-            Table(caption, ["Scenario", "Finding", "Conflict", "Verdicts"], rows, 4).without_empty_columns()
-        ]
+        header = ["Scenario", "Finding", "Conflict", "Verdicts", "Cautions"]
+        blocks = [Table(caption, header, rows, len(header)).without_empty_columns()]
     if comparisons:
         links = [
             [Run(text, link=f"comparisons/{quote(name)}/report.{suffix}")]

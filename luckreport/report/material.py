@@ -8,6 +8,7 @@ import numpy as np
 from luckreport.analysis.fit import Fit
 from luckreport.analysis.study import Case, Study
 from luckreport.inference.bounds import Bounds, Member
+from luckreport.numerics.arrays import Array
 from luckreport.priors.region import PriorSet
 from luckreport.report.blocks import Block, Figure, Inline, Run, Table, paragraph
 from luckreport.wording import phrases, rounding
@@ -15,7 +16,7 @@ from luckreport.wording.styles import style_of
 
 Section = Iterator[Block]
 MOST_ROWS = 100
-_TONES = {"met": "good", "undecided": "warn", "not_met": "bad", "mild": "warn", "strong": "bad"}
+_TONES = {"met": "good", "undecided": "warn", "not_met": "bad", "partial": "warn", "strong": "bad"}
 
 
 @dataclass
@@ -40,9 +41,9 @@ class Material:
         return Run(self.prior_name(prior), swatch=style_of(self._order[prior]).colour)
 
     def pairs(self, cases: Sequence[Case] | None = None) -> Iterator[tuple[list[Inline], Fit, Case, str]]:
-        """Each case under each prior, with the two cells that name it."""
+        """Each case under each of its priors, with the two cells that name it."""
         for case in self.study.cases if cases is None else cases:
-            for i, prior in enumerate(self.scenario.priors):
+            for i, prior in enumerate(self.study.priors_of(case.row)):
                 names: list[Inline] = [
                     "" if i else phrases.case_name(self.study, case),
                     self.prior_cell(prior),
@@ -51,13 +52,16 @@ class Material:
 
     def by_dataset(self) -> Iterator[tuple[list[Inline], Case, str]]:
         """The same, for results that are about all categories together."""
-        for name, row in (self.study.pooled or {"": 0}).items():
-            for i, prior in enumerate(self.scenario.priors):
+        for row in self.study.leading or [0]:
+            for i, prior in enumerate(self.study.priors_of(row)):
                 yield (
                     ["" if i else phrases.row_name(self.study, row), self.prior_cell(prior)],
-                    Case(row, name, ""),
+                    Case(row, self.study.dataset[row], ""),
                     prior,
                 )
+
+    def fits_of(self, case: Case) -> list[Fit]:
+        return [self.study.fit(prior, case.component) for prior in self.study.priors_of(case.row)]
 
     def note(self, section: str, name: str) -> Section:
         if note := self.scenario.notes.get((section, name)):
@@ -110,8 +114,18 @@ def span_text(bounds: Bounds, counts: bool) -> str:
     return rounding.stated(bounds.lower, bounds.upper) if whole else rounding.span(bounds.lower, bounds.upper)
 
 
+def strength_of(n0: float | Array, prior: PriorSet) -> float:
+    """A member's n0, with 0 in place of the tiny one that stands in for that limit."""
+    return 0.0 if prior.n0.lower == 0 and n0 < 1e-12 * prior.n0.upper else float(n0)
+
+
 def member_words(member: Member, prior: PriorSet) -> str:
-    width = 10 * np.nan_to_num(prior.y0.upper - prior.y0.lower)
-    names = ("n₀", "y₀", "τ₀", "sd₀")
-    shown = [i for i in (0, 2 if np.isnan(member.y0) else 1, 3) if not np.isnan(member[i])]
-    return ", ".join(f"{names[i]} = {rounding.brief(member[i], width if i == 1 else np.inf)}" for i in shown)
+    n0 = strength_of(member.n0, prior)
+    parts = ["n₀ → 0" if n0 == 0 < member.n0 else f"n₀ = {rounding.brief(n0)}"]
+    if np.isnan(member.y0):
+        parts.append(f"τ₀ = {rounding.brief(member.tau0)}")
+    else:
+        parts.append(f"y₀ = {rounding.brief(member.y0, 10 * np.nan_to_num(np.ptp(prior.y0)))}")
+    if not np.isnan(member.sd0):
+        parts.append(f"sd₀ = {rounding.brief(member.sd0)}")
+    return ", ".join(parts)

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from luckreport.analysis import contrasts
+from luckreport.analysis import contrasts, verdicts
 from luckreport.figures.bars import Bar
 from luckreport.figures.ranges import posterior_bar
-from luckreport.inference.bounds import verdict
+from luckreport.inference.conflict import Grade
+from luckreport.report.cautions import cautions
 from luckreport.report.material import MOST_ROWS, Material, estimate_text, interval_text
-from luckreport.report.sections.contrasts import contrast_sentence
+from luckreport.report.sections.contrasts import contrast_probability, contrast_sentence
 from luckreport.report.sections.findings import answer_sentence
-from luckreport.report.sections.questions import overall
 from luckreport.wording import phrases, rounding
 from luckreport.wording.styles import style_of
 
@@ -36,6 +36,7 @@ class Outcome(NamedTuple):
     probability: str
     threshold: float | None
     verdict: str
+    qualified: bool  # without its case, the verdict would be taken for more than it is
 
 
 @dataclass
@@ -47,43 +48,40 @@ class Summary:
     axis: str = ""
     level: str = ""
     finding: str = ""
-    grade: str = ""
+    grade: str = ""  # the worst, of the datasets as a whole
+    cautions: list[str] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
     outcomes: list[Outcome] = field(default_factory=list)
 
 
-def _outcomes(m: Material) -> list[Outcome]:
-    study, scenario, found = m.study, m.scenario, []
-    for name, asked in scenario.questions.items():
-        for row in list(study.pooled.values())[:10] or [0]:
-            lower, upper, *_ = overall(m, name, row)
-            words = (
-                scenario.label("questions", name),
-                phrases.question_words(scenario, asked),
-                phrases.row_name(study, row),
-            )
-            found.append(
-                Outcome(
-                    *words,
-                    rounding.probability(lower, upper, asked.threshold),
-                    asked.threshold,
-                    str(verdict(lower, upper, asked.threshold)),
-                )
-            )
-    for name, answer in study.get(contrasts.answers).items():
-        contrast = scenario.contrasts[name]
-        value = rounding.probability(answer.probability[0], answer.probability[1], contrast.threshold)
-        found.append(
-            Outcome(
-                scenario.label("contrasts", name),
-                phrases.contrast_words(scenario, contrast),
-                "",
-                value,
-                contrast.threshold,
-                answer.verdict,
-            )
+def _question_outcomes(m: Material, name: str) -> list[Outcome]:
+    study, asked = m.study, m.scenario.questions[name]
+    answer, rows = study.get(verdicts.overall)[name], study.leading or [0]
+    return [
+        Outcome(
+            label=m.scenario.label("questions", name),
+            event=phrases.question_words(m.scenario, asked),
+            case=phrases.row_name(study, row),
+            probability=rounding.probability(answer.lower[row], answer.upper[row], asked.threshold),
+            threshold=asked.threshold,
+            verdict=str(answer.verdict[row]),
+            qualified=len(rows) > 1 or not row or study.dataset[row] in study.groups,
         )
-    return found
+        for row in (rows[place] for place in phrases.telling(answer.verdict[rows].tolist(), 10))
+    ]
+
+
+def _contrast_outcome(m: Material, name: str) -> Outcome:
+    contrast = m.scenario.contrasts[name]
+    return Outcome(
+        label=m.scenario.label("contrasts", name),
+        event=phrases.contrast_words(m.scenario, contrast),
+        case="" if contrast.has_data else phrases.BEFORE_DATA,
+        probability=contrast_probability(m, name),
+        threshold=contrast.threshold,
+        verdict=m.study.get(contrasts.answers)[name].verdict,
+        qualified=not contrast.has_data,
+    )
 
 
 @np.errstate(all="ignore")
@@ -96,19 +94,27 @@ def summarise(m: Material) -> Summary:
             *(
                 estimate_text(fit, case.row),
                 interval_text(fit, case.row),
-                str(fit.conflict.grade[case.row]) if case.row else "",
+                str(fit.grade[case.row]) if case.row else "",
             ),
         )
         for _, fit, case, prior in m.pairs(study.cases[:MOST_ROWS])
     ]
-    grades = {str(grade) for *_, fit in study.fits() for grade in np.unique(fit.conflict.grade[1:])}
-    spreads = [fit.spread_conflict for *_, fit in study.fits() if fit.spread_conflict]
-    grades |= {str(grade) for spread in spreads for grade in np.unique(spread.grade[1:])}
-    grade = next((grade for grade in ("strong", "mild", "none") if grade in grades), "")
+    grades = {str(fit.grade[case.row]) for _, fit, case, _ in m.pairs() if case.row}
+    grade = next((grade for grade in (Grade.STRONG, Grade.PARTIAL, Grade.NONE) if grade in grades), "")
     finding = f"{phrases.case_name(study, study.cases[0])}. {answer_sentence(m, study.cases[0])}"
     if scenario.contrasts:
         finding = contrast_sentence(m, next(iter(scenario.contrasts)))
-    axis = phrases.parameter_axis(scenario)
+    outcomes = [outcome for name in scenario.questions for outcome in _question_outcomes(m, name)]
+    outcomes += [_contrast_outcome(m, name) for name in scenario.contrasts]
     return Summary(
-        scenario.id, scenario.title, "", m.family.name, axis, m.level, finding, grade, lines, _outcomes(m)
+        scenario.id,
+        scenario.title,
+        family=m.family.name,
+        axis=phrases.parameter_axis(scenario),
+        level=m.level,
+        finding=finding,
+        grade=str(grade),
+        cautions=[caution.brief for caution in cautions(m)],
+        lines=lines,
+        outcomes=outcomes,
     )

@@ -34,6 +34,10 @@ class Contrast(NamedTuple):
     event: Event
     threshold: float | None
 
+    @property
+    def has_data(self) -> bool:
+        return bool(self.a.dataset or self.b.dataset)
+
 
 @dataclass
 class Scenario:

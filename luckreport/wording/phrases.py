@@ -1,7 +1,7 @@
 """The names of things: axes, cases, events and verdicts."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from luckreport.analysis.study import Case, Study
 from luckreport.numerics.events import Event
@@ -20,6 +20,13 @@ def listing(items: Sequence[str], most: int = 4, word: str = "and") -> str:
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
     return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def telling(kinds: Sequence[object], most: int) -> list[int]:
+    """The places of the first few items, with the first of each kind always among them."""
+    first_of_each = {kind: place for place, kind in reversed(list(enumerate(kinds)))}.values()
+    places = dict.fromkeys([*first_of_each, *range(len(kinds))])
+    return sorted(list(places)[: max(most, len(first_of_each))])
 
 
 def counted(count: float, plural: str) -> str:
@@ -50,6 +57,16 @@ def y_axis(scenario: Scenario) -> str:
     return _axis(scenario.family.y_words, unit_of(scenario, scenario.family.y_unit_power))
 
 
+def observed_words(scenario: Scenario) -> str:
+    """What τ / n is. With censoring it is no mean of observed lifetimes, and may exceed them all."""
+    censored = any(data.pooled.timed.any() for data in scenario.datasets.values())
+    return f"{scenario.family.total_words} per failure" if censored else scenario.family.y_words
+
+
+def observed_axis(scenario: Scenario) -> str:
+    return _axis(observed_words(scenario), unit_of(scenario, scenario.family.y_unit_power))
+
+
 def future(scenario: Scenario, size: float) -> str:
     """What a prediction is about."""
     family = scenario.family
@@ -72,6 +89,10 @@ def row_name(study: Study, row: int) -> str:
     dataset, group = study.dataset[row], study.group[row]
     label = study.scenario.label("datasets", dataset)
     return f"{label}: {group}" if group else f"{label}, pooled" if dataset in study.groups else label
+
+
+def group_names(study: Study, rows: Iterable[int]) -> str:
+    return listing([f"“{study.group[row]}”" for row in rows])
 
 
 def case_name(study: Study, case: Case) -> str:

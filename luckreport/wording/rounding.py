@@ -106,10 +106,8 @@ def _power_of_ten(number: Decimal) -> str:
 
 def _places(value: float, least: int) -> int:
     """Decimal places that show two digits of a probability's distance from 0 or 1, if that is small."""
-    distance = min(value, 1 - value)
-    if distance <= 0 or _magnitude(distance) >= -3:
-        return least
-    return max(least, 1 - _magnitude(distance))
+    distance = value if value <= 0.999 else 1 - value
+    return max(least, 1 - _magnitude(distance)) if distance > 0 else least
 
 
 def _probability(value: float, places: int, mode: str, accuracy: float, decimals_down_to: float) -> str:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from luckreport.analysis import quantities
+from luckreport.analysis import quantities, summaries
 from luckreport.families.base import State
+from luckreport.inference.conflict import Grade
 from luckreport.report.blocks import Heading, Inline, paragraph
 from luckreport.report.material import Material, Section, graded, table
 from luckreport.wording import phrases, rounding
@@ -14,17 +15,24 @@ def _remarks(m: Material) -> str:
     for _, fit, case, prior in m.pairs():
         found, name = fit.conflict.take(case.row), m.prior_name(prior)
         surprising = found.tail_upper < m.scenario.alpha
-        if found.grade in ("mild", "strong") and fit.prior.n0.lower == fit.prior.n0.upper:
+        if found.grade == Grade.STRONG and fit.prior.n0.lower == fit.prior.n0.upper:
             fixed[name] = None
-        if surprising and found.grade == "none":
+        if surprising and found.grade == Grade.NONE:
             silent[name] = None
-        shapes = m.family.as_textbook(State(*fit.hdi.upper_at.take(0)[::2])).parameters
-        if any(
-            0 < shapes[key] < (0.2 if surprising else 0.02) for key in ("shape", "a", "b") if key in shapes
+        member = fit.hdi.upper_at.take(0)
+        shapes = m.family.as_textbook(State(member.n0, member.tau0, member.sd0)).parameters
+        if (
+            found.grade
+            and fit.prior.regions[0].knots[0] > 0
+            and any(
+                0 < shapes[key] < (0.2 if surprising else 0.02)
+                for key in ("shape", "a", "b")
+                if key in shapes
+            )
         ):
             vague[name] = None
     remarks = {
-        "The strength n₀ is fixed in {}, so the posterior cannot widen in response to conflict.": fixed,
+        "The strength n₀ is fixed in {}, so conflict cannot widen Δy, the posterior range of y.": fixed,
         (
             "A shape far below 1, as in {}, is not vague: it puts nearly all mass at the edge, so almost "
             "any data are surprising."
@@ -43,7 +51,7 @@ def _conflicts(m: Material) -> Section:
         row, found = case.row, fit.conflict.take(case.row)
         share = (
             rounding.percent_span(*(1 - fit.data_weight[::-1, row]))
-            if fit.prior.n0.lower >= 0
+            if fit.prior.regions[0].has_y0
             else rounding.MISSING
         )
         cells: list[Inline] = [*names, share, "" if fit.prior.is_single else rounding.up(fit.delta_y[row])]
@@ -72,19 +80,19 @@ def _conflicts(m: Material) -> Section:
         *["In spread"] * m.family.free_spread,
     ]
     caption = (
-        "The prior's share of the information is n₀ / (n₀ + n). Δy is the width of the posterior range of "
-        "y. Distance runs from the sample mean to the expected range. The tail probability is the prior "
-        "chance of data this extreme."
+        "The prior's share is n₀ / (n₀ + n), its weight against the sample mean, if there is one. Δy is the "
+        "width of the posterior range of y. Distance runs from the sample mean to the expected range. The "
+        "tail probability is the prior chance of data this extreme. A prior that claims next to nothing has "
+        "no grade."
     )
     yield table(caption, header, rows)
 
 
 def _evidence(m: Material) -> Section:
-    study, (primary, *others) = m.study, m.scenario.priors
-    rows = []
+    study, rows = m.study, []
     for names, case, prior in m.by_dataset():
-        mine, theirs = (study.fit(name).log_occam.take(case.row) for name in (prior, primary))
-        logs = np.array([mine.lower - theirs.upper, mine.upper - theirs.lower])
+        primary = study.priors_of(case.row)[0]
+        logs = np.array(summaries.log_bayes_factor(study, prior, primary, case.row))
         factor = rounding.span(*np.exp(logs))
         if np.isfinite(logs).all() and np.abs(logs).max() > 600:  # beyond floating-point range
             factor = f"exp({rounding.span(*logs)})"
@@ -96,13 +104,13 @@ def _evidence(m: Material) -> Section:
                 "" if prior == primary else factor,
             ]
         )
-    caption = "How well each prior predicted the data." + (
-        " A Bayes factor above 1 favours the prior in that row." if others else ""
-    )
+    caption = "How well each prior predicted the data."
+    compared = [priors[0] for row in study.leading if len(priors := study.priors_of(row)) > 1]
+    if compared:
+        caption += " A Bayes factor above 1 favours the prior in that row."
+    against = m.prior_name(compared[0]) if len(set(compared)) == 1 else "the data's first prior"
     yield table(
-        caption,
-        ["Data", "Prior", "Log marginal likelihood", f"Bayes factor against {m.prior_name(primary)}"],
-        rows,
+        caption, ["Data", "Prior", "Log marginal likelihood", f"Bayes factor against {against}"], rows
     )
 
 

@@ -4,11 +4,17 @@ import numpy as np
 
 from luckreport.analysis import contrasts
 from luckreport.figures.common import figure_name
+from luckreport.inference.contrast import ACCURACY
 from luckreport.report.blocks import Heading, paragraph
 from luckreport.report.material import Material, Section, graded, member_words, table
 from luckreport.report.sections.questions import probability_words, threshold_words
-from luckreport.report.sections.tipping import tipping_blocks
+from luckreport.report.sections.tipping import discount_sentences, tipping_blocks
 from luckreport.wording import phrases, rounding
+
+
+def contrast_probability(m: Material, name: str) -> str:
+    lower, upper = m.study.get(contrasts.answers)[name].probability
+    return rounding.probability(lower, upper, m.scenario.contrasts[name].threshold, ACCURACY)
 
 
 def contrast_sentence(m: Material, name: str) -> str:
@@ -19,6 +25,15 @@ def contrast_sentence(m: Material, name: str) -> str:
     )
     if np.isnan(answer.probability).any():
         return f"{arms} One of them is improper, so they cannot be compared yet."
+    event = phrases.contrast_words(m.scenario, contrast)
+    value = probability_words(contrast_probability(m, name))
+    if not contrast.has_data:
+        rule = (
+            f" Once there are data, the rule asks for {rounding.exact(contrast.threshold)}."
+            if contrast.threshold
+            else ""
+        )
+        return f"{arms} Before any data, under the priors alone, the probability that {event} {value}.{rule}"
     (a, b), (prior_a, prior_b) = (
         answer.members,
         (m.scenario.priors[arm.prior] for arm in (contrast.a, contrast.b)),
@@ -27,8 +42,7 @@ def contrast_sentence(m: Material, name: str) -> str:
         f"(a: {member_words(a.take(i), prior_a)}; b: {member_words(b.take(i), prior_b)})" for i in (0, 1)
     )
     outcome = threshold_words(answer.verdict, contrast.threshold, below, above)
-    value = probability_words(answer.probability[0], answer.probability[1], contrast.threshold)
-    return f"{arms} The probability that {phrases.contrast_words(m.scenario, contrast)} {value}{outcome}."
+    return f"{arms} The probability that {event} {value}{outcome}.{discount_sentences(m, name)}"
 
 
 def section(m: Material) -> Section:
@@ -46,7 +60,7 @@ def section(m: Material) -> Section:
         yield from m.figure(figure, "The band of the contrast's distribution function", caption)
         levels = [f"Central {rounding.percent(level)} intervals" for level in m.scenario.levels[:3]]
         row = [
-            rounding.probability(answer.probability[0], answer.probability[1], contrast.threshold),
+            contrast_probability(m, name),
             rounding.span(
                 answer.mean[0], answer.mean[1], np.nan_to_num(np.ptp(answer.central[0]), nan=np.inf)
             ),
@@ -59,5 +73,7 @@ def section(m: Material) -> Section:
             f"Verdict at {rounding.exact(contrast.threshold or 0)}",
         ]
         caption = f"{phrases.contrast_axis(m.scenario, contrast)}, over all pairs of priors."
+        if not contrast.has_data:
+            caption += " All of this is before any data."
         yield table(caption, header, [[*row, graded(answer.verdict)]], 0)
         yield from tipping_blocks(m, name)

@@ -1,10 +1,10 @@
 """Datasets that are split into groups: one sorted plot and one table each."""
 
-from luckreport.analysis import checks, groups
+from luckreport.analysis import checks, groups, verdicts
+from luckreport.analysis.groups import Overview
 from luckreport.figures.common import figure_name
-from luckreport.inference.bounds import verdict
 from luckreport.inference.misfit import LEVEL, Spread
-from luckreport.report.blocks import Heading, Inline, paragraph
+from luckreport.report.blocks import Heading, Inline, Run, Table, paragraph
 from luckreport.report.material import (
     Material,
     Section,
@@ -22,7 +22,7 @@ def p_value(p: float, replicates: int) -> str:
     """A simulated p-value cannot be told from anything below its floor."""
     if replicates and p <= 2.01 / (replicates + 1):
         return f"p ≤ {rounding.up(max(p, 0.001))}".rstrip("0")
-    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+    return f"p = {p:.2g}" if p >= 0.001 else f"p = {rounding.probability(p)}".replace("= <", "<")
 
 
 def _shared(check: Spread | None) -> str:
@@ -37,74 +37,82 @@ def _shared(check: Spread | None) -> str:
     return f"{text}, so they could share one."
 
 
+def conflict_tallies(m: Material, overview: Overview, most: int) -> str:
+    """Which groups conflict with which prior, beside what chance gives."""
+    said, expected = [], 0.0
+    for (prior, component), tally in overview.tallies.items():
+        grades = {"strong": tally.strong, "partial": tally.partial}
+        parts = [
+            f"{grade} in {len(rows):,} ({phrases.group_names(m.study, rows)})"
+            for grade, rows in grades.items()
+            if len(rows)
+        ]
+        if parts:
+            subject = m.prior_name(prior) + (f" on {component}" if component else "")
+            graded = phrases.counted(tally.graded, "groups")
+            said.append(f"Of {graded}, the conflict with {subject} is {' and '.join(parts)}.")
+            expected = max(expected, tally.graded * m.scenario.alpha)
+    if not said:
+        return "No group conflicts with its priors." if overview.tallies else ""
+    if len(said) > most:
+        said[most:] = ["conflict.csv has those with other priors."]
+    average = rounding.exact(expected, 2)
+    chance = f"Under a prior that is right, the average number of strong conflicts is at most {average}."
+    return " ".join([*said, chance] if expected >= 0.5 else said)
+
+
+def _answer_cell(m: Material, name: str, row: int) -> Run:
+    lower, upper, outcome = (part[row] for part in m.study.get(verdicts.overall)[name])
+    text = rounding.probability(lower, upper, m.scenario.questions[name].threshold)
+    return graded(outcome)._replace(text=f"{text} ({outcome.replace('_', ' ')})" if outcome else text)
+
+
+def _table(m: Material, name: str, overview: Overview, under: str) -> Table:
+    study, scenario, rows = m.study, m.scenario, []
+    # Questions on which a group falls short are never those left out.
+    shortfalls = study.get(verdicts.shortfalls)
+    questions = sorted(scenario.questions, key=lambda question: (question, name) not in shortfalls)[:2]
+    pool = [study.pooled[name]] if study.pooled[name] in study.leading else []
+    for row in [*overview.shown, *pool]:
+        fit = study.primary_fit(row, overview.component)
+        cells: list[Inline] = [
+            study.group[row] or "All, pooled",
+            rounding.exact(fit.sample.n[row], 6),
+            rounding.number(fit.mle[row], width_of(fit, row)),
+            estimate_text(fit, row),
+            interval_text(fit, row),
+            graded(fit.grade[row]),
+        ]
+        rows.append(cells + [_answer_cell(m, question, row) for question in questions])
+    header = ["Group", "n", "Data alone", "Range of posterior means", f"Union of {m.level} HDIs", "Conflict"]
+    header += [f"Probability: {scenario.label('questions', question)}" for question in questions]
+    caption = f"{phrases.parameter_axis(scenario)} under {under}."
+    if questions and len(scenario.priors) > 1:
+        caption += " Probabilities range over all of a group's priors."
+    return table(f"{caption} The CSV tables have every group under each of its priors.", header, rows, 1)
+
+
 def section(m: Material) -> Section:
-    study, scenario, prior = m.study, m.scenario, next(iter(m.scenario.priors))
+    study = m.study
     if study.groups:
         yield Heading("Groups", "groups")
     for name, overview in study.get(groups.overviews).items():
-        fit, count = study.fit(prior, overview.component), len(study.groups[name])
-        yield Heading(
-            scenario.label("datasets", name) + (f": {overview.component}" if overview.component else ""),
-            figure_name("groups", name),
-            2,
-        )
-        tally = "; ".join(
-            f"{m.prior_name(p)}, {strong:,} strong and {mild:,} mild"
-            for p, (strong, mild) in list(overview.grades.items())[:8]
-        )
-        conflicts = (
-            f"Conflicts among the {count:,} groups: {tally}. If a prior were right, chance alone would give "
-            f"up to {rounding.exact(count * scenario.alpha, 2)} strong ones. "
-        )
-        yield paragraph(
-            conflicts * bool(tally) + _shared(study.get(checks.group_checks)[name, overview.component])
-        )
+        figure, count = figure_name("groups", name), len(study.groups[name])
+        title = m.scenario.label("datasets", name) + (f": {overview.component}" if overview.component else "")
+        yield Heading(title, figure, 2)
+        shared = _shared(study.get(checks.group_checks)[name, overview.component])
+        yield paragraph(f"{conflict_tallies(m, overview, most=8)} {shared}".strip())
+        primary, *others = dict.fromkeys(study.priors_of(row)[0] for row in overview.shown)
+        under = "its own primary prior" if others else m.prior_name(primary)
         which = "Each group"
         if len(overview.shown) < count:
             which = (
-                f"The {len(overview.shown)} most notable of {count:,} groups (the most surprising, the "
-                "lowest and the highest)"
+                f"The {len(overview.shown)} most notable of {count:,} groups (the lowest, the highest, and "
+                "the first of any that conflict strongly or fail where the pool does not), each"
             )
         caption = (
-            f"{which} under {m.prior_name(prior)}, sorted. "
-            f"{FOREST.format(level=m.level, stage='posterior')} The dashed line is the pooled estimate."
+            f"{which} under {under}, sorted. {FOREST.format(level=m.level, stage='posterior')} The dashed "
+            "line is the estimate from the pooled data alone."
         )
-        yield from m.figure(
-            figure_name("groups", name), "Sorted HDI unions of the groups in the next table", caption
-        )
-        asked, rows = list(scenario.questions.items())[:2], []
-        for row in [*overview.shown, study.pooled[name]]:
-            cells: list[Inline] = [
-                study.group[row] or "All, pooled",
-                rounding.exact(fit.sample.n[row], 6),
-                rounding.number(fit.mle[row], width_of(fit, row)),
-            ]
-            cells += [estimate_text(fit, row), interval_text(fit, row), graded(fit.conflict.grade[row])]
-            for key, question in asked:
-                ends = study.answers[prior, key].take(row)[:2]
-                tone = graded(str(verdict(*ends, question.threshold))).tone
-                word = f" ({str(verdict(*ends, question.threshold)).replace('_', ' ')})" if tone else ""
-                cells.append(
-                    graded("")._replace(
-                        text=rounding.probability(*ends, question.threshold) + word, tone=tone
-                    )
-                )
-            rows.append(cells)
-        header = [
-            "Group",
-            "n",
-            "Data alone",
-            "Range of posterior means",
-            f"Union of {m.level} HDIs",
-            "Conflict",
-        ]
-        header += [f"Probability: {scenario.label('questions', key)}" for key, _ in asked]
-        yield table(
-            (
-                f"{phrases.parameter_axis(scenario)} under {m.prior_name(prior)}. The CSV tables have every "
-                "group under every prior."
-            ),
-            header,
-            rows,
-            1,
-        )
+        yield from m.figure(figure, "Sorted HDI unions of the groups in the next table", caption)
+        yield _table(m, name, overview, "each group's primary prior" if others else under)

@@ -1,27 +1,42 @@
 """The priors and the data, echoed back."""
 
+from itertools import product
+
 import numpy as np
 
 from luckreport.analysis import predictions
-from luckreport.analysis.fit import Fit
 from luckreport.families.base import State
+from luckreport.priors.region import PriorSet
 from luckreport.report.blocks import Bullets, Heading, Inline, Run, paragraph, runs
 from luckreport.report.material import Material, Section, interval_text, span_text, table, y_width
 from luckreport.wording import phrases, rounding
 
 
-def _textbook(m: Material, fit: Fit) -> str:
-    members = []
-    for region in fit.prior.regions:
-        s, y = region.outline(200 if not fit.prior.is_rectangle else 2)
-        members += [np.broadcast_arrays(region.weight * s, s * y, sd0) for sd0 in region.sd0]
-    named = m.family.as_textbook(State(*np.hstack(members)))
-    if not all(np.isfinite(values).all() for values in named.parameters.values()):
-        return "flat"
-    ranges = ", ".join(
-        f"{name} = {rounding.stated(v.min(), v.max())}" for name, v in named.parameters.items()
+def _textbook(m: Material, member: State) -> str:
+    named = m.family.as_textbook(member)
+    values = ", ".join(
+        f"{name} = {rounding.stated(value, value)}" for name, value in named.parameters.items()
     )
-    return f"{named.variable} ~ {named.name}({ranges})"
+    return f"{named.name}({values})"
+
+
+def _corners(prior: PriorSet) -> list[State]:
+    """The members that a rectangle is spanned by, if they are few. Ranges of each textbook parameter would
+    suggest members that the set lacks.
+    """
+    if not prior.is_rectangle or prior.n0.lower == 0 or prior.sd0.lower < prior.sd0.upper:
+        return []
+    return [State(n0, n0 * y0, prior.sd0.lower) for n0, y0 in dict.fromkeys(product(prior.n0, prior.y0))]
+
+
+def _in_textbook_form(m: Material, prior: PriorSet) -> str:
+    corners = [_textbook(m, member) for member in _corners(prior)]
+    named = m.family.as_textbook(State(1.0, 0.5, 1.0))
+    if len(corners) == 1:
+        return f"In textbook form, {named.variable} ~ {corners[0]}."
+    if len(corners) == 2:
+        return f"In textbook form, {named.variable} runs from {corners[0]} to {corners[1]}."
+    return f"Each member is a {named.name} distribution for {named.variable}."
 
 
 def _in_words(m: Material, prior: str) -> str:
@@ -50,7 +65,11 @@ def _in_words(m: Material, prior: str) -> str:
         )
         text += f"It is worth {worth}{expects}{spread}."
         if not family.by_category:
-            text += f" In textbook form, {_textbook(m, fit)}."
+            text += f" {_in_textbook_form(m, fit.prior)}"
+    if any(data.pooled.timed.any() for data in m.scenario.datasets.values()):
+        (complete, censored), _ = fit.prior.n0_for(np.array([False, True]))
+        if complete != censored:
+            text += " For a censored sample it is Gamma(1/2, 0) for the rate, as for a count of events."
     if fit.split_hdi[0]:
         text += (
             " Some of its densities are U-shaped, so their HDI is two pieces; tables give the hull, 0 to 1."
@@ -68,7 +87,10 @@ def _priors(m: Material) -> Section:
     )
     for prior, component, fit in study.fits():
         row: list[Inline] = [m.prior_cell(prior) if component == study.components[0] else "", component]
-        row += [_textbook(m, fit) if component else "", rounding.stated(*fit.prior.n0)]
+        row += [
+            _textbook(m, _corners(fit.prior)[0]) if component and fit.prior.is_single else "",
+            rounding.stated(*fit.prior.n0),
+        ]
         row += [
             rounding.MISSING if np.isnan(fit.prior.y0.lower) else rounding.stated(*fit.prior.y0),
             interval_text(fit, 0),
@@ -120,7 +142,7 @@ def _datasets(m: Material) -> Section:
         "Rows used",
         f"n ({m.family.n_words})",
         "Total τ",
-        phrases.capital(m.family.y_words),
+        phrases.capital(phrases.observed_words(m.scenario)),
     ]
     if study.pooled:
         yield table("The data, and the sufficient statistics that they shrink to.", header, rows, 4)

@@ -4,15 +4,15 @@ from functools import partial
 
 import numpy as np
 
-from luckreport.analysis import tipping
+from luckreport.analysis import decisions
 from luckreport.report.blocks import Bullets, Formula, Fraction, Heading, Run, paragraph, runs
-from luckreport.report.material import Material, Section, y_width
+from luckreport.report.material import Material, Section, strength_of, y_width
 from luckreport.wording import phrases, rounding
 
 
 def _worked(m: Material) -> Section:
     case = m.study.cases[0]
-    fits = {prior: m.study.fit(prior, case.component) for prior in m.scenario.priors}
+    fits = {prior: m.study.fit(prior, case.component) for prior in m.study.priors_of(case.row)}
     usable = [prior for prior, fit in fits.items() if not np.isnan(fit.prior.y0.lower)]
     if not case.row or not usable:
         return
@@ -27,7 +27,7 @@ def _worked(m: Material) -> Section:
         if fit.prior.is_single
         else [("lowest yₙ", y.lower_at, y.lower), ("highest yₙ", y.upper_at, y.upper)]
     ):
-        n0 = brief(member.n0)
+        n0 = brief(strength_of(member.n0, fit.prior))
         fraction = Fraction(
             f"{n0} × {brief(member.y0)} + {brief(sample.tau)}",
             f"{n0} + {brief(sample.n)}",
@@ -54,11 +54,11 @@ def _terms(m: Material) -> dict[str, str]:
     }
     if m.study.pooled:
         terms["Conflict"] = (
-            "none if the sample mean lies in the range of y₀; strong if it lies outside and the two-sided "
-            f"prior predictive tail probability is below {alpha} for every prior in the set; otherwise "
-            "mild. Where y₀ or the sample mean does not exist, the tail probability alone decides."
+            f"a prior is surprised if its two-sided prior predictive tail probability is below {alpha}. The "
+            "conflict is strong if all priors of a set are, and partial if all priors of some strengths are. "
+            "There is none otherwise, or if the sample mean lies in the range of y₀."
         )
-    if any(decision.verdict for decision in m.study.get(tipping.decisions)):
+    if any(decision.verdict for decision in m.study.get(decisions.decisions)):
         terms["Verdict"] = (
             "met if the lower probability reaches the threshold, not met if the upper one falls short, and "
             "otherwise it depends on the prior."

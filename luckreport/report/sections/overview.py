@@ -1,4 +1,4 @@
-"""Every prior against every dataset, in one table and one plot."""
+"""Each dataset under its priors, in one table and one plot."""
 
 from luckreport.analysis.study import SHOWN_CASES, SHOWN_PRIORS
 from luckreport.figures.ranges import FOREST_PAGES
@@ -20,7 +20,7 @@ def section(m: Material) -> Section:
             *names,
             estimate_text(fit, case.row),
             *(interval_text(fit, case.row, level=i) for i in range(len(levels))),
-            graded(fit.conflict.grade[case.row] or rounding.MISSING) if case.row else "",
+            graded(fit.grade[case.row] or rounding.MISSING) if case.row else "",
         ]
         for names, fit, case, _ in m.pairs()
     ]
@@ -45,7 +45,7 @@ def section(m: Material) -> Section:
         yield from m.figure(page, "Forest plot of the HDI unions in the overview table", caption)
     if (
         len(m.scenario.priors) > SHOWN_PRIORS
-        or len(study.cases) * len(m.scenario.priors) > SHOWN_CASES + 4
+        or len(rows) > SHOWN_CASES + 4
         or len(study.cases) >= SHOWN_CASES
     ):
         yield paragraph(

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from luckreport.analysis import verdicts
+from luckreport.analysis.verdicts import Shortfall
 from luckreport.figures.common import figure_name
-from luckreport.inference.bounds import verdict
+from luckreport.inference.bounds import Member, verdict
 from luckreport.report.blocks import Heading, Table, paragraph
 from luckreport.report.material import Material, Section, graded, member_words, table
-from luckreport.report.sections.tipping import tipping_blocks
+from luckreport.report.sections.tipping import discount_sentences, tipping_blocks
 from luckreport.wording import phrases, rounding
 
 
@@ -20,61 +22,71 @@ def threshold_words(outcome: str, threshold: float | None, below: str, above: st
     return f", so the threshold of {needed} is {phrases.VERDICTS[outcome]}"
 
 
-def overall(m: Material, name: str, row: int) -> tuple[float, float, str, str]:
-    """Across all priors: the lower and upper probability, and the priors that attain them."""
-    found = {p: b for p in m.scenario.priors if not np.isnan((b := m.study.answers[p, name].take(row)).lower)}
-    if not found:
-        return np.nan, np.nan, "", ""
-    low, high = (
-        min(found, key=lambda p: float(found[p].lower)),
-        max(found, key=lambda p: float(found[p].upper)),
-    )
-    categories = m.scenario.questions[name].categories
-    below, above = (
-        m.prior_name(p)
-        + (
-            ""
-            if m.scenario.priors[p].is_single
-            else f" at {member_words(member, m.study.fit(p, categories).prior)}"
-        )
-        for p, member in ((low, found[low].lower_at), (high, found[high].upper_at))
-    )
-    return float(found[low].lower), float(found[high].upper), below, above
+def _attaining(m: Material, name: str, row: int) -> tuple[str, str]:
+    """The priors that give the lowest and the highest probability, in words."""
+    bounds = {prior: m.study.answers[prior, name].take(row) for prior in m.study.priors_of(row)}
+    proper = [prior for prior in bounds if not np.isnan(bounds[prior].lower)]
+    low = min(proper, key=lambda prior: float(bounds[prior].lower))
+    high = max(proper, key=lambda prior: float(bounds[prior].upper))
+
+    def words(prior: str, member: Member) -> str:
+        own = m.study.fit(prior, m.scenario.questions[name].categories).prior
+        return m.prior_name(prior) + ("" if own.is_single else f" at {member_words(member, own)}")
+
+    return words(low, bounds[low].lower_at), words(high, bounds[high].upper_at)
 
 
-def probability_words(lower: float, upper: float, threshold: float | None) -> str:
-    value = rounding.probability(lower, upper, threshold)
+def probability_words(value: str) -> str:
     return f"ranges from {value}" if " to " in value else f"is {value}"
+
+
+def shortfall_words(m: Material, shortfall: Shortfall) -> str:
+    """Such as: is not met for “D”, and depends on the prior for “B” and “C”."""
+    kinds = {"is not met": shortfall.not_met, "depends on the prior": shortfall.undecided}
+    parts = [
+        f"{words} for {phrases.group_names(m.study, rows)}" for words, rows in kinds.items() if len(rows)
+    ]
+    return ", and ".join(parts)
+
+
+def _answer(m: Material, name: str, row: int) -> str:
+    """What follows "the probability that…"."""
+    asked, priors = m.scenario.questions[name], m.study.priors_of(row)
+    lower, upper, outcome = (part[row] for part in m.study.get(verdicts.overall)[name])
+    if np.isnan(lower):
+        return "does not exist, since the distribution is improper"
+    across = ""
+    if any(np.isnan(m.study.answers[prior, name].lower[row]) for prior in priors):
+        across = " across the priors that give a proper distribution"
+    elif len(priors) < len(m.scenario.priors):
+        across = f" under {phrases.listing([m.prior_name(prior) for prior in priors])}"
+    elif len(priors) > 1:
+        across = " across all priors"
+    value = probability_words(rounding.probability(lower, upper, asked.threshold))
+    return value + across + threshold_words(outcome, asked.threshold, *_attaining(m, name, row))
 
 
 def question_sentence(m: Material, name: str, most: int = 2) -> str:
     study, asked, parts = m.study, m.scenario.questions[name], list[str]()
-    rows = list(study.pooled.values()) or [0]
-    found = {row: overall(m, name, row) for row in rows}
+    rows, outcomes = study.leading or [0], study.get(verdicts.overall)[name].verdict
     # A dataset with another verdict is never among those left out.
-    telling = {
-        str(verdict(found[row][0], found[row][1], asked.threshold)): row for row in reversed(rows)
-    }.values()
-    shown = sorted([*dict.fromkeys([*telling, *rows])][: max(most, len(telling))])
+    shown = [rows[place] for place in phrases.telling(outcomes[rows].tolist(), most)]
     for row in shown:
-        lower, upper, below, above = found[row]
-        subject = "it" if parts else f"the probability that {phrases.question_words(m.scenario, asked)}"
-        place = (
-            f"for {phrases.row_name(study, row)}, " * (len(rows) > 1 or bool(study.groups))
-            if row
-            else "before any data, "
-        )
-        value = "does not exist, since the distribution is improper"
-        if not np.isnan(lower):
-            across = " across all priors" * (not parts and len(m.scenario.priors) > 1)
-            if any(np.isnan(study.answers[prior, name].lower[row]) for prior in m.scenario.priors):
-                across = " across the priors that give a proper distribution"
-            value = probability_words(lower, upper, asked.threshold) + across
-        outcome = threshold_words(str(verdict(lower, upper, asked.threshold)), asked.threshold, below, above)
-        parts.append(phrases.capital(f"{place}{subject} {value}{outcome}."))
-    return " ".join(parts) + (
-        f" Its table has {len(rows) - len(shown):,} more." if len(rows) > len(shown) else ""
-    )
+        subject = f"the probability that {phrases.question_words(m.scenario, asked)}"
+        if parts:
+            subject = "the probability"
+        if not row:
+            subject = f"before any data, {subject}"
+        elif len(rows) > 1 or study.groups:
+            subject = f"for {phrases.row_name(study, row)}, {subject}"
+        text = phrases.capital(f"{subject} {_answer(m, name, row)}.")
+        shortfall = study.get(verdicts.shortfalls).get((name, study.dataset[row]))
+        if shortfall and not study.group[row]:
+            text += f" Group by group, the verdict {shortfall_words(m, shortfall)}."
+        parts.append(text + discount_sentences(m, name, row))
+    if len(rows) > len(shown):
+        parts.append(f"Its table has {len(rows) - len(shown):,} more.")
+    return " ".join(parts)
 
 
 def _table(m: Material, name: str) -> Table:
@@ -88,8 +100,8 @@ def _table(m: Material, name: str) -> Table:
             "" if own.is_single else member_words(member, own) for member in (found.lower_at, found.upper_at)
         ]
         rows.append([*cells, graded(str(verdict(found.lower, found.upper, asked.threshold)))])
-    verdicts = f"Verdict at {rounding.exact(asked.threshold or 0)}"
-    header = ["Data", "Prior", "Before data", "Probability", "Lowest at", "Highest at", verdicts]
+    verdict_at = f"Verdict at {rounding.exact(asked.threshold or 0)}"
+    header = ["Data", "Prior", "Before data", "Probability", "Lowest at", "Highest at", verdict_at]
     return table(
         f"Lower and upper probability that {phrases.question_words(m.scenario, asked)}.", header, rows
     )

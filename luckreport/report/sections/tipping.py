@@ -1,74 +1,165 @@
 """Which priors would reverse a verdict. Questions and contrasts share this."""
 
-import numpy as np
+import math
 
-from luckreport.analysis import tipping
-from luckreport.analysis.tipping import Decision, Map
-from luckreport.fields import Span
+from luckreport.analysis import tipping_points
+from luckreport.analysis.decisions import Decision
+from luckreport.analysis.tipping_points import Expectations, Reversal, TippingPoints, Turns
 from luckreport.figures.common import figure_name
-from luckreport.report.blocks import Bullets, led
-from luckreport.report.material import Material, Section
+from luckreport.priors.region import PriorSet
+from luckreport.report.blocks import Bullets, led, paragraph
+from luckreport.report.material import Material, Section, strength_of
 from luckreport.wording import phrases, rounding
 
+_MOST = 8
 
-def _limits(span: Span, frame: Span, width: float) -> str:
-    """The ends of a range that lie inside the frame."""
-    lower = [f"more than {rounding.down(span.lower, width)}"] * (
-        not rounding.is_point(span.lower, frame.lower)
+
+def _claim(decision: Decision) -> str:
+    """What is true on one side of a turn."""
+    return "the threshold is met" if decision.verdict == "undecided" else "it holds"
+
+
+def _points(turns: Turns) -> list[str]:
+    """Rounded towards the side on which the claim is true."""
+    gaps = [abs(value - other) for value in turns.values for other in turns.values if other != value]
+    width = 10 * min(gaps, default=math.inf)
+    return [
+        (rounding.down if turns.holds_before(i) else rounding.up)(value, width)
+        for i, value in enumerate(turns.values)
+    ]
+
+
+def _stretches(turns: Turns) -> str:
+    """Such as "below 2 and between 10 and 30"."""
+    points, found = _points(turns), []
+    for i in range(0 if turns.holds_at_first else 1, len(points) + 1, 2):
+        if i == 0:
+            found.append(f"below {points[0]}")
+        elif i == len(points):
+            found.append(f"above {points[-1]}")
+        else:
+            found.append(f"between {points[i - 1]} and {points[i]}")
+    return phrases.listing(found, len(found))
+
+
+def _discount_clause(decision: Decision, turns: Turns) -> str:
+    if not turns.values:
+        effect = "changes this verdict" if turns.holds_at_first else "makes the verdict met"
+        return f"no degree of borrowing, from none to all, {effect}."
+    if len(turns.values) > 1:
+        where = f"only at discounts {_stretches(turns)}"
+        return f"the verdict turns more than once as more is borrowed: {_claim(decision)} {where}."
+    keeping, losing = ("less", "more") if turns.holds_at_first else ("more", "less")
+    return (
+        f"the verdict turns at a discount of {_points(turns)[0]}: {_claim(decision)} if {keeping} of the "
+        f"prior's strength is borrowed, but not if {losing} is."
     )
-    upper = [f"less than {rounding.up(span.upper, width)}"] * (not rounding.is_point(span.upper, frame.upper))
-    return " but ".join(lower + upper)
 
 
-def _sentence(m: Material, decision: Decision, found: Map) -> str:
-    if decision.verdict == "undecided" and decision.arm:
-        if found.reached.any():
-            return "With a prior from the unshaded area in this arm, the threshold would be met."
-        return "No prior in the plotted range for this arm alone makes the verdict met."
-    if decision.verdict == "undecided":
-        return "Some priors of the set reach the threshold, and some do not."
-    width, mean = found.y0_range.upper - found.y0_range.lower, f"the {m.family.y_words} to be"
-    if (flips := found.flips(decision.verdict == "met")) is None:
-        frame = f"n₀ {rounding.span(*found.n0_range)}, y₀ {rounding.span(*found.y0_range)}"
-        return f"No prior in the plotted range ({frame}) reverses the conclusion."
-    worth, expects = _limits(flips.n0, found.n0_range, np.inf), _limits(flips.y0, found.y0_range, width)
-    clauses = [f"expects {mean} {expects}"] * bool(expects) + [f"is worth {worth} {m.family.n_words}"] * bool(
-        worth
+def _strength_clause(m: Material, decision: Decision, turns: Turns, several: bool) -> str:
+    """`several` says that there is a range of expectations at each strength."""
+    claim, n_words = _claim(decision), m.family.n_words
+    if not turns.values and turns.holds_at_first:
+        return "the verdict holds at every strength."
+    if not turns.values:
+        aim = "the threshold is met" if decision.verdict == "undecided" else "the verdict holds"
+        return f"there is no strength at which {aim} under all such priors."
+    if len(turns.values) > 1:
+        where = f"only at strengths {_stretches(turns)} {n_words}"
+        return f"the verdict turns more than once: {claim} under all such priors {where}."
+    keeping, losing = ("weaker", "firmer") if turns.holds_at_first else ("firmer", "weaker")
+    sides = f"under {keeping} priors, but not under {losing} ones"
+    if several:
+        sides = f"under every {keeping} prior, but not under every {losing} one"
+    return f"the verdict turns at a strength of {_points(turns)[0]} {n_words}: {claim} {sides}."
+
+
+def _prior_words(reversal: Reversal, prior: PriorSet) -> str:
+    distance = min(abs(reversal.y0 - end) for end in prior.y0)
+    y0 = rounding.number(reversal.y0, 10 * distance)
+    return f"n₀ = {rounding.number(strength_of(reversal.n0, prior))} and y₀ = {y0}"
+
+
+def _expectation_sentence(m: Material, found: Expectations, prior: PriorSet) -> str:
+    if found.within:
+        return (
+            "Some priors that lie within the same ranges of strength and expectation, but outside the "
+            f"set, reverse it. The furthest has {_prior_words(found.within, prior)}."
+        )
+    strengths = "At the same strength" + ("s" if prior.n0.lower < prior.n0.upper else "")
+    limits = {}  # by the distance from the set
+    if below := found.below:
+        distance = prior.y0.lower - below.y0
+        limits[distance, -1] = (rounding.up(below.y0, 10 * distance), "below", below)
+    if above := found.above:
+        distance = above.y0 - prior.y0.upper
+        limits[distance, 1] = (rounding.down(above.y0, 10 * distance), "above", above)
+    if not limits:
+        return f"{strengths}, no expectation reverses it."
+    ends = [y0 for y0, _, _ in limits.values()]
+    held = f"from {ends[0]} to {ends[1]}" if below and above else f"{'down' if below else 'up'} to {ends[0]}"
+    y0, side, nearest = limits[min(limits)]
+    return (
+        f"{strengths}, it holds for any expected {m.family.y_words} {held}. The nearest prior that "
+        f"reverses it has n₀ = {rounding.brief(strength_of(nearest.n0, prior))} and y₀ just {side} {y0}."
     )
-    example = f"n₀ = {rounding.number(flips.example[0])} with y₀ = {rounding.number(flips.example[1], width)}"
-    if not clauses:
-        return f"Other priors would reverse the conclusion, such as {example}."
-    holds = f"In the plotted range, the conclusion holds unless the prior {' and '.join(clauses)}."
-    return f"{holds} Even then it takes a prior across the curve, such as {example}."
+
+
+def _sentences(m: Material, found: TippingPoints) -> str:
+    decision, said = found.decision, []
+    prior = m.study.fit(decision.prior, decision.categories).prior
+    if found.discount:
+        said.append(phrases.capital(_discount_clause(decision, found.discount)))
+    if found.strength:
+        several = prior.y0.lower < prior.y0.upper
+        subject = "With the same range of expectations" if several else "With the same expectation"
+        said.append(f"{subject}, {_strength_clause(m, decision, found.strength, several)}")
+    if found.expectation:
+        said.append(_expectation_sentence(m, found.expectation, prior))
+    if found.any_expectation:
+        said.append(f"Whatever a prior expects, {_strength_clause(m, decision, found.any_expectation, True)}")
+    if found.firmer:
+        said.append(f"A firmer prior can reverse it, from about {_prior_words(found.firmer, prior)}.")
+    return " ".join(said)
+
+
+def discount_sentences(m: Material, name: str, row: int | None = None) -> str:
+    """How much borrowing would turn a contrast's verdict, or a question's for one row."""
+    said = []
+    for found in m.study.get(tipping_points.searches):
+        decision = found.decision
+        if found.discount and decision.name == name and row in (None, decision.row):
+            place = f" in arm {decision.arm}" if decision.arm else ""
+            clause = _discount_clause(decision, found.discount)
+            said.append(f" Under {m.prior_name(decision.prior)}{place}, {clause}")
+    return "".join(said[:3])
 
 
 def tipping_blocks(m: Material, name: str) -> Section:
-    study, said = m.study, dict[tuple[str, str, str], list[str]]()
-    for decision, found in study.get(tipping.maps):
-        if decision.name == name and (decision.arm or not study.group[decision.row]):
+    study, items = m.study, []
+    for found in study.get(tipping_points.searches):
+        decision = found.decision
+        if decision.name == name and (text := _sentences(m, found)):
             place = f"Arm {decision.arm}" if decision.arm else phrases.row_name(study, decision.row)
-            key = (place, phrases.VERDICTS[decision.verdict], _sentence(m, decision, found))
-            said.setdefault(key, []).append(m.prior_name(decision.prior))
+            verdict = phrases.VERDICTS[decision.verdict]
+            items.append(led(f"{place} under {m.prior_name(decision.prior)} ({verdict}):", text))
+    if items:
+        yield Bullets(items[:_MOST])
+    if len(items) > _MOST:
+        yield paragraph(f"tipping_points.csv has the other {len(items) - _MOST:,}.", small=True)
     caption = (
-        "Each point is a prior that might have been chosen. On the curve the probability equals the "
-        "threshold; in the shaded area it falls short. The sets that were used are drawn in colour "
-        "(tipping.csv)."
+        "Each point is a prior that might have been chosen, and others lie beyond the frame. On the curve "
+        "the probability equals the threshold; in the shaded area it falls short. The sets that were used "
+        "are drawn in colour (tipping.csv)."
     )
     if name in m.scenario.contrasts:
         caption += " The other arm keeps its whole set."
-    if said:
-        items = [
-            led(f"{place} under {phrases.listing(priors, 2)} ({outcome}):", text)
-            for (place, outcome, text), priors in said.items()
-        ]
-        yield Bullets(items[:8])
     yield from m.figure(
         figure_name("tipping", name), "The curve of priors at which the verdict flips", caption
     )
-    caption = (
-        "The probability against the degree of borrowing. The shaded range is the discount that was used; "
-        "a dashed line is the threshold (borrowing.csv)."
-    )
+    caption = "The probability against the degree of borrowing (borrowing.csv). The discount used is shaded."
+    if (m.scenario.questions.get(name) or m.scenario.contrasts[name]).threshold:
+        caption += " The thin horizontal line is the threshold."
     yield from m.figure(
         figure_name("borrowing", name), "Probability against the degree of borrowing", caption
     )

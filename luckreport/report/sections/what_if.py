@@ -10,7 +10,7 @@ from luckreport.report.blocks import Heading, Inline
 from luckreport.report.material import Material, Section, table
 from luckreport.wording import phrases, rounding
 
-_ALONG = {"sample_mean": "Mean", "n": "n =", "tau": "τ ="}
+_ALONG = {"sample_mean": "τ/n =", "n": "n =", "tau": "τ ="}
 
 
 def _excerpt(m: Material, blocks: list[Block], along: str, bounded: str, what: str) -> Section:
@@ -36,9 +36,8 @@ def section(m: Material) -> Section:
         return
     yield Heading("What if", "what-if")
     caption = (
-        "Had the sample mean been different, at the same n. With a fixed n₀ the width Δy is flat: the "
-        "posterior is no more cautious under conflict. With a range of n₀ it opens once the mean leaves "
-        "the expected range."
+        "Had the sample mean been different, at the same n. With a fixed n₀ the width Δy is flat. With a "
+        "range of n₀ it opens once the mean leaves the expected range."
     )
     yield from m.figure("response", "Posterior bounds and their width against the sample mean", caption)
     what = "the posterior range of y at other sample means (response.csv has all)."

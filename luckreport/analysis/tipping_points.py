@@ -1,0 +1,221 @@
+"""Where a verdict turns as one thing about its prior changes: the discount, the strength or the expectation.
+
+Each search covers the whole domain of what changes, so that "nothing reverses it" is true as it stands.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from luckreport.analysis import decisions
+from luckreport.analysis.decisions import Decision, probability_under, rectangle
+from luckreport.analysis.study import Block, Study
+from luckreport.fields import Span
+from luckreport.inference import contrast
+from luckreport.inference.bounds import Member, margin
+from luckreport.numerics.arrays import Array, array
+from luckreport.numerics.roots import all_crossings, crossings
+from luckreport.priors.region import PriorSet
+
+_DECADES = 9  # beyond the sizes of prior and data; further out, a probability has reached its limit
+_REACHES = np.append(0, 100.0 ** np.arange(5))  # ends of the stretches of y0 searched, in natural steps
+
+
+class Turns(NamedTuple):
+    """Along a discount or a strength, the points between which the verdict holds and fails by turns.
+
+    For an undecided verdict, they are about `met`.
+    """
+
+    values: list[float]
+    holds_at_first: bool
+
+    def holds_before(self, index: int) -> bool:
+        return self.holds_at_first == (index % 2 == 0)
+
+
+class Reversal(NamedTuple):
+    """A prior at which the verdict turns."""
+
+    n0: float
+    y0: float
+
+
+class Expectations(NamedTuple):
+    """At the set's own strengths, the nearest reversal on each side of its range of y0."""
+
+    below: Reversal | None
+    above: Reversal | None
+    within: Reversal | None  # a set that is no rectangle leaves out some priors within its own ranges
+
+
+class TippingPoints(NamedTuple):
+    """None where a search does not apply."""
+
+    decision: Decision
+    discount: Turns | None = None
+    strength: Turns | None = None  # at the set's own range of y0
+    expectation: Expectations | None = None
+    # Where no expectation reverses it at the set's own strengths, one of these two:
+    any_expectation: Turns | None = None  # along the strength, for a bounded y0
+    firmer: Reversal | None = None  # for an unbounded y0
+
+
+def _log_grid(smallest: float, largest: float) -> Array:
+    """Steps of 0.5 where the prior and the data compete, and of a decade beyond."""
+    first, last = np.log(smallest / 100), np.log(largest * 100)
+    beyond = np.log(10) * np.arange(1, _DECADES - 1)
+    middle = np.linspace(first, last, min(int(2 * (last - first)) + 2, 80))
+    return np.concatenate([first - beyond[::-1], middle, last + beyond])
+
+
+class _Search:
+    def __init__(self, study: Study, decision: Decision) -> None:
+        self.study, self.decision = study, decision
+        fit = study.fit(decision.prior, decision.categories)
+        self.prior, self.sample = fit.prior, fit.sample.take(decision.row)
+
+    def _bound(self, prior: PriorSet) -> tuple[Array, Member]:
+        """The lead of the probability over the threshold, and the prior that attains it.
+
+        The lead is a log ratio, so that a narrow peak shows from afar.
+        """
+        decision = self.decision
+        probability, member = probability_under(self.study, decision, prior, decision.follows_upper)
+        threshold = decision.rule.threshold or np.nan
+        least = min(contrast.ACCURACY, threshold / 2) if decision.arm else 1e-300
+        lead = margin(probability, threshold) / threshold
+        return np.where(
+            lead > -0.5, np.log1p(lead), np.log(np.maximum(probability, least) / threshold)
+        ), member
+
+    def _holds(self, lead: Array) -> Array:
+        return np.asarray((lead >= 0) != self.decision.follows_upper)
+
+    def _rectangle(self, n0: tuple[Array, Array] | Span, y0: tuple[Array, Array] | Span) -> PriorSet:
+        return rectangle(self.study, self.decision, n0, y0)
+
+    def _turns(self, prior_at: Callable[[Array], PriorSet], log_grid: Array) -> Turns:
+        def lead(log_x: Array) -> Array:
+            return self._bound(prior_at(np.exp(log_x)))[0]
+
+        noise = contrast.ACCURACY if self.decision.arm else 0.0
+        found = all_crossings(lead, np.unique(log_grid)[None], noise=noise)
+        return Turns(np.exp(found.x).tolist(), bool(found.starts_true[0]) != self.decision.follows_upper)
+
+    def _peak_strength(self, prior: PriorSet) -> list[float]:
+        """The n0 at which an event with two ends is likeliest. A grid can step over so narrow a peak."""
+        if self.decision.rule.event.side:
+            return []
+        return [float(probability_under(self.study, self.decision, prior, True)[1].n0)]
+
+    def along_discount(self, full: PriorSet, used: Span) -> Turns:
+        # The borrowed strength competes with the data at about this share.
+        even = float(self.sample.n) / full.n0.upper if full.n0.upper > 0 and self.sample.n > 0 else 1.0
+        grid = _log_grid(min(even, 1.0), 1.0)
+        shares = [1.0, 0.999, *(share for share in used if share > 0)]
+        if full.n0.upper > 0:
+            peaks = self._peak_strength(full.discounted(Span(float(np.exp(grid[0])), 1.0)))
+            shares += [min(n0 / end, 1.0) for n0 in peaks for end in full.n0 if end > 0 and n0 > 0]
+        return self._turns(self.prior.borrowing, np.append(grid[grid < 0], np.log(shares)))
+
+    def along_strength(self, y0: Span) -> Turns:
+        sizes = [size for size in (*self.prior.n0, float(self.sample.n)) if size > 0]
+        grid = _log_grid(min(sizes), max(sizes))
+        peaks = self._peak_strength(self._rectangle(Span(*np.exp(grid[[0, -1]])), y0))
+        return self._turns(lambda n0: self._rectangle((n0, n0), y0), np.append(grid, np.log(sizes + peaks)))
+
+    def _stretch_ends(self, start: float, edge: float) -> Array:
+        """From one end of the set's y0 to that edge of the domain, in stretches that a search can span."""
+        if np.isfinite(edge):
+            return array([start, edge])
+        family, sample, n0 = self.study.family, self.sample, self.prior.n0.upper
+        noise = np.sqrt(family.variance(array(start)) / (n0 + sample.n))
+        noise *= np.nan_to_num(self.prior.sd0.upper, nan=1.0)
+        gaps = np.abs(array([sample.mean, *decisions.landmarks(self.study, self.decision)]) - start)
+        # What y0 must move by for yn to move by the largest of these.
+        step = (np.nanmax([noise, *gaps[np.isfinite(gaps)]], initial=0) or 1.0) * (1 + sample.n / n0)
+        return array(start + np.sign(edge) * step * _REACHES)
+
+    def _nearest_beyond(self, start: float, edge: float) -> Reversal | None:
+        """The probability has one peak along y0, so it crosses once on the way to a prior that reverses."""
+        ends = self._stretch_ends(start, edge)
+        stretches = (np.minimum(ends[:-1], ends[1:]), np.maximum(ends[:-1], ends[1:]))
+        lead, member = self._bound(self._rectangle(self.prior.n0, stretches))
+        if self._holds(lead).all():
+            return None
+        first = int(np.argmin(self._holds(lead)))
+
+        def bound_at(y0: Array) -> tuple[Array, Member]:
+            return self._bound(self._rectangle(self.prior.n0, (y0, y0)))
+
+        roots = crossings(lambda y0: bound_at(y0)[0], array([[ends[first], member.y0[first]]])).x
+        y0 = roots[0] if len(roots) else ends[first]  # the threshold is reached there, up to rounding
+        return Reversal(float(bound_at(array(y0))[1].n0), float(y0))
+
+    def along_expectation(self) -> Expectations:
+        if not self.prior.is_rectangle:
+            lead, member = self._bound(self._rectangle(self.prior.n0, self.prior.y0))
+            if not self._holds(lead):
+                return Expectations(None, None, Reversal(float(member.n0), float(member.y0)))
+        sides = zip(self.prior.y0, self.study.family.y_domain, strict=True)
+        below, above = (None if start == edge else self._nearest_beyond(start, edge) for start, edge in sides)
+        return Expectations(below, above, None)
+
+    def firmer_reversal(self) -> Reversal | None:
+        """Among the expectations from the set's own to the data, the event and any edge of the domain."""
+        marks = decisions.landmarks(self.study, self.decision)
+        values = array([*self.prior.y0, self.sample.mean, *marks, *self.study.family.y_domain])
+        y0 = Span(float(values[np.isfinite(values)].min()), float(values[np.isfinite(values)].max()))
+        n0 = next((n0 for n0 in self.along_strength(y0).values if n0 > self.prior.n0.upper), None)
+        if n0 is None:
+            return None
+        return Reversal(n0, float(self._bound(self._rectangle(Span(n0, n0), y0))[1].y0))
+
+
+def _tipping_points(study: Study, decision: Decision) -> TippingPoints:
+    search, found = _Search(study, decision), TippingPoints(decision)
+    prior, domain = search.prior, study.family.y_domain
+    if prior.undiscounted and prior.discount:
+        found = found._replace(discount=search.along_discount(prior.undiscounted, prior.discount))
+    if np.isnan(prior.y0.lower):
+        return found
+    if not prior.discount:
+        found = found._replace(strength=search.along_strength(prior.y0))
+    if decision.verdict == "undecided":
+        return found
+    expectation = search.along_expectation()
+    found = found._replace(expectation=expectation)
+    if any(expectation) or (prior.y0 == domain and found.strength):
+        return found
+    if np.isfinite(domain).all():
+        return found._replace(any_expectation=search.along_strength(Span(*domain)))
+    return found._replace(firmer=search.firmer_reversal())
+
+
+def searches(study: Study) -> list[TippingPoints]:
+    return [
+        _tipping_points(study, decision)
+        for decision in study.get(decisions.decisions)
+        if decision.verdict and decisions.is_reported(study, decision)
+    ]
+
+
+def tipping_points(study: Study) -> list[Block]:
+    blocks = []
+    for found in study.get(searches):
+        points = []  # along what, where, and whether the verdict holds below that
+        scans = {"discount": found.discount, "n0": found.strength, "n0_any_y0": found.any_expectation}
+        for along, turns in scans.items():
+            if turns:
+                points += [(along, value, turns.holds_before(i)) for i, value in enumerate(turns.values)]
+        if found.expectation:
+            sides = ((found.expectation.below, False), (found.expectation.above, True))
+            points += [("y0", reversal.y0, holds_below) for reversal, holds_below in sides if reversal]
+        verdict = "not_met" if found.decision.follows_upper else "met"
+        for along, value, holds_below in points:
+            holds = "below" if holds_below else "above"
+            columns = {"along": along, "value": value, "verdict": verdict, "holds": holds}
+            blocks.append(decisions.keys(study, found.decision) | columns)
+    return blocks
