@@ -77,7 +77,7 @@ HARD = {
     "no_data": {"family": "exponential", "priors": {"only": {"gamma": {"shape": 0.5, "rate": 10}}}},
     "improper": {
         "family": "exponential",
-        "priors": {"jeffreys": {"preset": "jeffreys"}},
+        "priors": {"flat": {"preset": "uniform"}},
         "datasets": {"running": {"failures": 0, "time": 400}},
         "questions": {"long": {"next": {"above": 100}, "threshold": 0.5}},
     },

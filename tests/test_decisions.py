@@ -188,7 +188,9 @@ def test_a_narrow_event_between_the_edges_of_a_wide_set():
 
 def test_an_improper_arm_gives_no_numbers():
     data = [{"failures": 0, "time": 10}, {"failures": 1, "time": 20}]
-    assert np.isnan(contrast({"family": "exponential"}, [JEFFREYS] * 2, data, "ratio", {"above": 1})).all()
+    assert np.isnan(
+        contrast({"family": "exponential"}, [{"preset": "uniform"}] * 2, data, "ratio", {"above": 1})
+    ).all()
 
 
 def test_verdicts():

@@ -201,8 +201,10 @@ def test_count_laws(law, reference):
     assert (law.tail(-1, False), law.tail(-1, True), law.mass(-1.0), law.tail(np.inf, False)) == (0, 1, 0, 1)
     assert k[0] < law.centre() < k[2]
     for width in (3, 70):
-        assert law.probability(Event(k[1], k[1] + width, True)) == close(masses[k[1] : k[1] + width].sum())
-    assert law.probability(Event(2, 3)) == 0
+        assert law.probability(Event(k[1], k[1] + width, includes_upper=False)) == close(
+            masses[k[1] : k[1] + width].sum()
+        )
+    assert law.probability(Event(2, 3, False, False)) == 0
 
 
 def test_a_count_beyond_the_whole_numbers_of_a_double():
@@ -217,11 +219,13 @@ def test_a_quantile_on_a_step():
 @pytest.mark.parametrize(
     ("event", "side", "counts"),
     [
-        (Event(2), 1, (3, np.inf)),
-        (Event(upper=2), -1, (-np.inf, 1)),
-        (Event(2, 5, True, True), 0, (2, 5)),
+        (Event(2), 1, (2, np.inf)),
+        (Event(2, includes_lower=False), 1, (3, np.inf)),
+        (Event(upper=2), -1, (-np.inf, 2)),
+        (Event(upper=2, includes_upper=False), -1, (-np.inf, 1)),
+        (Event(2, 5), 0, (2, 5)),
         (Event(1.5, 4.5), 0, (2, 4)),
-        (Event(1.5, 4.5, True, True), 0, (2, 4)),
+        (Event(1.5, 4.5, False, False), 0, (2, 4)),
     ],
 )
 def test_events(event, side, counts):

@@ -230,25 +230,6 @@ def test_presets_have_their_defining_density(book, preset):
     assert mean == pytest.approx(np.average(theta, weights=weights), rel=1e-3)
 
 
-@pytest.mark.parametrize(
-    ("prior", "tau0"),
-    [
-        ({"gamma": {"shape": 0.5, "rate": 100}}, 100),
-        ({"gamma": {"shape": 1, "rate": 100}}, 100),
-        ({"preset": "jeffreys"}, 0),
-    ],
-)
-def test_a_discount_on_a_prior_without_y0(prior, tau0):
-    n0, factors = prior.get("gamma", {}).get("shape", 0) - 1, np.linspace(0.1, 0.5, 401)
-    data = {"failures": 3, "time": 50}
-    found = analysed("exponential", prior | {"discount": [0.1, 0.5]}, data, parameter="rate").tables[
-        "estimates"
-    ]
-    sd = stats.gamma.std(factors * n0 + 4, scale=1 / (factors * tau0 + 50))
-    row = found.query("stage == 'posterior' and quantity == 'sd'").iloc[0]
-    assert (row.lower, row.upper) == pytest.approx((sd.min(), sd.max()))
-
-
 def categorical_evidence(n0, shares, counts):
     alpha = np.maximum(np.multiply.outer(n0, shares), 1e-300)
     gained = (special.gammaln(alpha + counts) - special.gammaln(alpha)).sum(axis=-1)

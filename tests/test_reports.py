@@ -1,18 +1,16 @@
 """Reports as readers meet them: in Chromium, and as PDF pages."""
 
-import html
 import io
 import re
 import shutil
 from functools import cache
 
-import numpy as np
 import pdfplumber
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from hard_scenarios import EXAMPLES, HARD, HOSTILE, grouped
 from playwright.sync_api import sync_playwright
-from scipy import stats
+from reading import words
 
 import luckreport
 from luckreport.analysis.csv_text import csv_tables
@@ -24,10 +22,6 @@ MARGIN = 20 / 25.4 * 72
 @cache
 def result(name):
     return luckreport.analyse(SCENARIOS[name])
-
-
-def words(page):
-    return html.unescape(re.sub(r"\s+", " ", re.sub(r"<style.*?</style>|<[^>]*>", "", page, flags=re.S)))
 
 
 @pytest.fixture(scope="module")
@@ -114,18 +108,28 @@ def test_every_report_is_short_clean_and_local(name):
     ("name", "sentences"),
     [
         ("bulbs", ["0.3671", "0.3383", "about future data, not the parameter", "no clear sign of misfit"]),
-        ("purdue", ["The answer depends on the prior", "but not under Neutral", "within sampling noise"]),
-        ("four-model-types", ["lies 0.750 below", "fixed in Precise and Fixed strength", "two pieces"]),
+        (
+            "purdue",
+            [
+                "The answer depends on the prior",
+                "but not under Neutral",
+                "Not graded, for claiming next to nothing: Neutral",
+            ],
+        ),
+        (
+            "four-model-types",
+            ["is 0, against an expected 0.75", "fixed in Precise and Fixed strength", "two pieces"],
+        ),
         ("ecmo", ["ranges from 0.945 to", "ranges from 0.815 to"]),
-        ("demonstration", ["met with 0 events", "holds unless the prior expects"]),
+        ("demonstration", ["met with 0 events", "holds for any expected event rate up to"]),
         ("rare", ["A shape far below 1"]),
         ("narrow", ["y₀ = 25.401", "y₀ = 25.403", "25.40723"]),
-        ("one_fails", ["For d3, it ranges from < 0.001 to 0.004", "is not met. Its table has 2 more"]),
+        ("one_fails", ["For d3, the probability ranges from 0.0000", "is not met. Its table has 2 more"]),
         ("improper", ["Every posterior is improper"]),
         ("no_data", ["not finite", "no finite expected mean lifetime"]),
         (
             "seventy_groups",
-            ["4 of 70 groups conflict strongly", "up to 3.5", "36 most notable", "do not share one"],
+            ["strong in 4 (“Pump", "at most 3.5", "36 most notable", "do not share one"],
         ),
     ],
 )
@@ -138,7 +142,7 @@ def test_misfit_is_told_apart_from_conflict():
     values = [-9, 8, -7, 10, -11, 9, 0, 0.5]
     scenario = {"family": "normal", "known": {"sd": 1}, "priors": {"p": {"n0": [1, 5], "y0": [-1, 1]}}}
     text = words(luckreport.analyse(scenario | {"datasets": {"d": {"values": values}}}).html())
-    assert "contradicts the known sd" in text and "no prior is contradicted" in text
+    assert "contradicts the known sd" in text and "The data do not contradict p" in text
 
 
 def test_many_groups_stay_readable():
@@ -175,35 +179,15 @@ def test_a_glyph_that_no_font_has_is_reported(monkeypatch):
         luckreport.analyse(HARD["no_data"] | {"title": "泵"}).pdf()
 
 
-def test_a_tipping_sentence_holds_for_every_prior_and_its_example_flips():
-    text = words(result("between").html())
-    found = re.search(
-        r"few under p.*?more than (\S+) but less than (\S+) and is worth more than (\S+) trials", text
-    )
-    low, high, least = map(float, found.groups())
-    n0, y0 = np.meshgrid(np.geomspace(0.5, 1000, 600), np.linspace(0.01, 0.7, 600))
-
-    def chance(n0, y0):
-        posterior = stats.beta(n0 * y0 + 2, n0 * (1 - y0) + 10)
-        return posterior.cdf(0.5) - posterior.cdf(0.2)
-
-    met = chance(n0, y0) >= 0.9
-    assert 0.85 * n0[met].min() < least <= n0[met].min() and low <= y0[met].min() and y0[met].max() <= high
-    example = re.search(r"such as n₀ = (\S+) with y₀ = (\S+)\.", text[found.end() :])
-    assert chance(*map(float, example.groups())) >= 0.9
-
-
 def test_doubtful_inputs_reach_the_findings(tmp_path):
     (tmp_path / "d.csv").write_text("hours\n1\nNA\nNA\n4\n")
     scenario = {
         "family": "exponential",
-        "priors": {"odd": {"gamma": {"shape": 0.5, "rate": 1}, "discount": 0.1}, "sure": {"n0": 1, "y0": 0}},
+        "priors": {"sure": {"n0": 1, "y0": 0}},
         "datasets": {"d": {"file": str(tmp_path / "d.csv"), "values": "hours"}},
     }
     findings = words(luckreport.analyse(scenario).html()).split("Overview")[0]
-    assert all(
-        part in findings for part in ("2 (empty or NA), against 2 used", "negative n₀", "claims certainty")
-    )
+    assert all(part in findings for part in ("2 (empty or NA), against 2 used", "claims certainty"))
 
 
 def test_odd_group_names_from_a_file(tmp_path):

@@ -134,8 +134,7 @@ def _discounted(d: Draw, prior: Spec, chance: float) -> Spec:
     if not d.chance(chance):
         return prior
     low = d.size((0.05, 0.8), (1e-3, 0.9))
-    # Undiscounted, Jeffreys' prior may be improper while the rest of the set is not.
-    high = digits(d.rng.uniform(low, 0.95)) if prior.get("preset") == "jeffreys" or d.chance(0.5) else 1
+    high = digits(d.rng.uniform(low, 0.95)) if d.chance(0.5) else 1
     return prior | {"discount": low if d.chance(0.15) else _range(low, high)}
 
 

@@ -212,7 +212,9 @@ class Reference:
     def problem(self, category: str | list[str] = "") -> Problem:
         if not self.names:
             sample = read_sample(self.family, self.known, self.dataset) if self.dataset else None
-            return Problem(self.model, read_set(self.prior, self.model), sample)
+            return Problem(
+                self.model, read_set(self.prior, self.model, bool(sample and sample.stopped)), sample
+            )
         chosen, counts = np.isin(self.names, category), read_counts(self.dataset, self.names)
         sample = Sample(float(counts.sum()), float(counts[chosen].sum())) if self.dataset else None
         margins = [box.margin(chosen) for box in read_boxes(self.prior, self.names)]

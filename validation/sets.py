@@ -115,17 +115,22 @@ class Ray:
     n0: float
     tau0: float
     discount: Range = (1.0, 1.0)
+    faded: float = 0.0  # the n0 that a discount of 0 leads to
+    improper: bool = False  # and so not changed by a discount
+
+    def _n0(self, factor: Number) -> Number:
+        return self.faded + factor * (self.n0 - self.faded)
 
     def axes(self) -> list[Axis]:
         return [_axis(self.discount[0] < self.discount[1], 17)]
 
     def at(self, u: Array) -> Priors:
         factor = _spread(self.discount, u[:, 0])
-        return Priors(self.n0 * factor, self.tau0 * factor, np.full_like(factor, np.nan))
+        return Priors(self._n0(factor), self.tau0 * factor, np.full_like(factor, np.nan))
 
     def locate(self, prior: Priors) -> Array | None:
         factor = prior.tau0 / self.tau0 if self.tau0 else prior.n0 / self.n0 if self.n0 else self.discount[0]
-        wanted = [self.n0 * factor, self.tau0 * factor]
+        wanted = [self._n0(factor), self.tau0 * factor]
         if not (_within(self.discount, factor) and np.allclose(prior[:2], wanted, rtol=SLACK, atol=0)):
             return None
         return np.array([_position(self.discount, factor)])
@@ -166,29 +171,35 @@ def _boat(spec: Spec) -> Piece:
     return Piece(n0, edges, (widest,))
 
 
-def _undiscounted(spec: Spec, model: Model) -> list[Region]:
+def _undiscounted(spec: Spec, model: Model, stopped: bool) -> list[Region]:
     if "any_of" in spec:
-        return [piece for member in spec["any_of"] for piece in read_set(member, model)]
+        return [piece for member in spec["any_of"] for piece in read_set(member, model, stopped)]
     if "polygon" in spec:
         return [_polygon(spec["polygon"])]
     if "boat" in spec:
         return [_boat(spec["boat"])]
     if spec.get("preset") == "jeffreys":
-        return [Ray(*model.jeffreys)]
+        n0, tau0 = model.jeffreys
+        return [Ray(n0 + 0.5 if stopped else n0, tau0, improper=n0 <= 0)]
     if spec.get("preset") == "near_ignorance":
         return [rectangle(as_range(spec["n0"]), (0.0, 1.0))]
     for form in TEXTBOOK:
         if form in spec:
-            return [Ray(*model.textbook(form, spec[form]))]
+            n0, tau0 = model.textbook(form, spec[form])
+            # With a shape of at most 1, the shape is what is multiplied. It is 0 at Jeffreys' n0.
+            return [Ray(n0, tau0, faded=model.jeffreys[0] if n0 <= 0 else 0.0)]
     y0 = as_range(sorted(map(model.y_of, as_range(spec["guess"]))) if "guess" in spec else spec["y0"])
     return [
         replace(rectangle(as_range(spec["n0"]), y0), sd0=as_range(spec["sd0"]) if "sd0" in spec else None)
     ]
 
 
-def read_set(spec: Spec, model: Model) -> list[Region]:
+def read_set(spec: Spec, model: Model, stopped: bool = False) -> list[Region]:
+    """`stopped` says that the data come from a test that ended at a fixed time."""
     low, high = as_range(spec.get("discount", 1))
     return [
-        replace(piece, discount=(piece.discount[0] * low, piece.discount[1] * high))
-        for piece in _undiscounted(spec, model)
+        piece
+        if isinstance(piece, Ray) and piece.improper
+        else replace(piece, discount=(piece.discount[0] * low, piece.discount[1] * high))
+        for piece in _undiscounted(spec, model, stopped)
     ]

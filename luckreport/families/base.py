@@ -203,9 +203,7 @@ class Family(ABC):
 
     def require_one_observation(self, size: float) -> None:
         if size != 1:
-            raise LuckError(
-                f"The mean of {size:g} {self.name} observations has no closed form. Use size=1."
-            )
+            raise LuckError(f"The mean of {size:g} {self.name} observations has no closed form. Use size=1.")
 
     def check_parameter(self, value: float, *key: str | int, closed: bool = False) -> None:
         check_within(value, self.parameter.domain, f"the {self.parameter.words}", *key, closed=closed)

@@ -1,0 +1,93 @@
+"""The findings and the index hide nothing that a reader would act on, and speak of what was counted."""
+
+import pytest
+from reading import findings, report, words
+
+import luckreport
+from luckreport import LuckError
+from luckreport.report.comparison import comparison_report
+from luckreport.report.html import to_html
+from luckreport.report.index import index_report
+from luckreport.report.material import Material
+from luckreport.report.summary import summarise
+
+PUMPS = {
+    "family": "binomial",
+    "priors": {"industry": {"beta": {"a": 0.831, "b": 218}}},
+    "datasets": {"pumps": {"failures": [0, 0, 0, 4], "demands": [600, 600, 600, 200], "by": list("ABCD")}},
+    "questions": {
+        "good": {"parameter": {"below": 5e-3}, "threshold": 0.95},
+        "two": {"next": {"at_least": 2, "trials": 3}},
+    },
+}
+
+
+def summary(scenario):
+    return summarise(Material(luckreport.analyse(scenario)._study, {}, {}))
+
+
+def index(scenario):
+    return words(to_html(index_report("", "", [summary(scenario)], {}, "html")))
+
+
+def test_a_pooled_met_names_the_group_that_fails():
+    assert "threshold of 0.95 is met. Group by group, the verdict is not met for “D”" in findings(PUMPS)
+    assert "good (pumps, pooled): met" in index(PUMPS) and "“good” is not met for “D”" in index(PUMPS)
+    assert "is not met for “D”" in words(to_html(comparison_report("", "", "", [summary(PUMPS)])))
+
+
+def test_a_failing_group_is_named_among_many_groups_and_questions():
+    failures = [0] * 300
+    failures[177] = 9
+    data = {"failures": failures, "demands": 2000, "by": [f"unit {i}" for i in range(300)]}
+    questions = {f"q{i}": {"parameter": {"below": 0.5}, "threshold": 0.9} for i in range(7)}
+    scenario = PUMPS | {"datasets": {"fleet": data}, "questions": questions | PUMPS["questions"]}
+    assert "“good” is not met for “unit 177”" in findings(scenario)
+    assert "“good” is not met for “unit 177”" in index(scenario)
+
+
+def test_a_failing_dataset_reaches_the_index_however_late_it_comes():
+    datasets = {f"d{i}": {"failures": 30 * (i == 13), "demands": 2000} for i in range(14)}
+    assert "good (d13): not met" in index(PUMPS | {"datasets": datasets})
+
+
+def test_misfit_reaches_the_index():
+    scenario = {"family": "normal", "known": {"sd": 1}, "priors": {"p": {"n0": [1, 5], "y0": [-1, 1]}}}
+    scenario["datasets"] = {"d": {"values": [-9, 8, -7, 10, -11, 9, 0, 0.5]}}
+    assert "The normal family fits d badly" in index(scenario)
+
+
+def test_a_small_probability_is_printed():
+    a, b = 0.831 + 4, 218 + 1996
+    exact = (3 * a * (a + 1) * b + a * (a + 1) * (a + 2)) / ((a + b) * (a + b + 1) * (a + b + 2))
+    assert f"is {exact * 1e5:.1f} × 10⁻⁵" in findings(PUMPS).replace("\xa0", " ")
+
+
+@pytest.mark.parametrize(
+    ("data", "phrases"),
+    [
+        ({"failures": 2, "demands": 50}, ["failure probability", "number of failures in the next 3 demands"]),
+        ({"failures": 2, "trials": 50}, ["failure probability", "number of failures in the next 3 trials"]),
+        ({"events": 2, "trials": 50}, ["event probability", "number of events in the next 3 trials"]),
+    ],
+)
+def test_a_binomial_speaks_of_what_was_counted(data, phrases):
+    scenario = PUMPS | {"datasets": {"d": data}}
+    text = report(scenario)
+    assert all(phrase in text for phrase in phrases) and "succe" not in text
+    assert luckreport.analyse(scenario).tables["bounds"][["n", "tau"]].to_numpy().tolist() == [[50, 2]]
+
+
+def test_successes_and_failures_do_not_mix():
+    priors = {"old": {"historical": {"successes": 48, "trials": 50}}}
+    with pytest.raises(LuckError, match="Some data count successes and others failures"):
+        luckreport.analyse(PUMPS | {"priors": priors})
+
+
+def test_a_contrast_without_data_has_not_failed():
+    contrast = {"a": {"prior": "p"}, "b": {"prior": "p"}, "difference": {"above": 0}, "threshold": 0.975}
+    scenario = {"family": "binomial", "priors": {"p": {"n0": [1, 10], "y0": [0.2, 0.4]}}}
+    scenario["contrasts"] = {"c": contrast}
+    assert luckreport.analyse(scenario).tables["contrasts"].verdict[0] == "not_met"
+    assert "Before any data" in findings(scenario).split("Arm a")[1] and "not met" not in findings(scenario)
+    assert "c (Before any data): not met" in index(scenario)
