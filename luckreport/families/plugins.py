@@ -37,21 +37,31 @@ def load_plugins(paths: Iterable[Path]) -> Registry:
 
 def _run(path: Path) -> ModuleType:
     """The module is named after its content, so that an edited file is never served from a cache."""
+    file = str(path.absolute())
     try:
         source = path.read_bytes()
         digest = hashlib.sha256(source).hexdigest()
         name = f"luckreport_plugin_{digest[:16]}"
         if name not in sys.modules:
-            module = ModuleType(name)
-            exec(compile(source, path.name, "exec"), vars(module))
-            for family in defined_in(module).values():
+            for family in defined_in(_import(name, source, file)).values():
                 family.plugin = {path.name: digest}
-            sys.modules[name] = module
         return sys.modules[name]
     except Exception as error:
         lines = [
-            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path.name
+            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file
         ]
         place = f", line {lines[-1]}" if lines else ""
         reason = error.strerror if isinstance(error, OSError) else f"{type(error).__name__}: {error}"
         raise LuckError(f"The plugin {path.name}{place} could not be loaded. {reason}.") from None
+
+
+def _import(name: str, source: bytes, file: str) -> ModuleType:
+    """As with any import, the module is listed while it runs, which dataclasses need, but not if it fails."""
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = file
+    try:
+        exec(compile(source, file, "exec"), vars(module))
+    except BaseException:
+        del sys.modules[name]
+        raise
+    return module
