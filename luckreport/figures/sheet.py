@@ -6,16 +6,16 @@ Axes objects cost about ten times as much to build as the few lines and labels t
 import io
 import math
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-import matplotlib
+import matplotlib.style
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -37,35 +37,41 @@ _SETTINGS: Any = {
     "text.parse_math": False,
     "text.usetex": False,
 }
-_FONTS = [
-    FontProperties(family=["DejaVu Sans", "sans-serif"], size=SIZE, weight=weight)
-    for weight in ("normal", "bold")
-]
+_FONT_FAMILY = ["DejaVu Sans", "sans-serif"]
 
 
 class Sheet:
-    """Content is added from the top down; `bottom` is where the next part starts."""
+    """Content is added from the top down; `bottom` is where the next part starts.
+
+    An artist takes its defaults from the user's matplotlib style as it is made. So none is made before `svg`,
+    which sets that style aside.
+    """
 
     def __init__(self) -> None:
         self.bottom = 2.0
+        self._parts: list[tuple[Callable[[], Artist], Bbox | None]] = []
         self._artists: list[Artist] = []
         self._transform = Affine2D()
 
-    def add(self, artist: Artist, clip: Bbox | None = None) -> None:
+    def add(self, make: Callable[[], Artist], clip: Bbox | None = None) -> None:
+        self._parts.append((make, clip))
+
+    def _place(self, artist: Artist, clip: Bbox | None) -> Artist:
         artist.set_transform(self._transform)
         artist.set_snap(False)
+        artist.set_zorder(3)
         if clip is not None:
             artist.set_clip_box(TransformedBbox(clip, self._transform))
-        self._artists.append(artist)
+        return artist
 
     def text(
         self, x: float, y: float, text: str, align: Any = "left", bold: bool = False, turn: float = 0
     ) -> None:
         """`y` is the middle of the line."""
         x, y = (x + 0.35 * SIZE, y) if turn else (x, y + 0.35 * SIZE)
-        look: dict[str, Any] = {"fontproperties": _FONTS[bold], "parse_math": False, "usetex": False}
         self.add(
-            Text(
+            partial(
+                Text,
                 x,
                 y,
                 printable(text),
@@ -73,7 +79,9 @@ class Sheet:
                 horizontalalignment=align,
                 rotation=turn,
                 rotation_mode="anchor",
-                **look,
+                fontfamily=_FONT_FAMILY,
+                fontsize=SIZE,
+                fontweight="bold" if bold else "normal",
             )
         )
 
@@ -93,23 +101,21 @@ class Sheet:
         clip: Bbox | None = None,
         marked: bool = False,
     ) -> None:
-        line = Line2D(
-            array(x).round(2), array(y).round(2), linewidth=weight, color=style.colour, solid_capstyle="butt"
-        )
-        line.set_linestyle((0, [dash / weight for dash in style.dashes]) if style.dashes else "-")
+        look: dict[str, Any] = {"linewidth": weight, "color": style.colour, "solid_capstyle": "butt"}
+        look["linestyle"] = (0, [dash / weight for dash in style.dashes]) if style.dashes else "-"
         if marked:
-            line.set(marker=style.marker, markersize=4.5, markeredgewidth=0)
-        self.add(line, clip)
+            look |= {"marker": style.marker, "markersize": 4.5, "markeredgewidth": 0}
+        self.add(partial(Line2D, array(x).round(2), array(y).round(2), **look), clip)
 
     def hollow(self, x: Array, y: Array, style: Style) -> None:
         """An open marker."""
         look: dict[str, Any] = {"markerfacecolor": "white", "markeredgewidth": 0.9, "markersize": 4.5}
-        self.add(Line2D(x, y, color=style.colour, marker=style.marker, **look))
+        self.add(partial(Line2D, x, y, color=style.colour, marker=style.marker, **look))
 
     def fill(self, x: ArrayLike, y: ArrayLike, colour: str, alpha: float, clip: Bbox | None = None) -> None:
         corners = np.column_stack([array(x), array(y)]).round(2)
         if len(corners := corners[~np.isnan(corners).any(axis=1)]):
-            self.add(PathPatch(Path(corners), facecolor=colour, alpha=alpha, linewidth=0), clip)
+            self.add(partial(PathPatch, Path(corners), facecolor=colour, alpha=alpha, linewidth=0), clip)
 
     def legend(
         self, entries: Mapping[str, Style] | Sequence[tuple[str, Style]], marked: bool = False
@@ -172,11 +178,11 @@ class Sheet:
     def svg(self) -> bytes:
         self._transform.scale(1, -1).translate(0, self.bottom)
         out = io.BytesIO()
-        with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+        with matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")  # text stays text; the viewer finds a font
             figure = Figure((WIDTH / 72, self.bottom / 72), 72, facecolor="white")
+            self._artists = [self._place(make(), clip) for make, clip in self._parts]
             for artist in self._artists:
-                artist.set_zorder(3)
                 figure.add_artist(artist)
             canvas: Any = FigureCanvasSVG(figure)  # `savefig` would draw everything twice
             canvas.print_svg(out, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
