@@ -17,6 +17,7 @@ from luckreport.decoding import decode
 from luckreport.errors import Key, LuckError
 
 _NULLS = ("", "~", "null", "Null", "NULL")
+_INDENT = re.compile(r"([\r\n])[ \xa0]+")
 _COMMA = "Found {}, where the comma separates two entries. Write decimals with a point and no thousands comma"
 _SYNTAX_HINTS = {
     "cannot start any token": "Use spaces, not tabs. Quote text that starts with % or @. Drop ``` lines.",
@@ -46,8 +47,7 @@ def read_document(path: Path) -> Document:
     if text is None:
         raise LuckError(f"{path.name} is not text. Save it as UTF-8.")
     try:
-        # Text pasted from a web page often has no-break spaces where YAML needs plain ones.
-        return _Builder(yaml.parse(str(text).replace("\xa0", " "), yaml.CBaseLoader)).document()
+        return _Builder(_events(str(text))).document()
     except yaml.YAMLError as error:
         mark, problem = (
             getattr(error, "problem_mark", None),
@@ -58,6 +58,19 @@ def read_document(path: Path) -> Document:
         raise LuckError(
             f"{path.name}, line {mark.line + 1 if mark else 1}: not valid YAML: {problem}. {hint}"
         ) from None
+
+
+def _events(text: str) -> Iterator[Any]:
+    """Text from a web page has no-break spaces where YAML needs plain ones. In quotes they are meant."""
+    text = text.removeprefix("\ufeff")  # the parser's positions do not count it
+    for event in yaml.parse(text.replace("\xa0", " "), yaml.CBaseLoader):
+        if isinstance(event, yaml.ScalarEvent) and event.style in ("'", '"'):
+            assert event.start_mark and event.end_mark
+            written = text[event.start_mark.index : event.end_mark.index]
+            if "\xa0" in written:
+                quoted = written[written.index(event.style) :]  # without an anchor or a tag
+                event.value = yaml.load(_INDENT.sub(r"\1 ", quoted), yaml.CBaseLoader)
+        yield event
 
 
 def data_files(data: Any) -> list[str]:
