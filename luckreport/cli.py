@@ -43,7 +43,7 @@ def check(folder: Path) -> None:
     from luckreport.pipeline.discover import find_scenarios
 
     os.chdir(folder)
-    settings, failed = jobs.settings({}), 0
+    settings, failed = jobs.settings(None), 0
     scenarios = find_scenarios(settings["scenarios"])
     for name in [*scenarios, *(f"comparisons/{key}" for key in settings["comparisons"])]:
         try:
@@ -66,12 +66,12 @@ def run(folder: Path, *arguments: str) -> None:
         raise LuckError(
             f"There is no folder '{folder}'. The folder comes first, as in: luckreport run . tables"
         )
-    from snakemake.cli import main as snakemake  # type: ignore[import-untyped]
-    from snakemake.logging import logger  # type: ignore[import-untyped]
+    from luckreport.pipeline import snakemake_internals
 
-    if not {"-n", "--dry-run", "--dryrun", "--verbose"} & {*arguments}:
-        logger.addFilter(console.Brief())
-    snakemake([f"--snakefile={SNAKEFILE}", f"--directory={folder.absolute()}", *arguments])
+    brief = not {"-n", "--dry-run", "--dryrun", "--verbose"} & {*arguments}
+    snakemake_internals.run(
+        [f"--snakefile={SNAKEFILE}", f"--directory={folder.absolute()}", *arguments], brief
+    )
 
 
 def schema(kind: str) -> None:

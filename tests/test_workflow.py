@@ -181,6 +181,16 @@ def test_removed_and_renamed_scenarios_go_and_the_users_files_stay(tmp_path):
     assert all(work.read(f"results/{name}") == "mine" for name in own)
 
 
+def test_a_rename_that_the_disk_ignores_keeps_the_fresh_results(tmp_path):
+    work = built(tmp_path)
+    (tmp_path / "config/scenarios/filed.yaml").rename(tmp_path / "config/scenarios/Filed.yaml")
+    for top in ("results", ".luckreport"):
+        if not (link := tmp_path / top / "scenarios/Filed").exists():  # this disk tells the cases apart
+            link.symlink_to("filed")
+    assert "ok      results/scenarios/Filed/report.html" in work.snakemake()
+    assert work.contents("scenarios/Filed").keys() == clean().contents("scenarios/filed").keys()
+
+
 def test_an_invalid_configuration_stops_the_run_with_its_line(tmp_path):
     work = built(tmp_path)
     work.append("config/config.yaml", "formts: [html]\n")

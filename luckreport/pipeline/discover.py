@@ -8,6 +8,11 @@ from luckreport.errors import LuckError
 
 DEFAULT_FOLDER = "config/scenarios"
 CONFIG = Path("config/config.yaml")
+# The keys of `ConfigSpec`, which is too slow to import for a run that has nothing to do.
+SETTINGS = (
+    *("title", "author", "level", "conflict_alpha", "formats", "figure_formats"),
+    *("scenarios", "comparisons", "plugins"),
+)
 
 
 def find_scenarios(patterns: Sequence[str]) -> dict[str, list[Path]]:

@@ -15,7 +15,7 @@ from luckreport.analysis.study import Study
 from luckreport.analysis.tables import complete
 from luckreport.errors import LuckError, suggest
 from luckreport.families.plugins import load_plugins
-from luckreport.pipeline.discover import CONFIG, only_file
+from luckreport.pipeline.discover import CONFIG, SETTINGS, only_file
 from luckreport.pipeline.places import STAGES, Folder, withdraw_mentions, write
 from luckreport.scenario.document import read_document
 from luckreport.scenario.load import load_config, load_scenario
@@ -32,12 +32,14 @@ Outcome = tuple[list[str], str]
 Contents = tuple[list[str], dict[str, Any]]  # the scenarios' ids, and the comparisons
 
 
-def settings(overrides: Settings, module: bool = False) -> Settings:
-    """A module shares its configuration with the parent workflow, whose keys it passes over."""
+def settings(overrides: Settings | None, module: bool = False) -> Settings:
+    """A module reads config.yaml only if it is given no configuration, and passes over its parent's keys."""
     files = [CONFIG] if CONFIG.exists() else []
     if module:
-        shared = overrides or (files and read_document(CONFIG).data) or {}
-        files, overrides = [], {key: shared[key] for key in ConfigSpec.model_fields if key in shared}
+        if overrides is None and files:
+            shared = read_document(CONFIG).data or {}
+            overrides = {key: shared[key] for key in SETTINGS if key in shared}
+        files = []
     config = load_config(files, overrides)
     plugins = load_plugins(map(Path, config.plugins))
     return config.model_dump() | {"plugin_digests": {name: family.plugin for name, family in plugins.items()}}

@@ -4,7 +4,7 @@ import fcntl
 import json
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -111,12 +111,36 @@ class Folder:
                 _partial(path).unlink(missing_ok=True)
 
     def remove(self) -> None:
-        """Clear it, and drop its intermediate files and the folders that this leaves empty."""
+        """Clear it, and drop the folders that this leaves empty."""
         self.clear(*STAGES)
-        shutil.rmtree(self.work, ignore_errors=True)
         for folder in (self.path / "tables", self.path / "figures", self.path):
             with suppress(OSError):
                 folder.rmdir()
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """What all names of one folder have in common. None if it is absent."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def remove_folders(kind: str, names: Collection[str], keep: Iterable[str]) -> None:
+    """Remove these results and their intermediate files, unless a kept name leads to the same folder.
+
+    It does after Valve is renamed to valve, on a disk that ignores case.
+    """
+    if not names:
+        return
+    kept = [Folder(kind, name) for name in keep]
+    in_use = {_identity(path) for folder in kept for path in (folder.path, folder.work)}
+    for folder in (Folder(kind, name) for name in names):
+        if _identity(folder.path) not in in_use:
+            folder.remove()
+        if _identity(folder.work) not in in_use:
+            shutil.rmtree(folder.work, ignore_errors=True)
 
 
 def withdraw_mentions(scenario: str, comparisons: Mapping[str, Any]) -> None:

@@ -35,7 +35,8 @@ def _take() -> "subprocess.Popen[bytes]":
             _stop(worker)
         return worker
     command = [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2])]
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    # A notebook sets MPLBACKEND to a package of its own, without which matplotlib refuses to be imported.
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "MPLBACKEND": "svg"}
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
 
 

@@ -3,7 +3,7 @@
 import atexit
 import os
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -20,7 +20,7 @@ from luckreport.pipeline.places import RESULTS, STAGES, WORK, Folder, read_json,
 from luckreport.scenario.document import data_files, read_document
 
 
-def _settings(overrides: Mapping[str, Any], module: bool, keep: bool) -> dict[str, Any]:
+def _settings(overrides: dict[str, Any] | None, module: bool, keep: bool) -> dict[str, Any]:
     """The checked configuration. Checking it needs slow imports, so the outcome is kept until it changes."""
     given = digest(digests.of_code("tables"), overrides, module, of_file(CONFIG))
 
@@ -29,7 +29,7 @@ def _settings(overrides: Mapping[str, Any], module: bool, keep: bool) -> dict[st
 
     kept = read_json(WORK / "settings.json")
     if not kept or kept["key"] != key(kept["settings"]["plugins"]):
-        settings = pool.call("settings", dict(overrides), module)
+        settings = pool.call("settings", overrides, module)
         kept = {"key": key(settings["plugins"]), "settings": settings}
         if keep:
             write_json(WORK / "settings.json", kept)
@@ -49,14 +49,14 @@ class Project:
     The main process rewrites a stamp when the record's digest is out of date, or a result is missing.
     """
 
-    def __init__(self, overrides: Mapping[str, Any], module: bool, main: bool) -> None:
+    def __init__(self, overrides: dict[str, Any] | None, module: bool, main: bool) -> None:
         if main:
             places.lock(WORK.absolute())
-        self.settings, self._overridden = _settings(overrides, module, keep=main), {*overrides}
+        self.settings, self._overridden = _settings(overrides, module, keep=main), {*(overrides or ())}
         self.scenarios = find_scenarios(self.settings["scenarios"])
         self.formats: list[str] = list(dict.fromkeys(self.settings["formats"]))
         self.comparisons: dict[str, Any] = self.settings["comparisons"]
-        if "scenarios" in overrides and "comparisons" not in overrides:
+        if "scenarios" in self._overridden and "comparisons" not in self._overridden:
             self.comparisons = {
                 k: c for k, c in self.comparisons.items() if {*c["scenarios"]} <= self.scenarios.keys()
             }
@@ -159,9 +159,8 @@ class Project:
             scenarios = {name for name, source in sources.items() if source and not Path(source).exists()}
         if {"scenarios", "comparisons"} & self._overridden:
             comparisons = set()
-        for kind, names in (("scenarios", scenarios), ("comparisons", comparisons)):
-            for name in names:
-                Folder(kind, name).remove()
+        places.remove_folders("scenarios", scenarios, keep=self.scenarios)
+        places.remove_folders("comparisons", comparisons, keep=self.comparisons)
         return sorted(scenarios)
 
     def finish(self, stage: str, log: str) -> None:

@@ -2,7 +2,7 @@ from functools import partial
 from urllib.parse import unquote
 
 from luckreport.errors import LuckError
-from luckreport.pipeline import console
+from luckreport.pipeline import console, snakemake_internals
 from luckreport.pipeline.places import wildcard
 from luckreport.pipeline.project import Project
 
@@ -27,15 +27,6 @@ def build(job, name, log):
 
 def finish(stage, log):
     plainly(project.finish, stage, log[0])
-
-
-def tune_scheduler():
-    """Snakemake has no options for these that spare cluster runs. Both make large local runs quadratic."""
-    if workflow.local_exec:
-        # The limit on submissions starts a timer per job, each of which also delays the exit by a second.
-        workflow.scheduler.job_rate_limiter = None
-        # Otherwise every waiting job is weighed again whenever one ends.
-        workflow.scheduler.subsample = workflow.cores
 
 
 def data_from_parent(wildcards):
@@ -73,6 +64,7 @@ def documents(stem, category, **labels):
     return [mark(f"results/{stem}.{kind}", labels={**labels, "format": kind}) for kind in project.formats]
 
 
-logger.addFilter(console.plain_errors)
-is_module = not workflow.modifier.is_main_snakefile()
-project = plainly(Project, config, is_module, workflow.is_main_process)
+snakemake_internals.prepare(workflow)
+is_module = snakemake_internals.is_module(workflow)
+given = plainly(snakemake_internals.given_settings, workflow, config)
+project = plainly(Project, given, is_module, snakemake_internals.is_main_process(workflow))

@@ -1,0 +1,162 @@
+"""All that relies on what Snakemake does not document. Check it against each new release of Snakemake.
+
+`workflow` is the object of that name in a Snakefile.
+"""
+
+import json
+import re
+import shlex
+import time
+from collections.abc import Mapping, Sequence
+from logging import LogRecord
+from pathlib import Path
+from typing import Any
+
+import yaml
+from snakemake.logging import logger  # type: ignore[import-untyped]
+
+from luckreport.pipeline.discover import SETTINGS
+from luckreport.pipeline.spelling import Spelled, restore, restore_section
+
+_FREE_TEXT = ("title", "author")
+_IN_QUOTES = re.compile('\'.*\'|"[^"]*"', re.DOTALL)
+_OURS = re.compile(
+    r'LuckError(?: in file ".*", line \d+)?:\n(?s:(.*?))(?:\n  File ".*", line \d+, in .*)*\s*\Z'
+)
+_CHATTER = (
+    *("Assuming unrestricted", "Building DAG", "Using shell", "Select jobs", "Complete log", "Elapsed time"),
+    *("Touching output", "Exiting because a job", "WorkflowError:\nAt least one job"),
+)
+_PER_JOB = (
+    *("workflow_started", "resources_info", "run_info"),
+    *("job_info", "group_info", "job_started", "job_finished"),
+)
+
+
+def run(arguments: Sequence[str], brief: bool) -> None:
+    """The `snakemake` command, in this process."""
+    from snakemake.cli import main  # type: ignore[import-untyped]
+
+    if brief:
+        logger.addFilter(_Brief())
+    main(list(arguments))
+
+
+def prepare(workflow: Any) -> None:
+    """Call this while the Snakefile is read: a module's `onstart` is not run."""
+    logger.addFilter(_plain_errors)
+    # Jobs get `--config` through a shell. Snakemake quotes it with `repr`, which doubles backslashes and can
+    # expose a $, but leaves alone an argument that starts with a quoted word.
+    workflow.config_settings.config_args = [
+        f"{_quoted(key)}={_quoted(text)}" for key, text in _config_arguments(workflow)
+    ]
+
+
+def _quoted(text: str) -> str:
+    """Without the double quotes of `shlex.quote`, since an executor may put the whole command in those."""
+    return "'" + text.replace("'", r"'\''") + "'"
+
+
+def is_module(workflow: Any) -> bool:
+    return not workflow.modifier.is_main_snakefile()
+
+
+def is_main_process(workflow: Any) -> bool:
+    """False in a job that reads the Snakefile anew, as on a cluster."""
+    return bool(workflow.is_main_process)
+
+
+def tune_scheduler(workflow: Any) -> None:
+    """Snakemake has no options for these that spare cluster runs. Both make large local runs quadratic."""
+    if workflow.local_exec:
+        # The limit on submissions starts a timer per job, each of which also delays the exit by a second.
+        workflow.scheduler.job_rate_limiter = None
+        # Otherwise every waiting job is weighed again whenever one ends.
+        workflow.scheduler.subsample = workflow.cores
+
+
+def given_settings(workflow: Any, config: Mapping[Any, Any]) -> dict[str, Any] | None:
+    """The Snakefile's `config` as it was written, without a parent workflow's keys. None if it is empty.
+
+    Snakemake keeps only parsed values, where `NO` is False and `1.10` is 1.1, so its sources are read again.
+    """
+    if not config:
+        return None
+    sources = [*map(_read_file, _config_files(workflow)), _read_arguments(workflow)]
+    if not is_module(workflow):
+        return dict(restore(config, sources))
+    whole = workflow.modifier_stack[0].globals["config"]
+    return restore_section(config, [key for key in SETTINGS if key in config], whole, sources)
+
+
+def _config_files(workflow: Any) -> list[Path]:
+    """From the weakest to the strongest. Snakemake lists `--configfile` first, though it wins."""
+    options = workflow.overwrite_configfiles
+    # A `configfile:` is relative to where it was read, which is before or after any `workdir:`.
+    folders = (Path(workflow.workdir_init), Path.cwd())
+    directives = [folder / name for name in workflow.configfiles[len(options) :] for folder in folders]
+    return [path for path in (*dict.fromkeys(directives), *options) if path.is_file()]
+
+
+class _Loader(yaml.CFullLoader):
+    """Snakemake's YAML, with the text beside each scalar that it converts."""
+
+    def construct_object(self, node: Any, deep: bool = False) -> Any:
+        value = super().construct_object(node, deep)
+        converted = isinstance(node, yaml.ScalarNode) and not isinstance(value, str | None)
+        return Spelled(node.value, value) if converted else value
+
+
+def _read_file(path: Path) -> Any:
+    """As Snakemake does: JSON whatever the file's name, or else YAML."""
+    text = path.read_text(encoding="utf-8")
+    try:
+        return json.loads(text, parse_float=lambda number: Spelled(number, float(number)))
+    except ValueError:
+        return yaml.load(text, _Loader)
+
+
+def _config_arguments(workflow: Any) -> list[tuple[str, str]]:
+    """Each key and text of `--config`, whether or not `prepare` has quoted it."""
+    pairs = []
+    for argument in workflow.config_settings.config_args:
+        key, _, text = (shlex.split(argument)[0] if argument.startswith("'") else argument).partition("=")
+        pairs.append((key, text))
+    return pairs
+
+
+def _read_arguments(workflow: Any) -> dict[str, Any]:
+    """Snakemake tries each as a number and then as YAML, where # starts a comment and `a: b` is a mapping."""
+    source: dict[str, Any] = {}
+    for key, text in _config_arguments(workflow):
+        value = workflow.config_settings.config[key]
+        if isinstance(value, str | int | float) or (key in _FREE_TEXT and isinstance(value, dict | list)):
+            source[key] = Spelled(text[1:-1] if _IN_QUOTES.fullmatch(text) else text, value)
+        else:
+            source[key] = value  # inside a list or a mapping, it leaves text alone
+    return source
+
+
+def _plain_errors(record: LogRecord) -> bool:
+    """Snakemake wraps every error in the lines of code that led to it. Ours need only their message."""
+    if found := _OURS.search(str(record.msg)):
+        record.msg = found[1]
+    return True
+
+
+class _Brief:
+    """Passes errors, and progress every few seconds, but not Snakemake's account of each job."""
+
+    def __init__(self) -> None:
+        self._shown = 0.0
+
+    def __call__(self, record: LogRecord) -> bool:
+        fields = vars(record)
+        event = str(fields.get("event"))
+        if event == "progress":
+            if fields["done"] == fields["total"] or time.monotonic() < self._shown + 2:
+                return False
+            self._shown = time.monotonic()
+        if event == "job_error":  # a local job has already said why; a cluster's job points to its log
+            return "external_jobid" in (fields.get("aux") or {})
+        return event not in _PER_JOB and not str(record.msg).startswith(_CHATTER)
