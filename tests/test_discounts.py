@@ -105,6 +105,16 @@ def test_every_shape_may_start_at_zero(prior):
     assert "n₀ → 0" in report(scenario)
 
 
+def test_a_contrast_whose_weakest_priors_leave_an_arm_at_zero():
+    priors = {"a": JEFFREYS, "b": {"beta": {"a": 2, "b": 1}, "discount": [0, 1]}}
+    contrast = {arm: {"prior": arm, "dataset": arm} for arm in priors} | {"ratio": {"above": 0.7}}
+    scenario = {"family": "binomial", "priors": priors, "contrasts": {"c": contrast | {"threshold": 0.6}}}
+    found = luckreport.analyse(scenario | {"datasets": {arm: {"values": [0]} for arm in priors}}).tables
+    firmest = stats.beta(2, 2).expect(lambda p: stats.beta.sf(0.7 * p, 0.5, 1.5))
+    assert (found["contrasts"].lower[0], found["contrasts"].upper[0]) == pytest.approx((firmest, 1), abs=1e-6)
+    assert "discount" in set(found["tipping_points"].along)
+
+
 def test_categories_from_zero():
     prior = {"dirichlet": {"a": 2, "b": 3, "c": 5}, "discount": [0, 1]}
     found = tables(prior, {"counts": {"a": 3, "b": 1, "c": 0}}, family="categorical")

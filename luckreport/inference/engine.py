@@ -136,6 +136,8 @@ def _limit_at_zero(
     is unbounded, as a prior's sd is. If it shrinks itself, it tends to 0. Otherwise it has converged.
     """
     rows = np.flatnonzero(np.any([point[axis] == 0 for axis in axes], axis=0))
+    if not len(rows):
+        return best
 
     def value_at(depth: float) -> Array:
         moved = [coordinate[rows] for coordinate in point]

@@ -38,10 +38,16 @@ def _lower_quantile(p: Array, a: Array, b: Array) -> Array:
     z = patch(z, z > 5, lambda p, a, b: -special.logit(special.betainccinv(b, a, p)), p, a, b)
     z = patch(z, z < -_FAR, lambda p, a, b: (np.log(p) + _log_lead(a, b)) / a, p, a, b)
     z = patch(z, z > _FAR, lambda p, a, b: -(np.log1p(-p) + _log_lead(b, a)) / b, p, a, b)
+    # SciPy gives nan for some tiny tails of a tiny shape, such as 1e-17 of Beta(1 + 1e-9, 1e-9).
+    z = patch(z, np.isnan(z) & (p > 0) & (a > 0) & (b > 0), _quantile_from_series, p, a, b)
     # SciPy's inverse fails for some large shapes, such as (1000, 1e9), so those answers are checked.
     check = (np.maximum(a, b) > 500) & ~(np.abs(z) > _FAR) & (p > 0)
     wrong = check & ~(np.abs(patch(0.0, check, lower_tail, z, a, b) / p - 1) < 1e-8)
     return patch(z, wrong, _solved_quantile, p, a, b)
+
+
+def _quantile_from_series(p: Array, a: Array, b: Array) -> Array:
+    return repair_quantile(lower_tail, (np.log(p) + _log_lead(a, b)) / a, p, 1 / a, a, b)
 
 
 def _solved_quantile(p: Array, a: Array, b: Array) -> Array:
