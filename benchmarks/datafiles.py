@@ -34,7 +34,7 @@ def measure(path: Path, repeats: int) -> tuple[float, float]:
     seconds = []
     for _ in range(repeats):
         start = time.perf_counter()
-        read_table(path, COLUMNS)
+        read_table(path, COLUMNS).complete()
         seconds.append(time.perf_counter() - start)
     return min(seconds), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 

@@ -15,7 +15,7 @@ def read(tmp_path):
     def read(content, columns=HOURS, **options):
         path = tmp_path / "my dätä.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(path, columns, **options)
+        return read_table(path, columns, **options).complete()
 
     return read
 
@@ -45,7 +45,18 @@ def values(table):
         'id,"a\nnote",hours\n1,"two\nlines",1.5\n2,5" pipe,2.25\n3,"say ""hi""",10\n',
         "id,hours,id\n1,1.5,1\n2,2.25\n3,10,3\n",
         "id,hours\n1,1.5,\n2,2.25,\n3,10,\n",
-        "id,hours\n1,1.5\n2,NA\n3,2.25\n4,n/a\n5,\n6,10\n7,#N/A\n",
+        "id,hours\n1,1.5\n2,NA\n3,2.25\n4,n/a\n5,\n6,10\n7,#N/A\n8,.\n9,NaN\n",
+        "Test hours\n\n id   hours\n---  -----\n  1     1.5\n# a remark\n\n  2    2.25\n  3      10  \n",
+        "# hours id\n1.5e+00 1\n2.25e+00 2\n1e+01 3\n",
+        'unit hours\n"pump A" 1,5\n"the ""old"" one" 2,25\nC 10\n',
+        "unit of the plant  hours\npump A      1.5\npump B     2.25\nvalve       10\n",
+        '"hours"\t"age"\n"1"\t1.5\t61\n"7"\t2.25\t55\n"3"\t10\t70\n',
+        '"hours" "age"\n"Mazda RX4" 1.5 61\n"b" 2.25 55\n"c" 10 70\n',
+        '"hours","age"\n"1",1.5,61\n"2",2.25,55\n"3",10,70\n',
+        "hours;age\na;1,5;61\nb;2,25;55\nc;10;70\n",
+        "  hours age\n1  1.50  61\n2  2.25  55\n3 10.00  70\n",
+        '"hours"\n"1" 1.5\n"2" 2.25\n"3" 10\n',
+        pytest.param(f'hours,note\n1.5,"{"x" * 140_000}"\n2.25,\n10,\n', id="a long cell"),
     ],
 )
 def test_saved_files_give_the_clean_result(read, content):
@@ -63,6 +74,8 @@ def test_saved_files_give_the_clean_result(read, content):
         ("cost\thours\n2,5\t1.250\n3\t7", [1250, 7]),
         ("id\thours\n1\t1,250\n2\t1,000,000", [1250, 1e6]),
         ("hours\n1 250,5\n12\u202f000\n1’000\n−2", [1250.5, 12000, 1000, -2]),
+        ('"hours"\n"1" 250\n"2" 300', [250, 300]),
+        ("hours\n1 250\n2 300", [1250, 2300]),
         ("hours\n0.1\n0.30000000000000004\n5e-324", [0.1, 0.30000000000000004, 5e-324]),
     ],
 )
@@ -80,7 +93,7 @@ def test_decimal_settles_either_reading(read):
 
 @pytest.mark.parametrize(
     "cell",
-    ["ten", ">3", "inf", "nan", "1_000", "-", "5%", "3 h", "1 2", "1.2.3", "2027-01-02", "#DIV/0!", "1e999"],
+    ["ten", ">3", "inf", "1_000", "-", "5%", "3 h", "1 2", "1.2.3", "2027-01-02", "#DIV/0!", "1e999"],
 )
 def test_what_is_not_a_number_is_refused_with_its_place(read, cell):
     with pytest.raises(InputError) as caught:
@@ -109,9 +122,18 @@ def test_what_is_not_a_number_is_refused_with_its_place(read, cell):
         ("id,hours\n1,2\n\nhours,id\n3,4\n", "'id' is not a number"),
         ("id,hours\n1,NA\n", "no usable row"),
         ("id,hours\n", "no data"),
+        ("id hours age\n1 10 61\n2    55\n", "row 3: '2    55' has 2 cells between spaces"),
+        ("id hours age\n2    55\n1 10 61\n", "row 2: '2    55' has 2 cells between spaces"),
+        ("id hourz\n1 10\n", "Did you mean 'hourz'"),
+        ("operating hours\n10\n20\n", "no column 'hours'"),
+        ("id,hours\n1,1,5\n2,2,25\n", "has 3 cells"),
+        ('"id","hours"\n"A",1,5\n"B",2,25\n', "has 3 cells"),
+        ("hours\tage\n10\t61\tx\n20\t55\ty\n", "has 3 cells"),
+        ("hours\n2027-01-02\n", "write the time elapsed"),
+        ("hours\n>300\n", "had not failed by then"),
         ("", "is empty"),
-        (bytes(range(256)), "neither text nor"),
-        (b"\xd0\xcf\x11\xe0junk", "old or encrypted"),
+        (bytes(range(256)), "neither text, a workbook nor"),
+        (b"\xd0\xcf\x11\xe0junk", "damaged or encrypted"),
         (b"PK\x03\x04junk", "damaged"),
     ],
 )
@@ -197,14 +219,6 @@ def test_names_match_in_any_unicode_form(read):
     assert values(read("Ho\u0308he\n1\n", {"values": Column(" HÖHE", "number")})) == [1]
 
 
-def test_flags(read):
-    content = "hours\nYes\nno\nTRUE\n0\n1.0\n"
-    for kind in ("flag", "number_or_flag"):
-        assert values(read(content, {"values": Column("hours", kind)})) == [1, 0, 1, 0, 1]
-    with pytest.raises(InputError, match="'2' is not a flag"):
-        read(content + "2", {"values": Column("hours", "flag")})
-
-
 def test_where(read):
     content = "dose;arm;hours\n2,0; a ;1\n2;b;ten\n3;a;5\n2;a;7\n"
     assert values(read(content, where={"Dose": ["2"], "arm": ["a"]})) == [1, 7]
@@ -240,14 +254,6 @@ def test_an_endless_line(read):
 def test_what_looks_like_thousands_is_not_read_as_decimals(read, content):
     with pytest.raises(InputError, match="could be"):
         read(content)
-
-
-def test_blanks_beside_one_flag_are_refused(read):
-    columns = HOURS | {"censored": Column("still", "flag")}
-    with pytest.raises(InputError, match=r"row 2.*may mean its opposite"):
-        read("hours,still\n100,\n900,yes\n", columns)
-    assert values(read("hours,still\n100,\n900,yes\n50,no\n", columns)) == [900, 50]
-    assert values(read("hours,still\n100,NA\n900,yes\n", columns)) == [900]
 
 
 def test_where_keeps_versions_apart_and_counts_other_cases(read):

@@ -81,7 +81,7 @@ def check_round_trips(path, make, count):
     for seed in range(count):
         content, labels, numbers = make(random.Random(seed))
         path.write_bytes(content)
-        table = read_table(path, COLUMNS)
+        table = read_table(path, COLUMNS).complete()
         groups = table.labels["by"]
         assert table.numbers["values"].tolist() == numbers, seed
         assert [groups.names[code] for code in groups.codes] == labels, seed
@@ -113,4 +113,4 @@ def test_damaged_files_never_crash(tmp_path, either_parser):
         for content in (mutate(rng, random_text(rng)[0]), mutate(rng, book), mutate_inside(rng, book)):
             path.write_bytes(content)
             with suppress(InputError):
-                assert np.isfinite(read_table(path, COLUMNS).numbers["values"]).all()
+                assert np.isfinite(read_table(path, COLUMNS).complete().numbers["values"]).all()

@@ -22,7 +22,7 @@ ASKED = BINOMIAL + "questions:\n  q: {parameter: {above: 0.5}, threshold: 0.9}\n
 
 @pytest.fixture
 def analyse(tmp_path):
-    (tmp_path / "prüf daten.csv").write_text("unit,hours,failed\nA,1.5,yes\nA,2.5,no\nNA,10,yes\nB,,yes\n")
+    (tmp_path / "prüf daten.csv").write_text("unit,hours,failed\nA,1.5,yes\nA,2.5,no\nNA,10,yes\nB,,no\n")
     (tmp_path / "negative.csv").write_text("hours\n3\n-4\n")
 
     def run(text, encoding="utf-8"):
@@ -77,7 +77,7 @@ MISTAKES = [
     (data("{events: 2, exposure: 3}"), "events and exposure|successes and trials"),
     (data("{values: [won, lost]}"), "won|success"),
     (data("{values: [won, lost], success: wn}"), "Did you mean 'won'"),
-    (data("{values: [won, lost, tied], success: won}"), "tied|two"),
+    (prior("{historical: {events: 0, exposure: 40}}", "poisson"), "gamma: {shape: 0.5, rate: 40}"),
     (data("{values: []}"), "empty"),
     (data("{values: [3, -4, 5]}", LIFE), "values (entry 2)|-4"),
     (data("{values: [1,250, 3,400]}", LIFE), "1,250|comma"),
@@ -92,7 +92,10 @@ MISTAKES = [
     (BINOMIAL + "questions:\n  q: {parameter: {above: 0.7, below: 0.2}}\n", "empty"),
     (BINOMIAL + "questions:\n  q: {next: {at_least: 6}}\n", "6|trials: 1"),
     (BINOMIAL + "questions:\n  q: {next: {at_least: 90%, trials: 50}}\n", "a count|write 45"),
-    (prior("{historical: {successes: 0, trials: 50}}"), "priors.p.historical|impossible|beta"),
+    (
+        prior("{historical: {successes: 0, trials: 50}}"),
+        "priors.p.historical|impossible|beta: {a: 0.5, b: 50.5}",
+    ),
     (prior("{historical: old}"), "old|keys of a dataset"),
     (LIFE + "questions:\n  q: {next: {trials: 3, above: 6}}\n", "takes no trials"),
     (ASKED + "designs:\n  d: {question: qq, n: 5, truth: 0.5}\n", "line 7|Did you mean 'q'"),

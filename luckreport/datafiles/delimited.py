@@ -10,28 +10,22 @@ import numpy as np
 
 from luckreport import limits
 from luckreport.datafiles.cells import NUMERIC, Cells, array, shown
-from luckreport.datafiles.dialect import ONE_COLUMN, locate, split, split_at
+from luckreport.datafiles.dialect import LINE_BYTES, ONE_COLUMN, SPACED, is_row, locate, split
 from luckreport.datafiles.grid import BLOCK_CELLS, Block, Grid, gather, is_comment
-from luckreport.datafiles.header import (
-    SEARCHED_ROWS,
-    Header,
-    Wanted,
-    check_unique,
-)
+from luckreport.datafiles.header import SEARCHED_ROWS, Header, Wanted, check_unique
 from luckreport.decoding import decode
 from luckreport.errors import InputError
 
-_LINE_BYTES = 4_000_000
 _FAST_FROM = 300_000  # characters; fewer do not repay the import of pandas
 
 
 def _check_size(path: Path) -> None:
     feeds = returns = 0
     with path.open("rb") as file:
-        while chunk := file.read(_LINE_BYTES):
+        while chunk := file.read(LINE_BYTES):
             before = feeds + returns
             feeds, returns = feeds + chunk.count(b"\n"), returns + chunk.count(b"\r")
-            if len(chunk) == _LINE_BYTES and feeds + returns == before:
+            if len(chunk) == LINE_BYTES and feeds + returns == before:
                 raise InputError(f"{path.name} is not a table: it has a line of over 4 MB.", "file")
             if max(feeds, returns) > limits.ROWS + 1:
                 raise InputError(
@@ -42,7 +36,9 @@ def _check_size(path: Path) -> None:
 
 
 def _not_text(name: str) -> InputError:
-    return InputError(f"{name} is neither text nor an xlsx workbook. Save it as CSV (UTF-8) or xlsx.", "file")
+    return InputError(
+        f"{name} is neither text, a workbook nor a SAS file. Save it as CSV (UTF-8) or xlsx.", "file"
+    )
 
 
 def _regular(text: str, separator: str) -> Cells | None:
@@ -97,6 +93,19 @@ def _swallows_rows(lines: list[str], separator: str, header: Header) -> bool:
     return any(all(NUMERIC.fullmatch(cell.strip()) for cell in column) for column in zip(*rows, strict=True))
 
 
+def _spaced_row(line: str, separator: str, width: int) -> tuple[list[str], str | None]:
+    """The cells between spaces, and what is wrong if some are absent: nothing tells which."""
+    if not is_row(line):
+        return ["#" if "#" in line else ""], None
+    row = split(line, iter(()), separator)[0]
+    if len(row) == width:
+        return row, None
+    return row, (
+        f"'{shown(line.strip())}' has {len(row)} cells between spaces, but the table has {width} columns. "
+        "Fill each empty cell and quote each value that contains a space, or save the table as CSV."
+    )
+
+
 def _blocks(file: Iterator[str], number: int, separator: str, header: Header, name: str) -> Iterator[Block]:
     """The rows from line `number` on, each as wide as the header."""
     width = len(header.names)
@@ -105,7 +114,8 @@ def _blocks(file: Iterator[str], number: int, separator: str, header: Header, na
         text = "".join(lines)
         if "\0" in text:
             raise _not_text(name)
-        cells = _regular(text, separator) if len(text) > _FAST_FROM and named == width else None
+        fast = len(text) > _FAST_FROM and named == width and separator not in SPACED
+        cells = _regular(text, separator) if fast else None
         if cells is not None and cells.shape == (len(lines), width):
             yield np.arange(number, number + len(lines)), cells
             number += len(lines)
@@ -114,8 +124,11 @@ def _blocks(file: Iterator[str], number: int, separator: str, header: Header, na
         numbers, rest = [], iter(lines)
         more = chain(rest, file, ["\n"])  # the last reveals a quote that is open at the end
         for line in rest:
-            row, taken = split(line, more, separator)
-            problem = _overflow(row, separator, header, named) if len(row) > named else None
+            if separator in SPACED:
+                (row, problem), taken = _spaced_row(line, separator, width), [line]
+            else:
+                row, taken = split(line, more, separator)
+                problem = _overflow(row, separator, header, named) if len(row) > named else None
             if not row or (len(taken) > 1 and _swallows_rows(taken, separator, header)):
                 problem = f"a quote in '{shown(line.strip())}' is not closed in its cell. Close or delete it."
             if problem:
@@ -138,9 +151,8 @@ def read_delimited(path: Path, wanted: Wanted) -> Grid:
             head = [line.lstrip("\ufeff") for line in islice(file, SEARCHED_ROWS)]
             if any("\0" in line for line in head):
                 raise _not_text(path.name)
-            header, separator = locate(head, wanted, path.name)
+            header, separator, start = locate(head, wanted, path.name)
             check_unique(header, wanted, path.name)
-            start = header.row - 1 + len(split_at(head, header.row - 1, separator)[1])
             blocks = _blocks(chain(head[start:], file), start + 1, separator, header, path.name)
             return gather(path.name, "," if separator == ONE_COLUMN else separator, header, blocks)
     except UnicodeError:

@@ -3,18 +3,42 @@
 import csv
 import re
 from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
 
-from luckreport.datafiles.cells import fold
-from luckreport.datafiles.header import Header, Wanted, find_header, holds, no_header
+from luckreport.datafiles.cells import NUMERIC, fold
+from luckreport.datafiles.header import Header, Wanted, find_header, holds, is_data, no_header
+
+LINE_BYTES = 4_000_000
+csv.field_size_limit(max(csv.field_size_limit(), LINE_BYTES))
 
 ONE_COLUMN = "\x1f"  # a separator that leaves `1,5` whole
+# A cell between spaces: one word, or words between wider gaps.
+SPACED = {
+    " ": re.compile(r'"(?:[^"]|"")*"|[^ \n]+'),
+    "  ": re.compile(r'"(?:[^"]|"")*"|[^ \n]+(?: [^ \n]+)*'),
+}
+_NO_ROW = re.compile(r"\s*(?:#(?:\s.*|[^\d]*)|[-=_]{3}[-=_ ]*)?\s*")  # blank, a remark or a ruled line
 _DECLARED = re.compile(r'"?sep=([^"\n])"?[,;\t ]*\n', re.IGNORECASE)
 _HEADER_LINES = 20  # a name may have line breaks
+
+
+class Dialect(NamedTuple):
+    header: Header
+    separator: str
+    start: int  # the lines before the data
+
+
+def is_row(line: str) -> bool:
+    return not _NO_ROW.fullmatch(line)
 
 
 def split(line: str, more: Iterator[str], separator: str) -> tuple[list[str], list[str]]:
     """A row's cells (none if a quote never ends) and its lines. It draws on `more` while a quote is open."""
     taken = [line]
+    if separator in SPACED:
+        cells = SPACED[separator].findall(line)
+        return [cell.strip('"').replace('""', '"') for cell in cells] if '"' in line else cells, taken
     if '"' not in line or line.startswith("# "):
         return line.rstrip("\n").split(separator), taken
 
@@ -43,8 +67,7 @@ def _separators(lines: list[str], at: int) -> list[str]:
     return [ONE_COLUMN, "\t", ";", "|"] + [","] * (not other)
 
 
-def locate(lines: list[str], wanted: Wanted, name: str) -> tuple[Header, str]:
-    """The header and its separator."""
+def _delimited(lines: list[str], wanted: Wanted) -> Dialect | None:
     words = [re.split('[" ]', fold(column.name))[0] for column in wanted.values()]
     chosen: list[str] = []  # for each line, the separator of the latest possible header
 
@@ -61,7 +84,56 @@ def locate(lines: list[str], wanted: Wanted, name: str) -> tuple[Header, str]:
             chosen.append(separator)
             yield [] if inside else split_at(lines, at, separator)[0]
 
-    if header := find_header(rows(), wanted):
-        return header, chosen[header.row - 1]
+    if (header := find_header(rows(), wanted)) is None:
+        return None
+    at = header.row - 1
+    return Dialect(header, chosen[at], at + len(split_at(lines, at, chosen[at])[1]))
+
+
+def _with_row_names(dialect: Dialect, lines: list[str], separator: str) -> Dialect | None:
+    """R starts each row with a name of its own, and leaves that column out of the header."""
+    header, body = dialect.header, filter(is_row, lines[dialect.start :])
+    rows, texts = [], []
+    for line in islice(body, 50):
+        texts.append(line.strip())
+        rows.append(split(line, body, separator)[0])
+        if len(rows[-1]) != len(header.names) + 1:
+            return None
+    names = [row[0].strip() for row in rows]
+    if len(set(names)) < len(names) or not any(row[-1].strip() for row in rows):
+        return None
+    quoted = all(text.startswith('"') for text in texts)
+    numbered = any(names == [str(i + first) for i in range(len(names))] for first in (0, 1))
+    if separator == ",":  # the extra cell may be the decimals of an unquoted 1,5
+        torn = any(re.search(r",-?\d+,\d+(?:,|$)", text) for text in texts)
+        sure = quoted and (numbered or not torn)
+    elif len(header.names) == 1 and all(re.fullmatch(r"\d+ \d{3}\b\S*", text) for text in texts):
+        sure = numbered and len(names) >= 5  # fewer may well be thousands, as in 1 250
+    else:
+        misplaced = 0 in header.numeric and not any(map(NUMERIC.match, names))
+        sure = quoted or numbered or (misplaced and len(header.names) > 1)
+    return Dialect(header.shifted(), separator, dialect.start) if sure else None
+
+
+def _spaced(lines: list[str], wanted: Wanted, separator: str) -> Dialect | None:
+    """Any title has spaces, so the header counts only if a row of data fits it."""
+    rows = (split(re.sub(r"^\s*#\s+", "#", line), iter(()), separator)[0] for line in lines)
+    if (header := find_header(rows, wanted)) is None or re.search("[\t;|]", lines[header.row - 1]):
+        return None
+    dialect = Dialect(header, separator, header.row)
+    body = (split(line, iter(()), separator)[0] for line in lines[header.row :] if is_row(line))
+    fits = any(len(row) == len(header.names) and is_data(row, header) for row in body)
+    return dialect if fits else _with_row_names(dialect, lines, separator)
+
+
+def locate(lines: list[str], wanted: Wanted, name: str) -> Dialect:
+    if dialect := _delimited(lines, wanted):
+        separators = "\t;, " if dialect.separator == ONE_COLUMN else dialect.separator
+        return next(filter(None, (_with_row_names(dialect, lines, s) for s in separators)), dialect)
+    if dialect := _spaced(lines, wanted, " ") or _spaced(lines, wanted, "  "):
+        return dialect
     top = range(min(len(lines), 30))
-    raise no_header((split_at(lines, at, s)[0] for at in top for s in _separators(lines, at)), wanted, name)
+    rows = [split_at(lines, at, s)[0] for at in top for s in _separators(lines, at)]
+    if not any(re.search("[\t;|,]", line) for line in lines[5:30] or lines[-1:]):
+        rows += [split_at(lines, at, " ")[0] for at in top if " " in lines[-1].strip()]
+    raise no_header(rows, wanted, name)

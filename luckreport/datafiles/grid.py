@@ -17,12 +17,19 @@ BLOCK_CELLS = 300_000
 SAMPLE_ROWS = 1000
 Block = tuple[NDArray[np.int64], Cells]  # row numbers, and cells by row and column
 _SENTENCE = re.compile(r"[^\W\d](?:.*:|\S*\s+\S+\s+\S)")
+_FOOTNOTE = re.compile(r"\*\s|(?:sources?|notes?|legend|key|quelle)\s*:", re.IGNORECASE)
+# Names of a column that says how many observations each row stands for.
+_UNITS = r"(?:units?|items?|parts?|pieces|pcs|patients?|subjects?|cases?|obs(?:ervations)?|rows?|state)"
+_COUNT = re.compile(
+    rf"(?:{_UNITS} ?)?(?:qty|quantity|counts?|cnt|freq|frequency|multiplicity|anzahl|häufigkeit|menge)"
+    rf"(?: (?:of )?{_UNITS})?|(?:n|no|num|number) ?(?:of |in )?{_UNITS}|n|num|number|units"
+)
 
 
 @dataclass(frozen=True)
 class Grid:
     source: str  # the file, and the sheet, as messages name them
-    separator: str | None  # None in a workbook
+    separator: str | None  # None unless the file is text
     header: Header
     rows: NDArray[np.int64]
     columns: dict[Key, Cells]  # stripped
@@ -30,13 +37,18 @@ class Grid:
     captions: dict[int, str]  # by row number, the cell that gave the hint
     sample: Cells  # the first rows, with all their columns
     skipped: Counter[str]
+    count_like: dict[str, Cells]  # by name, the unwanted columns that are named like a count
+    sheet: str = ""
 
     def fault(self, key: Key, at: int, problem: str) -> InputError:
         """The error for one cell. `problem` continues a sentence that starts with its value."""
         cell = self.columns[key][at]
         what = f"'{shown(cell)}' {problem}"
         if cell == UNCALCULATED:
-            what = "the formula has no saved result. Open the workbook in a spreadsheet program and save it."
+            what = (
+                "the formula has no saved result. Open the workbook in a spreadsheet program, "
+                "recalculate it (Ctrl+Alt+F9; in LibreOffice, Ctrl+Shift+F9) and save it."
+            )
         name = shown(self.header.names[self.header.index[key]])
         return InputError(f"{self.source}, row {self.rows[at]}, column '{name}': {what}", *key)
 
@@ -60,9 +72,10 @@ def _clutter(cells: Cells, used: dict[int, Cells], header: Header) -> dict[str, 
         blank[at] = not "".join(cells[at]).strip()
     if "#" in "".join(cells[:, 0].tolist()):
         comment[:] = [is_comment(row, header) for row in cells.tolist()]
-    if 0 in header.numeric and sum(map(bool, header.names)) > 1:
+    if sum(map(bool, header.names)) > 1:
+        remark = _SENTENCE if 0 in header.numeric else _FOOTNOTE
         for at in np.flatnonzero(cells[:, 1] == ""):
-            comment[at] |= bool(_SENTENCE.match(used[0][at])) and not "".join(cells[at, 1:]).strip()
+            comment[at] |= bool(remark.match(cells[at, 0].strip())) and not "".join(cells[at, 1:]).strip()
     names = [fold(name) for name in header.names]
     i = next(iter(used))
     spellings = {header.names[i], header.names[i].lower(), header.names[i].upper(), header.names[i].title()}
@@ -73,7 +86,9 @@ def _clutter(cells: Cells, used: dict[int, Cells], header: Header) -> dict[str, 
 
 def gather(source: str, separator: str | None, header: Header, blocks: Iterable[Block]) -> Grid:
     skipped: Counter[str] = Counter()
-    parts: dict[int, list[Cells]] = {i: [] for i in header.index.values()}
+    words = [" ".join(re.findall(r"[^\W_]+", fold(name))) for name in header.names]
+    counts = [i for i, name in enumerate(words) if _COUNT.fullmatch(name) and i not in header.index.values()]
+    parts: dict[int, list[Cells]] = {i: [] for i in (*header.index.values(), *counts)}
     numbers, marks = [], []
     captions: dict[int, str] = {}
     sample, ids, trailing = None, None, 0
@@ -101,9 +116,11 @@ def gather(source: str, separator: str | None, header: Header, blocks: Iterable[
         for i, column in used.items():
             parts[i].append(column)
     if sample is None:
-        raise InputError(f"{source} has no data below its column names in row {header.row}.", "file")
-    skipped["blank row"] -= trailing
+        raise InputError(f"{source} has no data below its column names.", "file")
+    if len(header.names) > 1 or trailing == 1:  # under a lone column, more may be its empty cells
+        skipped["blank row"] -= trailing
     whole = {i: np.concatenate(parts.pop(i)) for i in list(parts)}
     columns = {key: whole[i] for key, i in header.index.items()}
     rows, mark = np.concatenate(numbers), np.concatenate(marks)
-    return Grid(source, separator, header, rows, columns, mark, captions, sample, skipped)
+    count_like = {header.names[i]: whole[i] for i in counts}
+    return Grid(source, separator, header, rows, columns, mark, captions, sample, skipped, count_like)

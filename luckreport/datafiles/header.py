@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from luckreport.datafiles.cells import NUMERIC, fold, shown
-from luckreport.datafiles.flags import FLAGS
+from luckreport.datafiles.cells import FLAGS, NUMERIC, fold, shown
 from luckreport.datafiles.table import Column
 from luckreport.errors import InputError, Key, suggest
 
@@ -19,6 +18,11 @@ class Header:
     names: list[str]
     index: dict[Key, int]  # of each wanted column
     numeric: list[int]  # the columns read as numbers or flags
+
+    def shifted(self) -> "Header":
+        """After a first column that has no name."""
+        index = {key: i + 1 for key, i in self.index.items()}
+        return Header(self.row, ["", *self.names], index, [i + 1 for i in self.numeric])
 
 
 def _names(row: Sequence[str]) -> list[str]:
@@ -43,7 +47,7 @@ def _header(number: int, row: Sequence[str], wanted: Wanted) -> Header:
     return Header(number, [cell.strip() for cell in row], index, numeric)
 
 
-def _is_data(row: Sequence[str], header: Header) -> bool:
+def is_data(row: Sequence[str], header: Header) -> bool:
     if header.numeric:
         cells = [row[i].strip() for i in header.numeric if i < len(row)]
         return any(NUMERIC.fullmatch(cell) or cell.casefold() in FLAGS for cell in cells)
@@ -64,7 +68,7 @@ def find_header(rows: Iterable[Sequence[str]], wanted: Wanted) -> Header | None:
             header = _header(number, row, wanted)
             if found is None or is_comment or (not comment and _is_title(found, header)):
                 found, is_comment = header, comment
-        elif found and not comment and _is_data(row, found):
+        elif found and not comment and is_data(row, found):
             break
     return found
 

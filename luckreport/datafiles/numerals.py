@@ -7,11 +7,18 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from luckreport.datafiles.cells import MISSING, Cells, Floats, Mask, Stored, among, shown
-from luckreport.datafiles.flags import FLAGS
 from luckreport.datafiles.grid import Grid
 from luckreport.errors import Key
 
 _CHUNK = 50_000
+_ADVICE = {  # by what a cell that is no number starts with
+    r"\d{1,4}([-/.])\w{1,9}\1\d{1,4}|\d+:\d\d|\d+ days?, ": "It is a date or a time: write the time "
+    "elapsed, in the scenario's unit. If a spreadsheet made it from a number, type that number again.",
+    r"[>≥]|.*\d\+$": "For a unit that had not failed by then, write the time, and flag the row in a column "
+    "named by censored.",
+    r".*%$": "Write a percentage as a share, such as 0.05 for 5%.",
+    r"": "Write the value as a plain number, without a unit. NA is for a value that is unknown.",
+}
 _SPELLING = str.maketrans("−–\u00a0\u202f\u2009\u2007’", "--    '")
 
 
@@ -36,7 +43,7 @@ def plain(cell: str, mark: str) -> str | None:
     return text.translate(_PLAIN[mark]) if _NUMBER[mark].fullmatch(text) else None
 
 
-def _read_chunk(cells: list[str], mark: str, flags: bool) -> Floats:
+def _read_chunk(cells: list[str], mark: str) -> Floats:
     text = "\0".join(cells)
     if not text.encode().translate(None, b"\0+-0123456789eE" + mark.encode()):
         try:
@@ -44,19 +51,16 @@ def _read_chunk(cells: list[str], mark: str, flags: bool) -> Floats:
             return np.fromiter(map(float, texts), float, len(cells))
         except ValueError:
             pass  # such as a lone dash
-    if flags:
-        known = {cell: FLAGS[cell.casefold()] for cell in set(cells) if cell.casefold() in FLAGS}
-        return np.array([known[c] if c in known else float(plain(c, mark) or math.nan) for c in cells])
     return np.array([float(plain(cell, mark) or math.nan) for cell in cells])
 
 
-def read_numbers(cells: Cells, missing: Mask, mark: str, flags: bool) -> Floats:
+def read_numbers(cells: Cells, missing: Mask, mark: str) -> Floats:
     """Correctly rounded values, and NaN for each cell that has no finite one."""
     values = np.full(len(cells), np.nan)
     for start in range(0, len(cells), _CHUNK):
         part = slice(start, start + _CHUNK)
         filled = ~missing[part]
-        values[part][filled] = _read_chunk(cells[part][filled].tolist(), mark, flags)
+        values[part][filled] = _read_chunk(cells[part][filled].tolist(), mark)
     values[np.isinf(values)] = np.nan
     return values
 
@@ -90,13 +94,16 @@ def _marks_of(columns: Iterable[Cells]) -> set[str]:
     return marks
 
 
-def decimal_mark(grid: Grid, key: Key, rows: Mask) -> str:
-    """Settled by the rows to be read, else the rest of the column, the separator or the other columns."""
+def decimal_mark(grid: Grid, key: Key, rows: Mask) -> str | None:
+    """Settled by the rows to be read, else the rest of the column, the separator or the other columns.
+
+    None if no cell depends on it.
+    """
     column = grid.columns[key]
     cells = column[rows]
     first = next(_marked(cells), None)
     if first is None:
-        return "."
+        return None
     if found := _settled(cells):
         return found[1]
     if found := _settled(column[~rows]):
@@ -129,7 +136,8 @@ def not_a_number(grid: Grid, key: Key, at: int, mark: str, told: bool) -> str:
     if plain(cell, mark):
         return "is too large a number. Correct it."
     if not plain(cell, "," if mark == "." else "."):
-        return "is not a number. Write a plain number, or leave the cell empty or NA to skip the row."
+        advice = next(advice for start, advice in _ADVICE.items() if re.match(start, cell[:100]))
+        return f"is not a number. {advice}"
     if told:
         return f'is not a number with decimal: "{mark}". Correct the cell or the setting.'
     other = next((i for i, found in _marked(grid.columns[key]) if found == mark), at)

@@ -10,7 +10,18 @@ from types import MappingProxyType
 import numpy as np
 
 from luckreport import limits
-from luckreport.datafiles.cells import ERROR, MISSING, Cells, Floats, Mask, among, shown
+from luckreport.datafiles.cells import (
+    ERROR,
+    FLAGS,
+    MISSING,
+    UNCALCULATED,
+    Cells,
+    Floats,
+    Mask,
+    among,
+    fold,
+    shown,
+)
 from luckreport.datafiles.grid import Grid
 from luckreport.datafiles.header import Wanted
 from luckreport.datafiles.numerals import decimal_mark, not_a_number, plain, read_numbers
@@ -18,6 +29,10 @@ from luckreport.datafiles.summaries import Hint
 from luckreport.datafiles.table import EMPTY, OTHER_CASE, Column, Labels, Table
 from luckreport.datafiles.totals import totals_row
 from luckreport.errors import InputError, Key, suggest
+
+# How each kind of file starts.
+_ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_SAS_TRANSPORT, _SAS7BDAT = (b"HEADER RECORD*******LIB", b"**COMPRESSED**"), bytes(12) + b"\xc2\xea\x81\x60"
 
 
 def _load(path: Path, wanted: Wanted, sheet: str | None) -> Grid:
@@ -27,7 +42,7 @@ def _load(path: Path, wanted: Wanted, sheet: str | None) -> Grid:
             hint = suggest(path.name, near) if near else "The path is relative to the scenario file."
             raise InputError(f"{path.name} does not exist. {hint}", "file")
         if not path.is_file():
-            raise InputError(f"{path.name} is not a file. Name a CSV file or an xlsx workbook.", "file")
+            raise InputError(f"{path.name} is not a file. Name a CSV file or a workbook.", "file")
         if path.stat().st_size > limits.DATA_BYTES:
             raise InputError(
                 f"{path.name} is larger than {limits.DATA_BYTES / 1e6:,g} MB, the limit. "
@@ -35,17 +50,17 @@ def _load(path: Path, wanted: Wanted, sheet: str | None) -> Grid:
                 "file",
             )
         with path.open("rb") as file:
-            start = file.read(4)
-        if start == b"\xd0\xcf\x11\xe0":
-            raise InputError(
-                f"{path.name} is an old or encrypted workbook. Save it as xlsx without a password.", "file"
-            )
-        if start == b"PK\x03\x04":
+            start = file.read(32)
+        if start.startswith((_ZIP, _XLS)):
             from luckreport.datafiles.workbook import read_workbook
 
-            return read_workbook(path, wanted, sheet)
+            return read_workbook(path, wanted, sheet, zipped=start.startswith(_ZIP))
         if sheet is not None:
             raise InputError(f"{path.name} is not a workbook, so it has no sheets. Remove `sheet`.", "sheet")
+        if start.startswith((*_SAS_TRANSPORT, _SAS7BDAT)):
+            from luckreport.datafiles.sas import read_sas
+
+            return read_sas(path, wanted, transport=start.startswith(_SAS_TRANSPORT))
         from luckreport.datafiles.delimited import read_delimited
 
         return read_delimited(path, wanted)
@@ -70,6 +85,8 @@ def _spelling(text: str) -> str:
 def _matches(grid: Grid, key: Key, values: Sequence[str], decimal: str | None) -> set[str]:
     """The distinct cells of a column that match any of the values."""
     cells = dict.fromkeys(grid.columns[key])
+    if UNCALCULATED in cells:
+        raise grid.fault(key, int(np.argmax(grid.columns[key] == UNCALCULATED)), "")
     by_meaning: dict[str | Decimal, list[str]] = {}
     for cell in cells:
         by_meaning.setdefault(_meaning(cell, decimal or ("." if grid.separator == "," else ".,")), []).append(
@@ -99,13 +116,37 @@ def _labels(grid: Grid, key: Key, used: Mask) -> Labels:
     return Labels(np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells)), list(names))
 
 
-def _check(grid: Grid, key: Key, column: Column, values: Floats, rows: Mask, mark: str, told: bool) -> None:
-    bad = rows & ((values != 0) & (values != 1) if column.kind == "flag" else np.isnan(values))
-    if bad.any():
-        at = int(bad.argmax())
-        if column.kind == "flag":
-            raise grid.fault(key, at, "is not a flag. Write 0 or 1, yes or no, or true or false.")
-        raise grid.fault(key, at, not_a_number(grid, key, at, mark, told))
+def _as_numbers(cells: Cells) -> Floats:
+    """For a column of few distinct flags or counts, with either decimal mark. NaN where it has none."""
+    known = {
+        cell: FLAGS.get(cell.casefold(), float(plain(cell, ".") or plain(cell, ",") or "nan"))
+        for cell in set(cells)
+    }
+    return np.fromiter(map(known.__getitem__, cells), float, len(cells))
+
+
+def _counts_rows(name: str, cells: Cells) -> bool:
+    """Whether a column holds whole numbers that are not all 1, and does not just number the rows."""
+    numbers = _as_numbers(cells)
+    numbers = numbers[np.isfinite(numbers)]
+    if fold(name) in ("n", "num", "number") and len(numbers) > 2 and (np.diff(numbers) == 1).all():
+        return False
+    return bool((numbers % 1 == 0).all() and (numbers != 1).any())
+
+
+def _closing_total(
+    grid: Grid, roles: Wanted, numbers: dict[Key, Floats], chosen: Mask, named: set[str]
+) -> int | None:
+    if not grid.hints.any():
+        return None
+    summed = dict(numbers)
+    for key in (key for key, column in roles.items() if column.kind == "flag"):
+        flags = _as_numbers(grid.columns[key])
+        data = chosen & (grid.hints == Hint.NONE) & ~among(grid.columns[key], MISSING)
+        if np.isin(flags[data], (0, 1)).all():  # other codes have no sum
+            summed[key] = flags
+    with np.errstate(all="ignore"):
+        return totals_row(grid, summed, chosen, named)
 
 
 def read_table(
@@ -133,43 +174,39 @@ def read_table(
 
     missing = {key: among(grid.columns[key], {""} if key == ("by",) else MISSING) for key in roles}
     marks = {
-        k: decimal or decimal_mark(grid, k, used) for k, column in roles.items() if column.kind != "label"
+        k: decimal or decimal_mark(grid, k, used) for k, column in roles.items() if column.kind == "number"
     }
-    numbers = {
-        key: read_numbers(grid.columns[key], missing[key], mark, flags=roles[key].kind != "number")
-        for key, mark in marks.items()
-    }
+    numbers = {key: read_numbers(grid.columns[key], missing[key], mark or ".") for key, mark in marks.items()}
 
     def check(rows: Mask) -> None:
         for key, mark in marks.items():
-            _check(grid, key, roles[key], numbers[key], rows & ~missing[key], mark, told=decimal is not None)
+            for at in np.flatnonzero(rows & ~missing[key] & np.isnan(numbers[key]))[:1].tolist():
+                raise grid.fault(key, at, not_a_number(grid, key, at, mark or ".", told=bool(decimal)))
 
     check(used & (grid.hints == Hint.NONE))  # first, since a bad cell also spoils the total
-    with np.errstate(all="ignore"):
-        total = totals_row(grid, numbers, used, named)
-    skipped = grid.skipped.copy()
+    total = _closing_total(grid, roles, numbers, used, named)
+    skipped, left_out = grid.skipped.copy(), ~used & (grid.hints < Hint.TOTAL)
     if total is not None:
-        used[total] = nearly[total] = False
+        used[total] = nearly[total] = left_out[total] = False
         skipped["totals row"] = 1
     skipped["not matched by where"] = int((~nearly).sum()) - skipped["totals row"]
     skipped[OTHER_CASE] = int((nearly & ~used).sum())
     check(used)
-    for key in (key for key in numbers if roles[key].kind == "flag"):
-        blank = used & (grid.columns[key] == "") & ~np.any([missing[k] for k in roles if k != key], axis=0)
-        if blank.any() and len(np.unique(numbers[key][used & ~missing[key]])) == 1:
-            reason = "is empty, and the other rows all hold the same flag, so empty may mean its opposite."
-            raise grid.fault(key, int(blank.argmax()), f"{reason} Fill in yes or no, or NA to skip the row.")
-    for key in sorted(roles, key=lambda key: key == ("by",)):
-        skipped["empty group" if key == ("by",) else EMPTY] += int((used & missing[key]).sum())
-        used &= ~missing[key]
-    if not used.any():
-        reasons = ", ".join(f"{count:,} {reason}" for reason, count in (+skipped).items())
-        raise InputError(
-            f"{grid.source} has no usable row ({reasons}). Check the columns and `where`.", "file"
-        )
+    # A "Total" that was never filled in is no observation, even where blank outcomes are.
+    unfilled = used & (grid.hints == Hint.TOTAL) & np.all([missing[k] for k in roles if k != ("by",)], axis=0)
+    skipped[EMPTY], used = int(unfilled.sum()), used & ~unfilled
+    labelled = [role for role in columns if (role,) not in numbers]
     return Table(
-        {role: numbers[role,][used] for role in columns if (role,) in numbers},
-        {role: _labels(grid, (role,), used) for role in columns if (role,) not in numbers},
+        grid.source,
         grid.rows[used],
-        dict(+skipped),
+        numbers={role: numbers[role,][used] for role in columns if role not in labelled},
+        labels={role: _labels(grid, (role,), used) for role in labelled},
+        missing={role: missing[role,][used] for role in columns},
+        skipped=+skipped,
+        sheet=grid.sheet,
+        places={role: grid.header.index[role,] for role in columns},
+        inferred_marks={role: mark for role in columns if not decimal and (mark := marks.get((role,)))},
+        left_out={role: set(grid.columns[role,][left_out]) for role in labelled if role != "by"},
+        unused_counts=[name for name, cells in grid.count_like.items() if _counts_rows(name, cells[used])],
+        one_column=len(grid.header.names) == 1,
     )

@@ -71,7 +71,13 @@ def totals_row(grid: Grid, numbers: dict[Key, Floats], chosen: Mask, named: Coll
     if not numbers:
         # Without numbers there is nothing to add up, so only a lone closing "Total" is known for one.
         lone = hints[-1] == Hint.TOTAL and np.count_nonzero(hints == Hint.TOTAL) == 1
-        return len(hints) - 1 if lone and len(grid.header.names) > 1 else None
+        if len(grid.header.names) == 1:
+            return None
+        key, labels = next(iter(grid.columns.items()))
+        for at in np.flatnonzero((hints == Hint.TOTAL) & chosen & ~lone):
+            if labels[at] != grid.captions[int(grid.rows[at])]:
+                raise _refuse(grid, key, int(at), "that summarises others, and is not a closing total")
+        return len(hints) - 1 if lone else None
     filled = np.logical_or.reduce([~np.isnan(column) for column in numbers.values()])
     hints[~filled] = Hint.NONE
     if not hints.any():

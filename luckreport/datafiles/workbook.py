@@ -1,9 +1,9 @@
-"""Turns a sheet of an xlsx workbook into cells."""
+"""Turns a sheet of an xlsx, xls or ods workbook into cells."""
 
-import datetime
-import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import cast
@@ -11,93 +11,48 @@ from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
-from python_calamine import CalamineError, CalamineWorkbook, CellError
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from luckreport import limits
-from luckreport.datafiles.cells import UNCALCULATED, Stored, fold
+from luckreport.datafiles.cells import as_cell, fold
 from luckreport.datafiles.grid import BLOCK_CELLS, Block, Grid, gather
 from luckreport.datafiles.header import SEARCHED_ROWS, Header, Wanted, check_unique, find_header, no_header
+from luckreport.datafiles.survey import Survey, survey_ods, survey_xlsx
 from luckreport.errors import InputError, suggest
 
 _SPAN_CELLS = 5_000_000  # a sparse sheet is loaded as its whole rectangle
-_FILLED = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)??r=["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""")
-_FORMULA = re.compile(
-    _FILLED.pattern + rb"\s*<(?:\w+:)?f\b[^<>]*(?:/>|>[^<]*</(?:\w+:)?f>)\s*"
-    rb"(<(?:\w+:)?v\s*(?:/>|></(?:\w+:)?v>))?\s*</(?:\w+:)?c>"
-)
 _DAMAGE = (BadZipFile, CalamineError, ElementTree.ParseError, zlib.error, EOFError, LookupError, RuntimeError)
 
 
-def _text(value: object) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, float | int):
-        return Stored(repr(value).removesuffix(".0"))
-    if isinstance(value, CellError):
-        return value.value
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return str(value)
-
-
-def _parts(archive: ZipFile) -> dict[str, tuple[str, bool]]:
-    """For each worksheet, its file in the archive and whether it is visible."""
-    files = {name.lower(): name for name in archive.namelist()}
-    links = ElementTree.fromstring(archive.read(files["xl/_rels/workbook.xml.rels"]))
-    targets = {
-        link.get("Id"): files["xl/" + link.attrib["Target"].lower().removeprefix("/").removeprefix("xl/")]
-        for link in links
-        if link.get("Type", "").endswith("/worksheet")
-    }
-    return {
-        sheet.attrib["name"]: (targets[link], sheet.get("state", "visible") == "visible")
-        for sheet in ElementTree.fromstring(archive.read(files["xl/workbook.xml"])).iterfind(".//{*}sheet")
-        for attribute, link in sheet.items()
-        if attribute.endswith("}id") and link in targets
-    }
-
-
-def _column(letters: bytes) -> int:
-    return sum((letter - 64) * 26**i for i, letter in enumerate(letters.upper()[:-8:-1]))
-
-
-def _survey(archive: ZipFile, part: str, source: str) -> dict[int, dict[int, str]]:
-    """Checks a sheet's extent before it is loaded. Returns its uncalculated formulas, which load as empty."""
-    formulas: dict[int, dict[int, str]] = {}
-    height = width = count = 0
-    with archive.open(part) as file:
-        tail = b""
-        while chunk := file.read(1_000_000):
-            xml = tail + chunk
-            tail = xml[-20_000:]  # longer than any formula
-            if cells := _FILLED.findall(xml):
-                count += len(cells)
-                height = max(height, *(int(row[:12]) for row in {row for _, row in cells}))
-                width = max(width, *map(_column, {letters for letters, _ in cells}))
-            for match in _FORMULA.finditer(xml) if b"<f" in xml or b":f" in xml else ():
-                if not (match[3] and b'"str"' in match[0]):  # a saved result of ""
-                    formulas.setdefault(int(match[2][:12]), {})[_column(match[1]) - 1] = UNCALCULATED
-    if height * width > max(_SPAN_CELLS, 10 * count):
+def _check_span(survey: Survey, source: str) -> None:
+    if survey.height * survey.width > max(_SPAN_CELLS, 10 * survey.filled):
         raise InputError(
-            f"{source} spans {height:,} rows and {width:,} columns, nearly all empty. "
+            f"{source} spans {survey.height:,} rows and {survey.width:,} columns, nearly all empty. "
             "Delete the stray cells far from the table, or copy the table to a new sheet.",
             "file",
         )
-    return formulas
 
 
 class _Sheet:
-    def __init__(self, book: CalamineWorkbook, archive: ZipFile, part: str, name: str, file: str) -> None:
+    def __init__(self, book: CalamineWorkbook, name: str, file: str, survey: Survey) -> None:
         self.name, self.source = name, f"{file}, sheet '{name}'"
-        self.formulas = _survey(archive, part, self.source)
-        self.sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        _check_span(survey, self.source)
+        self.sheet = book.get_sheet_by_name(name, load_merged_cells=survey.merged is None)
+        self.merged = self.sheet.merged_cell_ranges if survey.merged is None else survey.merged
+        self.faults: dict[int, dict[int, str]] = {}
+        for (row, column), text in survey.faults.items():
+            self.faults.setdefault(row, {})[column] = text
         # The columns in use, of which those of uncalculated formulas may lie outside what was loaded.
         self.start = self.sheet.start[1] if self.sheet.start else 0
-        places = [i for row in self.formulas.values() for i in row]
-        self.left = min([self.start, *places])
-        self.right = max([self.start + self.sheet.width - 1, *places]) + 1
+        columns = {column for _, column in survey.faults}
+        self.left = min([self.start, *columns])
+        self.right = max([self.start + self.sheet.width - 1, *columns]) + 1
 
     def rows(self) -> Iterator[list[str]]:
         """From the sheet's first row."""
@@ -106,10 +61,11 @@ class _Sheet:
             return
         before, after = [""] * (self.start - self.left), [""] * (self.right - self.start - width)
         loaded = chain(self.sheet.iter_rows(preserve_errors=True), repeat([""] * width))
-        height = max([(self.sheet.end or (0, 0))[0] + 1, *self.formulas])
-        for number, values in enumerate(islice(cast("Iterator[list[object]]", loaded), height), 1):
-            row = [*before, *map(_text, values[-width:]), *after]
-            for i, text in self.formulas.get(number, {}).items():
+        height = max([(self.sheet.end or (0, 0))[0], *self.faults]) + 1
+        for at, values in enumerate(islice(cast("Iterator[list[object]]", loaded), height)):
+            cells = [value.value if type(value) is CellError else as_cell(value) for value in values[-width:]]
+            row = [*before, *cells, *after]
+            for i, text in self.faults.get(at, {}).items():
                 row[i - self.left] = text
             yield row
 
@@ -118,7 +74,7 @@ class _Sheet:
         labels = set(header.index.values()) - set(header.numeric)
         merged = [
             (top + 1, bottom + 1, i - self.left)
-            for (top, i), (bottom, _) in self.sheet.merged_cell_ranges
+            for (top, i), (bottom, _) in self.merged
             if top >= header.row and i - self.left in labels
         ]
         carried: dict[tuple[int, int], str] = {}
@@ -133,20 +89,26 @@ class _Sheet:
             first = end
 
 
-def _choose(book: CalamineWorkbook, archive: ZipFile, file: str, wanted: Wanted, sheet: str | None) -> Grid:
-    parts = _parts(archive)
-    names = [name for name, (_, visible) in parts.items() if visible]
-    if sheet is not None:
-        names = [sheet] if sheet in parts else [name for name in parts if fold(name) == fold(sheet)]
-        if not names:
-            raise InputError(f"{file} has no sheet '{sheet}'. {suggest(sheet, parts)}", "sheet")
+def _names(book: CalamineWorkbook, file: str, sheet: str | None) -> list[str]:
+    """The sheets to search."""
+    sheets = {item.name: item for item in book.sheets_metadata if item.typ == SheetTypeEnum.WorkSheet}
+    if sheet is None:
+        return [name for name, item in sheets.items() if item.visible == SheetVisibleEnum.Visible]
+    if names := [sheet] if sheet in sheets else [name for name in sheets if fold(name) == fold(sheet)]:
+        return names
+    raise InputError(f"{file} has no sheet '{sheet}'. {suggest(sheet, sheets)}", "sheet")
+
+
+def _read(path: Path, wanted: Wanted, sheet: str | None, survey: Callable[[str], Survey]) -> Grid:
     found = []
     heads: list[list[str]] = []
-    for name in names:
-        page = _Sheet(book, archive, parts[name][0], name, file)
-        if header := find_header(islice(page.rows(), SEARCHED_ROWS), wanted):
-            found.append((page, header))
-        heads += islice(page.rows(), 30)
+    with path.open("rb") as content, CalamineWorkbook.from_filelike(content) as book:
+        file, names = path.name, _names(book, path.name, sheet)
+        for name in names:
+            page = _Sheet(book, name, file, survey(name))
+            if header := find_header(islice(page.rows(), SEARCHED_ROWS), wanted):
+                found.append((page, header))
+            heads += islice(page.rows(), 30)
     if not found:
         where = f"{file}, sheet '{names[0]}'" if len(names) == 1 else f"{file} (sheets {', '.join(names)})"
         raise no_header(heads, wanted, where)
@@ -157,25 +119,37 @@ def _choose(book: CalamineWorkbook, archive: ZipFile, file: str, wanted: Wanted,
         )
     page, header = found[0]
     check_unique(header, wanted, page.source)
-    return gather(page.source, None, header, page.blocks(header))
+    return replace(gather(page.source, None, header, page.blocks(header)), sheet=page.name)
 
 
-def read_workbook(path: Path, wanted: Wanted, sheet: str | None) -> Grid:
+def _surveyor(archive: ZipFile, file: str) -> Callable[[str], Survey]:
+    if sum(item.file_size for item in archive.infolist()) > limits.WORKBOOK_BYTES:
+        raise InputError(
+            f"{file} unzips to more than {limits.WORKBOOK_BYTES / 1e6:,g} MB, the limit. "
+            "Save the sheet as CSV.",
+            "file",
+        )
+    if "xl/workbook.xml" in map(str.lower, archive.namelist()):
+        return partial(survey_xlsx, archive)
+    if "content.xml" not in archive.namelist():
+        raise InputError(f"{file} is not an xlsx or ods workbook. Save it as one, or as CSV.", "file")
+    surveys = survey_ods(archive)
+    for name, survey in surveys.items():  # calamine loads all sheets of an ods at once
+        _check_span(survey, f"{file}, sheet '{name}'")
+    return surveys.__getitem__
+
+
+def read_workbook(path: Path, wanted: Wanted, sheet: str | None, zipped: bool) -> Grid:
     try:
-        with ZipFile(path) as archive, path.open("rb") as file:
-            if sum(item.file_size for item in archive.infolist()) > limits.WORKBOOK_BYTES:
-                raise InputError(
-                    f"{path.name} unzips to more than {limits.WORKBOOK_BYTES / 1e6:,g} MB, the limit. "
-                    "Save the sheet as CSV.",
-                    "file",
-                )
-            if "xl/workbook.xml" not in map(str.lower, archive.namelist()):
-                raise InputError(f"{path.name} is not an xlsx workbook. Save it as xlsx or CSV.", "file")
-            with CalamineWorkbook.from_filelike(file) as book:
-                return _choose(book, archive, path.name, wanted, sheet)
+        if not zipped:
+            return _read(path, wanted, sheet, lambda _: Survey())
+        with ZipFile(path) as archive:
+            return _read(path, wanted, sheet, _surveyor(archive, path.name))
     except InputError:
         raise
     except (*_DAMAGE, ValueError, OverflowError):
         raise InputError(
-            f"{path.name} is damaged. Open it in a spreadsheet program and save it again as xlsx.", "file"
+            f"{path.name} is damaged or encrypted. "
+            "Open it in a spreadsheet program and save it as xlsx, without a password.",
+            "file",
         ) from None

@@ -1,65 +1,64 @@
 """Match a dataset's roles to its family, and reduce its rows."""
 
-from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
 
 from luckreport import limits
-from luckreport.datafiles import Labels
+from luckreport.datafiles import Kind, Labels
 from luckreport.datasets import sources
+from luckreport.datasets.footprint import Footprint
 from luckreport.datasets.observations import kept_for_checks
-from luckreport.datasets.sample import PATH_POINTS, Dataset, Grouping, accumulate, grow, reduce
+from luckreport.datasets.outcomes import outcome_role, read_outcomes
+from luckreport.datasets.sample import Dataset, Grouping, grow, in_sequence, reduce
 from luckreport.datasets.sources import Source
 from luckreport.datasets.spec import DatasetSpec
-from luckreport.errors import InputError, suggest
+from luckreport.errors import InputError
 from luckreport.families import Family
 from luckreport.families.rows import Layout, RowError, Rows, counts, require
-from luckreport.numerics.arrays import Array, array, quiet, thinned
+from luckreport.numerics.arrays import array, quiet
 
 
 @quiet
 def read_dataset(spec: DatasetSpec, family: Family, folder: Path) -> Dataset:
     layout = _layout(spec, family)
     source = _source(spec, family, folder)
-    by = source.labels.get("by")
-    if by and len(by.names) > limits.GROUPS:
-        raise InputError(f"Found {len(by.names):,} groups; the limit is {limits.GROUPS:,}.", "by")
     try:
-        for role, column in source.numbers.items():
+        if role := outcome_role(spec, family):
+            read_outcomes(source, spec, role)
+        _check_gaps(source)
+        table = source.table = source.table.complete()
+        for role, column in table.numbers.items():
             require(np.abs(column) <= 1e140, role, "the limit is 1e140. Use another unit")
         rows, category = _rows(spec, layout, source)
     except RowError as error:
         raise source.fault(error) from None
+    by, count = table.labels.get("by"), len(rows.n)
+    if by and len(by.names) > limits.GROUPS:
+        raise InputError(f"Found {len(by.names):,} groups; the limit is {limits.GROUPS:,}.", "by")
     if category and len(category.names) > limits.CATEGORIES:
         raise InputError(f"Found {len(category.names):,} categories; the limit is {limits.CATEGORIES}.")
-    if rows.n.sum() > 1e15 and family.whole_n:
-        raise InputError(f"Found {rows.n.sum():g} {family.n_words}; the limit is 1e15.")
-    codes = category.codes if category else None
-    count = len(rows.n)
-    used = count // len(spec.counts or [0])
-    pooled = reduce(family, rows, Grouping(np.zeros(count, dtype=int), 1), codes)
+    if (size := np.sum(rows.n * rows.repeats)) > 1e15 and family.whole_n:
+        raise InputError(f"Found {size:g} {family.n_words}; the limit is 1e15.")
+    if (repeated := np.broadcast_to(rows.repeats, count).sum()) > 1e15:
+        raise InputError(f"The counts add up to {repeated:g}; the limit is 1e15.", "count")
+    pooled = reduce(family, rows, Grouping(np.zeros(count, dtype=int), 1), category)
     groups = pooled.take([])
     if by:
-        groups = reduce(family, rows, Grouping(np.resize(by.codes, count), len(by.names)), codes)
-    in_order = layout.observed and count > 1
-    if in_order:
-        ends = thinned(count, PATH_POINTS)
-        path = accumulate(
-            reduce(family, rows, Grouping(np.searchsorted(ends, np.arange(count)), len(ends)), codes)
-        )
-    else:
-        path = grow(pooled, family.whole_n)
+        groups = reduce(family, rows, Grouping(np.resize(by.codes, count), len(by.names)), category)
+    in_order = layout.observed and bool(repeated > 1)
+    path = in_sequence(family, rows, category) if in_order else grow(pooled, family.whole_n)
     observations = []
     if layout.observed and not category:
-        observations = kept_for_checks(rows, source.numbers.get("values"), by)
+        observations = kept_for_checks(rows, table.numbers.get("values"), by)
     return Dataset(
         *(pooled, groups, by.names if by else [], path, observations, in_order),
         categories=category.names if category else [],
         source=source.description,
-        from_file=bool(source.file),
-        used=used,
-        skipped=source.skipped,
+        from_file=spec.file is not None,
+        used=len(table.rows),
+        skipped=dict(table.skipped),
+        footprint=None if spec.file is None else Footprint.of(folder / spec.file, table),
     )
 
 
@@ -80,18 +79,13 @@ def _layout(spec: DatasetSpec, family: Family) -> Layout:
 def _source(spec: DatasetSpec, family: Family, folder: Path) -> Source:
     if spec.simulate:
         return sources.simulated(spec.simulate, family)
-    if spec.success is not None and (spec.values is None or family.value_kind != "number_or_flag"):
-        raise InputError(
-            "success names a label in the values of a binomial dataset. Remove it here.", "success"
-        )
-    kinds = {
-        "values": family.value_kind if spec.success is None else "label",
-        "censored": "flag",
-        "failed": "flag",
+    wanted: dict[str, tuple[object, Kind]] = {
+        role: (cells, "number") for role, cells in spec.roles().items() if role != "counts"
     }
-    wanted = {
-        role: (cells, kinds.get(role, "number")) for role, cells in spec.roles().items() if role != "counts"
-    }
+    if role := outcome_role(spec, family):
+        wanted[role] = (getattr(spec, role), "label" if spec.success or spec.failure else "flag")
+    elif family.value_kind == "label" and spec.values is not None:
+        wanted["values"] = (spec.values, "label")
     wanted |= {f"counts.{name}": (cells, "number") for name, cells in (spec.counts or {}).items()}
     if not wanted:
         raise InputError("Give the count of at least one category.", "counts")
@@ -107,38 +101,38 @@ def _source(spec: DatasetSpec, family: Family, folder: Path) -> Source:
     return sources.inline(wanted)
 
 
+def _check_gaps(source: Source) -> None:
+    """Refuse the incomplete rows whose loss would bias the result. The others are skipped."""
+    numbers, missing = source.table.numbers, source.table.missing
+    failures = numbers.get("failed", numbers.get("failures"))
+    if "censored" in numbers:
+        failures = 1 - numbers["censored"]
+    time = "time" if "time" in numbers else "values"
+    if failures is not None and time in missing:
+        lost = missing[time] & (failures * numbers.get("count", 1) > 0)
+        require(~lost, time, "this row has a failure, which skipping it would hide. Fill in its time")
+    if "count" in missing:
+        others = np.any([gaps for role, gaps in missing.items() if role != "count"], axis=0)
+        advice = "the row has data. Write how many observations it stands for, or 0 for none"
+        require(~missing["count"] | others, "count", advice)
+
+
 def _rows(spec: DatasetSpec, layout: Layout, source: Source) -> tuple[Rows, Labels | None]:
     """The rows, and their categories if they have any."""
+    numbers = source.table.numbers
+    category = None if "values" in numbers else source.table.labels.get("values")
     if spec.counts:
         parts = []
         for name in spec.counts:
             try:
-                parts.append(layout.read({"counts": source.numbers[f"counts.{name}"]}).n)
+                parts.append(layout.read({"counts": numbers[f"counts.{name}"]}).n)
             except RowError as error:
                 raise RowError(str(error), f"counts.{name}", error.index) from None
         n = np.concatenate(parts)
-        return Rows(n, n), Labels(np.repeat(np.arange(len(parts)), len(parts[0])), list(spec.counts))
-    category = source.labels.get("values")
-    if category:
-        is_success = spec.success is not None
-        source.numbers["values"] = (
-            _successes(category, str(spec.success)) if is_success else array(category.codes)
-        )
-        category = None if is_success else category
-    rows = layout.read(source.numbers)
-    if "count" in source.numbers:
-        rows = rows._replace(repeats=counts(source.numbers, "count"))
+        rows = Rows(n, n)
+        category = Labels(np.repeat(np.arange(len(parts)), len(parts[0])), list(spec.counts))
+    else:
+        rows = layout.read({"values": array(category.codes)} if category else numbers)
+    if "count" in numbers:
+        rows = rows._replace(repeats=np.resize(counts(numbers, "count"), len(rows.n)))
     return rows, category
-
-
-def _successes(labels: Labels, success: str) -> Array:
-    names, wanted = [name.casefold() for name in labels.names], success.strip().casefold()
-    others = set(names) - {wanted}
-    if wanted not in names and (len(others) > 1 or get_close_matches(wanted, others, cutoff=0.75)):
-        raise InputError(f"No value is '{success}'. {suggest(success, labels.names)}", "success")
-    if len(others) > 1:
-        found = ", ".join(labels.names[:10])
-        raise InputError(
-            f"Found the labels {found}, but a binomial has two. Use where, or categorical.", "values"
-        )
-    return array([name == wanted for name in names])[labels.codes]

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from luckreport.datafiles import Labels
+from luckreport.datasets.footprint import Footprint
 from luckreport.datasets.observations import Observations
 from luckreport.errors import InputError, suggest
 from luckreport.families import Family
 from luckreport.families.rows import Rows
-from luckreport.numerics.arrays import Array, Values, array
+from luckreport.numerics.arrays import Array, Values, array, thinned
 
 PATH_POINTS = 40
 
@@ -58,6 +60,7 @@ class Dataset:
     from_file: bool = False
     used: int = 0
     skipped: dict[str, int] = field(default_factory=dict)
+    footprint: Footprint | None = None  # as long as the file, so kept only while the scenario is checked
 
     def align(self, categories: list[str]) -> None:
         """Order the counts by the scenario's categories."""
@@ -84,16 +87,18 @@ class Grouping:
         )
 
 
-def reduce(family: Family, rows: Rows, groups: Grouping, category: Array | None = None) -> Sample:
-    """One sample per group. `category` holds each row's category code, for families that have them."""
+def reduce(family: Family, rows: Rows, groups: Grouping, category: Labels | None = None) -> Sample:
+    """One sample per group. `category` holds each row's category, for families that have them."""
 
     def total(values: Values) -> Array:
-        return groups.total(values * rows.repeats)
+        return groups.total(
+            np.where(rows.repeats > 0, values * rows.repeats, 0.0)
+        )  # even of an infinite term
 
     n, timed = total(rows.n), total(rows.timed) > 0
     if category is not None:
-        kinds = int(category.max()) + 1
-        cells = groups.codes * kinds + category
+        kinds = len(category.names)
+        cells = groups.codes * kinds + category.codes
         tau = np.bincount(cells, rows.n * rows.repeats, groups.count * kinds).reshape(-1, kinds)
         return Sample(n, array(tau), np.zeros(len(n)), timed, np.zeros(len(n)))
     tau = total(rows.tau)
@@ -104,7 +109,20 @@ def reduce(family: Family, rows: Rows, groups: Grouping, category: Array | None 
     return Sample(n, tau, ss, timed, total(family.log_likelihood(rows, y) + rows.log_base))
 
 
-def accumulate(parts: Sample) -> Sample:
+def in_sequence(family: Family, rows: Rows, category: Labels | None) -> Sample:
+    """The data after evenly spread numbers of observations. A repeated row is cut at each point in it."""
+    row_ends = np.broadcast_to(rows.repeats, rows.n.shape).cumsum()
+    points = thinned(int(row_ends[-1]), PATH_POINTS) + 1
+    ends = row_ends
+    if np.ndim(rows.repeats):
+        ends = np.union1d(row_ends[row_ends > 0], points)
+        origin = np.searchsorted(row_ends, ends)
+        rows = rows.take(origin)._replace(repeats=np.diff(ends, prepend=0))
+        category = category and Labels(category.codes[origin], category.names)
+    return _accumulate(reduce(family, rows, Grouping(np.searchsorted(points, ends), len(points)), category))
+
+
+def _accumulate(parts: Sample) -> Sample:
     """Running totals of consecutive samples."""
     n, ss = parts.n.cumsum(), parts.ss.cumsum()
     if parts.tau.ndim == 1 and n[-1] > 0:

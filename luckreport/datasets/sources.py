@@ -3,40 +3,47 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from luckreport import limits
-from luckreport.datafiles import FLAGS, Column, Kind, Labels, read_table
+from luckreport.datafiles import Column, Kind, Labels, Table, read_table
 from luckreport.datasets.spec import DatasetSpec, Simulation
 from luckreport.errors import InputError
 from luckreport.families import Family
 from luckreport.families.rows import RowError
 from luckreport.fields import as_list, parse_number, shown
-from luckreport.numerics.arrays import Array, array
+from luckreport.numerics.arrays import array
 
-Wanted = Mapping[str, tuple[Any, str]]  # role -> what the scenario gives, and the kind of its cells
+Wanted = Mapping[str, tuple[Any, Kind]]  # role -> what the scenario gives, and the kind of its cells
+_MARKS = {".": "a decimal point", ",": "a decimal comma"}
 
 
 @dataclass
 class Source:
-    description: str
-    numbers: dict[str, Array] = field(default_factory=dict)
-    labels: dict[str, Labels] = field(default_factory=dict)
-    skipped: dict[str, int] = field(default_factory=dict)
-    file: str = ""
-    file_rows: Array | None = None
-    columns: dict[str, str] = field(default_factory=dict)
+    origin: str
+    table: Table
+    columns: dict[str, str] = field(default_factory=dict)  # their names by role, if there is a file
+    readings: list[str] = field(default_factory=list)  # how cells were understood, for the report
+
+    @property
+    def description(self) -> str:
+        return f"{self.origin} ({'; '.join(self.readings)})" if self.readings else self.origin
 
     def fault(self, error: RowError) -> InputError:
         """Say where a bad value stands."""
-        key = error.role.split(".", 1)
-        message = f"Found {shown(float(self.numbers[error.role][error.index]))}, but {error}."
-        if self.file_rows is None:
-            return InputError(message, *key, *([error.index] if len(self.numbers[error.role]) > 1 else []))
-        place = f"{self.file}, row {self.file_rows[error.index]}, column '{self.columns[error.role]}'"
-        return InputError(f"{place}: {message}", *key)
+        table, key = self.table, error.role.split(".", 1)
+        if labels := table.labels.get(error.role):
+            label = labels.names[labels.codes[error.index]]
+            found = f"'{shown(label)}'" if label else "an empty cell"
+        else:
+            number = float(table.numbers[error.role][error.index])
+            found = "no value" if np.isnan(number) else shown(number)
+        message, row = f"Found {found}, but {error}.", int(table.rows[error.index])
+        if not self.columns:
+            return InputError(message, *key, *([row] if len(table.rows) > 1 else []))
+        return InputError(f"{table.source}, row {row}, column '{self.columns[error.role]}': {message}", *key)
 
 
 def from_file(spec: DatasetSpec, wanted: Wanted, folder: Path) -> Source:
@@ -45,18 +52,29 @@ def from_file(spec: DatasetSpec, wanted: Wanted, folder: Path) -> Source:
             raise InputError(
                 f"Found {shown(name)}, but with a file this names one column.", *role.split(".", 1)
             )
-    columns = {role: Column(str(name), cast(Kind, kind)) for role, (name, kind) in wanted.items()}
+    columns = {role: Column(str(name), kind) for role, (name, kind) in wanted.items()}
+    if str(spec.count) == "1":
+        del columns["count"]
     path = folder / str(spec.file)
     table = read_table(path, columns, where=spec.where, sheet=spec.sheet, decimal=spec.decimal)
+    if table.unused_counts and spec.values is not None and spec.count is None:
+        name = table.unused_counts[0]
+        raise InputError(
+            f"{table.source} has a column '{name}' of whole numbers that is not used. If it says how many "
+            f"observations each row stands for, add count: {name}. If each row is one, add count: 1.",
+            "file",
+        )
     parts = [path.name, *([f"sheet {spec.sheet}"] if spec.sheet else [])]
     parts += [
         f"where {column} is {values[0] if len(values) == 1 else f'in {shown(values)}'}"
         for column, values in spec.where.items()
     ]
     names = {role: column.name for role, column in columns.items()}
-    return Source(
-        ", ".join(parts), dict(table.numbers), dict(table.labels), table.skipped, path.name, table.rows, names
-    )
+    if len(marks := set(table.inferred_marks.values())) == 1:
+        readings = [f"read with {_MARKS[marks.pop()]}"]
+    else:
+        readings = [f"{names[role]} read with {_MARKS[mark]}" for role, mark in table.inferred_marks.items()]
+    return Source(", ".join(parts), table, names, readings)
 
 
 def _labels(cells: Any) -> Labels:
@@ -65,24 +83,11 @@ def _labels(cells: Any) -> Labels:
     return Labels(np.array(codes, dtype=np.intp), list(seen))
 
 
-def _cell(cell: Any, kind: str) -> float:
-    word = str(cell).strip().casefold()
-    if kind != "number" and word in FLAGS:
-        return FLAGS[word]
-    if kind == "number_or_flag" and word.isalpha():
-        raise ValueError(
-            f"Found {shown(cell)}. Use 0/1, yes/no or true/false, or name the label with success."
-        )
-    number = parse_number(cell)
-    if kind == "flag" and number not in (0, 1):
-        raise ValueError(f"Found {shown(cell)}, but a flag is 0/1, yes/no or true/false.")
-    return number
-
-
 def inline(wanted: Wanted) -> Source:
     lists = {role: as_list(c.tolist() if hasattr(c, "tolist") else c) for role, (c, _) in wanted.items()}
     longest = max(lists, key=lambda role: len(lists[role]))
-    source, count = Source("given in the scenario"), len(lists[longest])
+    count = len(lists[longest])
+    table = Table("The dataset", np.arange(count))
     for role, cells in lists.items():
         key, (given, kind) = role.split(".", 1), wanted[role]
         if not cells:
@@ -96,17 +101,18 @@ def inline(wanted: Wanted) -> Source:
             try:
                 if cell is None or isinstance(cell, list | dict):
                     raise ValueError(f"Found {shown(cell)}, but each entry is one value.")
-                numbers.append(0.0 if kind == "label" else _cell(cell, kind))
+                if kind == "number":
+                    numbers.append(parse_number(cell))
             except ValueError as error:
                 hint = (
                     " If it is a column name, add file." if cell is given and str(cell)[:1].isalpha() else ""
                 )
                 raise InputError(f"{error}{hint}", *key, *([] if cell is given else [index])) from None
-        if kind == "label":
-            source.labels[role] = _labels(cells * (count // len(cells)))
+        if kind == "number":
+            table.numbers[role] = np.broadcast_to(array(numbers), count)
         else:
-            source.numbers[role] = np.broadcast_to(array(numbers), count)
-    return source
+            table.labels[role] = _labels(cells * (count // len(cells)))
+    return Source("given in the scenario", table)
 
 
 def simulated(spec: Simulation, family: Family) -> Source:
@@ -119,9 +125,9 @@ def simulated(spec: Simulation, family: Family) -> Source:
     except InputError as error:
         raise InputError(str(error), "simulate", "truth") from None
     truth = spec.truth.items() if isinstance(spec.truth, dict) else [(family.parameter.words, spec.truth)]
-    source = Source(f"simulated with {', '.join(f'{k} {shown(v)}' for k, v in truth)}, seed {spec.seed}")
+    table = Table("The simulation", np.arange(spec.n))
     if family.by_category:
-        source.labels["values"] = _labels(values.tolist())
+        table.labels["values"] = _labels(values.tolist())
     else:
-        source.numbers["values"] = values
-    return source
+        table.numbers["values"] = values
+    return Source(f"simulated with {', '.join(f'{k} {shown(v)}' for k, v in truth)}, seed {spec.seed}", table)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import PlainValidator
+from pydantic import BeforeValidator, Field, PlainValidator
 
 from luckreport.fields import Named, Number, Spec, Text, Texts, Whole, parse_number
 
@@ -19,6 +19,13 @@ def _cells(value: Any) -> Any:
     return value
 
 
+def _yes_or_no(value: Any) -> Any:
+    word = str(value).lower()
+    return {"true": "yes", "1": "yes", "false": "no", "0": "no"}.get(word, word)
+
+
+Blank = Literal["yes", "no", "skip"]
+Outcomes = Annotated[Texts, Field(min_length=1)]
 Cells = Annotated[Any, PlainValidator(_cells, json_schema_input_type=Text | list[Text])]
 Truth = Annotated[
     float | dict[str, float], PlainValidator(_truth, json_schema_input_type=Number | dict[str, Number])
@@ -62,7 +69,7 @@ class DatasetSpec(Named, Roles):
     """Observations: typed in, summarised, read from a file or simulated."""
 
     file: Text | None = None
-    """Delimited text or an xlsx workbook, relative to the scenario file."""
+    """Text, a workbook or a SAS file, relative to the scenario file."""
     sheet: Text | None = None
     where: dict[Text, Texts] = {}
     """Keep the rows whose column holds this value, or one of these."""
@@ -71,9 +78,13 @@ class DatasetSpec(Named, Roles):
     by: Cells = None
     """Analyse each group on its own."""
     count: Cells = None
-    """How many identical observations each row stands for."""
-    success: Text | None = None
-    """Which of two labels in `values` is a success."""
+    """How many identical observations each row stands for. Beside a file, 1 ignores a column of counts."""
+    success: Outcomes | None = None
+    """The label or labels in `values` that are a success."""
+    failure: Outcomes | None = None
+    """The label or labels in `failed`, `censored` or a binomial's `values` that are a failure."""
+    blank: Annotated[Blank, BeforeValidator(_yes_or_no, json_schema_input_type=Blank | bool)] | None = None
+    """What an empty outcome means."""
     simulate: Simulation | None = None
 
     def roles(self) -> dict[str, Any]:

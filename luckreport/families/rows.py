@@ -21,6 +21,9 @@ class Rows(NamedTuple):
     timed: Mask = False  # observation stopped at a time, so the number of failures is what is random
     repeats: Values = 1.0  # how many identical rows this one stands for
 
+    def take(self, index: Array) -> "Rows":
+        return Rows._make(np.broadcast_to(part, self.n.shape)[index] for part in self)
+
 
 class Layout(NamedTuple):
     """One way to give data: the roles it needs, and how to read them."""

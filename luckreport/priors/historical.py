@@ -3,11 +3,27 @@
 import numpy as np
 
 from luckreport.datasets.read import read_dataset
+from luckreport.datasets.sample import Sample
 from luckreport.datasets.spec import DatasetSpec
 from luckreport.errors import InputError
+from luckreport.families import Family
+from luckreport.families.base import State
 from luckreport.priors.box import Box
 from luckreport.priors.form import Context, Form
 from luckreport.priors.region import PriorSet, Rectangle
+
+
+def _with_jeffreys(family: Family, data: Sample) -> str:
+    """Advice: the textbook prior that Jeffreys' prior becomes with these data."""
+    if family.by_category:
+        return "Give dirichlet instead, with each category's count plus 0.5."
+    if "jeffreys" in family.presets():
+        state = State(*family.presets()["jeffreys"], n=data.n[0], tau=data.tau[0])
+        textbook = family.as_textbook(state)
+        if family.is_proper(state) and textbook.name.lower() in family.textbook_forms:
+            numbers = ", ".join(f"{key}: {float(value):.12g}" for key, value in textbook.parameters.items())
+            return f"Add them to Jeffreys' prior instead, which gives {textbook.name.lower()}: {{{numbers}}}."
+    return "State the prior with n0 and y0 instead."
 
 
 class HistoricalForm(Form):
@@ -46,7 +62,7 @@ class HistoricalForm(Form):
         if np.any((lower == upper) & np.isin(lower, family.y_domain)):
             raise InputError(
                 "The earlier data never saw one of the outcomes, so alone they would make it impossible. "
-                "Add them to a textbook prior instead, as in beta: {a: 0.5, b: 50.5} for 0 of 50.",
+                + _with_jeffreys(family, data.pooled),
                 "historical",
             )
         region = Box((n0, n0), lower, upper) if family.by_category else Rectangle((n0, n0), (lower, upper))

@@ -16,6 +16,7 @@ from luckreport.scenario import asks
 from luckreport.scenario.designs import design
 from luckreport.scenario.document import Document, data_files, read_document
 from luckreport.scenario.items import Scenario
+from luckreport.scenario.overlap import refuse_shared_rows
 from luckreport.scenario.pairing import pair_priors
 from luckreport.scenario.problems import Problems
 from luckreport.scenario.spec import ConfigSpec, ScenarioSpec
@@ -88,7 +89,11 @@ def _build(
     for shared in sorted(questions.keys() & contrasts.keys()):
         problems.add(("contrasts", shared), f"A question is also named '{shared}'. Rename one.")
     pairing = pair_priors(problems, spec, names, contrasts)
+    histories = {name: spec.priors[name].histories() for name in priors}
+    refuse_shared_rows(problems, Context(family, folder, categories), histories, datasets, contrasts, pairing)
     problems.check()
+    for data in datasets.values():
+        data.footprint = None
 
     levels, alpha = (
         list(dict.fromkeys(spec.level or config.level)),

@@ -1,0 +1,292 @@
+"""What the cells of a dataset mean: outcomes, counts, and rows that would be used twice."""
+
+import numpy as np
+import pytest
+
+import luckreport
+from luckreport import LuckError
+from luckreport.scenario.load import load_config, load_scenario
+
+PRIORS = {"binomial": "{n0: 2, y0: 0.5}", "categorical": "{preset: uniform}"}
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text, content):
+        (tmp_path / "d.csv").write_text(content.replace(" ", "\n") + "\n")
+        (tmp_path / "s.yaml").write_text(text)
+        return load_scenario(tmp_path / "s.yaml", load_config([]))
+
+    return load
+
+
+@pytest.fixture
+def read(load):
+    def read(family, keys, content=""):
+        prior, file = PRIORS.get(family, "{n0: 2, y0: 5}"), "file: d.csv, " if content else ""
+        text = f"family: {family}\npriors: {{p: {prior}}}\ndatasets:\n  d: {{{file}{keys}}}"
+        return load(text, content).datasets["d"]
+
+    return read
+
+
+def totals(data):
+    return data.pooled.n.item(), data.pooled.tau.item()
+
+
+def refused(words, run, *arguments):
+    with pytest.raises(LuckError) as refusal:
+        run(*arguments)
+    assert [word for word in words.split("|") if word not in str(refusal.value)] == []
+
+
+def lifetimes(column):
+    name, *cells = column.split(",")
+    return f"t,{name} " + " ".join(f"{10**i},{cell}" for i, cell in enumerate(cells))
+
+
+@pytest.mark.parametrize(
+    ("keys", "column", "expected"),
+    [
+        ("failed: x", "x,Yes,TRUE,0,1.0", (3, 1111)),
+        ("censored: x", "x,no,n,1", (2, 111)),
+        ("failed: x", "x,F,f,S", (2, 111)),
+        ("censored: x", "x,F,F,S", (2, 111)),
+        ("censored: x", "x,Failed,failed,Suspended", (2, 111)),
+        ("failed: censoring", "censoring,F,F,C", (2, 111)),
+        ("failed: uncensored", "uncensored,1,1,0", (2, 111)),
+        ("failed: x", "x,S,S", (0, 11)),
+        ("censored: CNSR", "CNSR,0,1,3", (1, 111)),
+        ("censored: CNSR", "CNSR,1,2", (0, 11)),
+        ("failed: cens, failure: 1", "cens,1,1,0", (2, 111)),
+        ("failed: x, failure: 2", "x,2,2.0,1", (2, 111)),
+        ("censored: x, failure: 2", "x,2,2,1", (2, 111)),
+        ("failed: x, failure: [wear, crack]", "x,Wear,Crack,Removed,NA", (2, 111)),
+        ("failed: x, failure: 2", "x,1,1", (0, 11)),
+        ("failed: x, failure: 2", "x,1,2,,", (1, 11)),
+        ("failed: x, failure: T", "x,T,T,F", (2, 111)),
+        ("failed: x", "x,1,0,,.", (1, 11)),
+        ("failed: x", "x,1,NA", (1, 1)),
+        ("failed: x, blank: no", "x,Y,,,NA", (1, 111)),
+        ("failed: x, blank: yes", "x,S,,", (2, 111)),
+        ("censored: x, blank: no", "x,Y,,", (2, 111)),
+        ("failed: x, blank: skip", "x,Y,,", (1, 1)),
+    ],
+)
+def test_failures_and_censoring(read, keys, column, expected):
+    assert totals(read("exponential", f"values: t, {keys}", lifetimes(column))) == expected
+
+
+@pytest.mark.parametrize(
+    ("keys", "column", "words"),
+    [
+        ("failed: x", "x,1,2", "row 3|failure: 1 or failure: 2"),
+        ("censored: x", "x,1,2", "failure: 1 or failure: 2"),
+        ("censored: x", "x,0,1,2", "row 4|failure"),
+        ("failed: x, where: {t: 1}", "x,1,2", "failure: 1 or failure: 2"),
+        ("failed: x", "x,T,F", "failure: T or failure: F"),
+        ("failed: x", "x,F,F", "failure: F"),
+        ("failed: x", "x,F,S,Removed", "row 4|'Removed'|failure"),
+        ("failed: OS_CNSR", "OS_CNSR,0,1", "censored: OS_CNSR"),
+        ("failed: censored", "censored,yes,no", "censored: censored"),
+        ("censored: event", "event,0,1", "failed: event"),
+        ("failed: x, failure: Faild", "x,Failed", "Did you mean 'Failed'"),
+        ("failed: x, failure: 1", "x,F,F", "No value is '1'"),
+        ("failed: x, failure: 3", "x,1,2", "No value is '3'|never occurred"),
+        ("failed: x, success: 1", "x,1,0", "with failure"),
+        ("failed: x", "x,Y,,", "row 3|not failed|blank: no"),
+        ("failed: x", "x,S,,", "blank: yes"),
+        ("censored: x", "x,Y,,", "not censored|blank: no"),
+        ("failed: x", "x,1,.,.", "row 3|only one outcome"),
+        ("failed: x, failure: Wear", "x,Wear,Crack,,,", "no failure|blank: no"),
+        ("censored: x, failure: Wear, blank: no", "x,Wear,", "as failed"),
+        ("blank: no", "x,1", "blank is about"),
+    ],
+)
+def test_doubtful_failures_are_refused(read, keys, column, words):
+    refused(words, read, "exponential", f"values: t, {keys}", lifetimes(column))
+
+
+@pytest.mark.parametrize(
+    ("keys", "row"), [("failed: x", ",1"), ("censored: x", "NA,no"), ("failed: x, failure: 2", ".,2")]
+)
+def test_a_failure_without_a_time_is_refused(read, keys, row):
+    refused("row 4, column 't'|failure", read, "exponential", f"values: t, {keys}", f"t,x 5,0 6,1 {row}")
+
+
+def test_a_survivor_without_a_time_is_skipped_and_totals_are_found(read):
+    for rows in ("A,5,0 B,6,1 C,,0 Total,11,1", "A,5,S B,6,F C,,S Total,11,1"):
+        data = read("exponential", "values: t, failed: x", f"id,t,x {rows}")
+        assert (totals(data), data.skipped) == ((1, 11), {"empty or NA": 1, "totals row": 1})
+
+
+@pytest.mark.parametrize(
+    ("keys", "content", "expected"),
+    [
+        ("blank: no", "id,x a,Y b, c, d,NA Total,1", (3, 1)),
+        ("blank: no", "id,x a,Y b, Total, Source:lab,", (2, 1)),
+        ("blank: no, where: {id: b}", "id,x a,Y b, b,", (2, 0)),
+        ("where: {id: b}", "id,x a,N b,Y b,Y b,", (2, 2)),
+        ("success: died, blank: no", "id,x a,died b, c,", (3, 1)),
+        ("success: [PR, CR]", "x PR SD PD cr . NaN", (4, 2)),
+        ("success: [PR, CR]", "x PR SD PD", (3, 1)),
+        ("success: PR, where: {id: b}", "id,x a,PR b,SD b,PD", (2, 0)),
+        ("success: responder", "x non-responder non-responder", (2, 0)),
+        ("success: '.'", "x . + .", (3, 2)),
+        ("failure: F", "x F S S", (3, 1)),
+    ],
+)
+def test_binomial_outcomes(read, keys, content, expected):
+    assert totals(read("binomial", f"values: x, {keys}", content)) == expected
+
+
+@pytest.mark.parametrize(
+    ("keys", "content", "words"),
+    [
+        ("", "id,x a,Y b, c,", "row 3|blank: no"),
+        ("success: died", "id,x a,died b,", "blank: no"),
+        ("where: {id: b}", "id,x a,Y b, b,", "blank: no"),
+        ("where: {id: b}", "id,x a,N b,Y b, b,", "blank: no"),
+        ("", "x Y   Y", "single column"),
+        ("blank: no", "x Y   ", "single column"),
+        ("", "x F S", "success: F or success: S|failure"),
+        ("success: [PR, RC]", "x PR SD CR", "No value is 'RC'"),
+        ("success: CR", "x SD PD", "successes: 0"),
+        ("success: PR", "id,x a,PR Subtotal,1 b,SD", "labelled 'Subtotal'"),
+    ],
+)
+def test_doubtful_binomial_outcomes_are_refused(read, keys, content, words):
+    refused(words, read, "binomial", f"values: x, {keys}", content)
+
+
+def test_the_same_rules_hold_inline(read):
+    assert totals(read("exponential", "values: [1, 10], censored: [F, S]")) == (1, 11)
+    assert totals(read("binomial", "values: [won, NA, lost, tied], success: won")) == (3, 1)
+    assert totals(read("binomial", "values: [Y, '', ''], blank: no")) == (3, 1)
+    refused("entry 2|failure: 1 or failure: 2", read, "exponential", "values: [1, 2], failed: [1, 2]")
+
+
+def test_the_report_says_how_cells_were_read(read):
+    assert read("poisson", "values: x", "x 1 2").source == "d.csv"
+    assert read("exponential", "values: x", "id;x a;1,250").source == "d.csv (read with a decimal comma)"
+    assert read("exponential", "values: x", "id,x a,1.250").source == "d.csv (read with a decimal point)"
+    assert read("exponential", "values: x, decimal: ','", "id;x a;1,250").source == "d.csv"
+    source = read("binomial", "values: x, success: [PR, CR]", "x PR SD PD").source
+    assert source == "d.csv (a success is PR or CR, and not SD or PD; no row holds CR)"
+
+
+@pytest.mark.parametrize("name", ["qty", "Count", "FREQ", "n", "unit_count", "number_of_units"])
+def test_an_unused_count_is_refused(read, name):
+    content = f"t,{name} " + "5,1 " * 1500 + "7,40"
+    refused(f"count: {name}|count: 1", read, "exponential", "values: t", content)
+    assert totals(read("exponential", f"values: t, count: {name}", content)) == (1540, 7780)
+    assert totals(read("exponential", "values: t, count: 1", content)) == (1501, 7507)
+
+
+@pytest.mark.parametrize(
+    "content", ["t,qty 5,1 7,1", "t,freq 5,2.5 7,3", "t,n 5,1 3,2 4,3", "t,cd4_count 5,2 7,9"]
+)
+def test_other_columns_are_no_counts(read, content):
+    assert totals(read("exponential", "values: t", content))[1] == 12
+
+
+def test_counts_are_checked(read):
+    refused("row 3|how many", read, "exponential", "values: t, count: qty", "t,qty 5,2 7,")
+    refused("entry 2|whole number", read, "exponential", "values: [1, 2], count: [1, 2.5]")
+    refused("1e15", read, "exponential", "values: [1, 2], count: 6e14")
+    refused("1e15", read, "exponential", "values: 1, failed: no, count: 2e15")
+    assert read("exponential", "values: [1, 3], count: 5e14").path.tau[-1] == 2e15
+    assert totals(read("exponential", "values: [1, 3], count: 0")) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("family", "columns"),
+    [
+        ("exponential", {"values": [3, 9, 4, 20], "failed": [1, 0, 1, 1]}),
+        ("gamma\nknown: {shape: 2}", {"values": [3, 0, 4, 20]}),
+        ("binomial", {"successes": [3, 9, 4, 0], "trials": [5, 9, 8, 2]}),
+        ("poisson", {"events": [3, 9, 4, 0], "exposure": [0.5, 9, 8, 2]}),
+        ("normal\nknown: {sd: 2}", {"n": [2, 3, 4, 5], "mean": [3, 9, 4, 20]}),
+        ("categorical", {"values": ["a", "b", "b", "a"]}),
+    ],
+)
+def test_counts_equal_the_rows_written_out(read, family, columns):
+    columns, counts = columns | {"by": ["A", "A", "B", "B"]}, [30, 0, 1, 70]
+
+    def keys(repeats):
+        return ", ".join(f"{role}: {np.repeat(cells, repeats).tolist()}" for role, cells in columns.items())
+
+    counted, written = read(family, f"{keys(1)}, count: {counts}"), read(family, keys(counts))
+    for part in ("pooled", "groups", "path"):
+        for found, expected in zip(getattr(counted, part), getattr(written, part), strict=True):
+            np.testing.assert_allclose(found, expected, rtol=1e-12, atol=1e-9)
+
+
+def test_counts_in_a_table_of_categories_and_in_earlier_data(read, load):
+    data = read("categorical", "counts: {a: [1, 2], b: [3, 0]}, count: [10, 100]")
+    assert data.pooled.tau.tolist() == [[210, 30]]
+    text = "family: exponential\npriors: {p: {historical: {file: d.csv, values: t, count: qty}}}"
+    prior = load(text, "t,qty 5,3 9,1").priors["p"]
+    assert (prior.n0, prior.y0) == ((4, 4), (6, 6))
+
+
+def test_failure_labels_make_a_binomial_speak_of_failures():
+    scenario = {"family": "binomial", "priors": {"p": {"n0": 2, "y0": 0.5}}}
+    result = luckreport.analyse(scenario | {"datasets": {"d": {"values": ["F", "S"], "failure": "F"}}})
+    assert "failure probability" in result.html()
+
+
+TRIAL = "study,arm,x,other,n old,A,3,1,10 old,B,4,2,10 new,A,5,3,10 new,B,6,4,10"
+
+
+def rows(more="", column="x", file="d.csv"):
+    return f"{{file: {file}, successes: {column}, trials: n, {more}}}"
+
+
+def trial(a, b, history=None, group=""):
+    prior = f"{{historical: {history}}}" if history else "{n0: 2, y0: 0.5}"
+    return f"""family: binomial
+priors: {{h: {prior}, q: {{n0: 2, y0: 0.5}}}}
+datasets: {{a: {a}, b: {b}}}
+contrasts:
+  c: {{a: {{prior: h, dataset: a, {group}}}, b: {{prior: q, dataset: b}}, difference: {{above: 0}}}}
+"""
+
+
+NEW_A, NEW_B = rows("where: {study: new, arm: A}"), rows("where: {study: new, arm: B}")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (trial(rows(), rows(file="./d.csv")), "Both arms use row 2 and 3 more of d.csv"),
+        (trial(rows("by: arm"), rows("where: {study: new}"), group="group: A"), "Both arms use row 4 of"),
+        (trial(NEW_A, NEW_B, rows("where: {arm: A}")), "priors.h|historical|dataset 'a'|row 4 of"),
+        (trial(NEW_A, NEW_B, rows("where: {arm: B}")), "priors.h|other arm of 'c'|row 5 of"),
+    ],
+)
+def test_rows_that_would_count_twice_are_refused(load, text, words):
+    refused(words, load, text, TRIAL)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        trial(rows(), rows(column="other")),
+        trial(rows("by: arm"), rows("where: {arm: B}"), group="group: A"),
+        trial("{successes: 3, trials: 10}", "{successes: 3, trials: 10}"),
+        trial(NEW_A, NEW_B, rows("where: {study: old}")),
+        trial(NEW_A, NEW_B, rows(column="other")),
+        trial(
+            NEW_A, f"{NEW_B}, old: {rows('where: {study: old}, priors: [q]')}", rows("where: {study: old}")
+        ),
+    ],
+)
+def test_other_rows_or_columns_are_independent_and_no_rows_are_kept(load, text):
+    assert {data.footprint for data in load(text, TRIAL).datasets.values()} == {None}
+
+
+def test_arms_may_be_two_columns_of_counts(load):
+    arms = (f"{{file: d.csv, values: x, count: {arm}}}" for arm in "AB")
+    datasets = load(trial(*arms), "x,A,B yes,3,5 no,7,6").datasets
+    assert [totals(data) for data in datasets.values()] == [(10, 3), (11, 5)]
