@@ -114,6 +114,11 @@ def test_a_failure_without_a_time_is_refused(read, keys, row):
     refused("row 4, column 't'|failure", read, "exponential", f"values: t, {keys}", f"t,x 5,0 6,1 {row}")
 
 
+def test_a_last_survivor_is_no_total_for_lacking_a_failure_mode(read):
+    data = read("exponential", "values: t, failed: x, failure: wear, blank: no", "t,x 1,wear 2,wear 3,")
+    assert totals(data) == (2, 6)
+
+
 def test_a_survivor_without_a_time_is_skipped_and_totals_are_found(read):
     for rows in ("A,5,0 B,6,1 C,,0 Total,11,1", "A,5,S B,6,F C,,S Total,11,1"):
         data = read("exponential", "values: t, failed: x", f"id,t,x {rows}")
@@ -125,6 +130,7 @@ def test_a_survivor_without_a_time_is_skipped_and_totals_are_found(read):
     [
         ("blank: no", "id,x a,Y b, c, d,NA Total,1", (3, 1)),
         ("blank: no", "id,x a,Y b, Total, Source:lab,", (2, 1)),
+        ("blank: no", "id,x,age ,,years a,Y,50 b,,60 ```", (2, 1)),
         ("blank: no, where: {id: b}", "id,x a,Y b, b,", (2, 0)),
         ("where: {id: b}", "id,x a,N b,Y b,Y b,", (2, 2)),
         ("success: died, blank: no", "id,x a,died b, c,", (3, 1)),

@@ -17,7 +17,7 @@ BLOCK_CELLS = 300_000
 SAMPLE_ROWS = 1000
 Block = tuple[NDArray[np.int64], Cells]  # row numbers, and cells by row and column
 _SENTENCE = re.compile(r"[^\W\d](?:.*:|\S*\s+\S+\s+\S)")
-_FOOTNOTE = re.compile(r"\*\s|(?:sources?|notes?|legend|key|quelle)\s*:", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"\*\s|```|(?:sources?|notes?|legend|key|quelle)\s*:", re.IGNORECASE)
 # Names of a column that says how many observations each row stands for.
 _UNITS = r"(?:units?|items?|parts?|pieces|pcs|patients?|subjects?|cases?|obs(?:ervations)?|rows?|state)"
 _COUNT = re.compile(

@@ -192,8 +192,11 @@ def read_table(
     skipped["not matched by where"] = int((~nearly).sum()) - skipped["totals row"]
     skipped[OTHER_CASE] = int((nearly & ~used).sum())
     check(used)
-    # A "Total" that was never filled in is no observation, even where blank outcomes are.
-    unfilled = used & (grid.hints == Hint.TOTAL) & np.all([missing[k] for k in roles if k != ("by",)], axis=0)
+    # No observations, even where blank outcomes are: a "Total" that was never filled in, and a row of units.
+    unfilled = grid.hints == Hint.TOTAL
+    if 0 not in grid.header.index.values() and not grid.sample[0, 0].strip():
+        unfilled[0] = grid.hints[0] == Hint.NO_ID and grid.sample[1:, 0].all()
+    unfilled &= used & np.all([missing[key] for key in roles if key != ("by",)], axis=0)
     skipped[EMPTY], used = int(unfilled.sum()), used & ~unfilled
     labelled = [role for role in columns if (role,) not in numbers]
     return Table(

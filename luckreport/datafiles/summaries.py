@@ -38,9 +38,10 @@ _NOT_LETTERS = bytes(c for c in range(128) if not chr(c).isalpha() or chr(c) in 
 
 def id_column(sample: Cells, header: Header) -> int | None:
     """The first column that tells rows apart: mostly filled, and holding text or standing first."""
+    outcomes = [i for key, i in header.index.items() if key in (("failed",), ("censored",))]
     for i, column in enumerate(sample.T):
         filled = [cell.strip() for cell in column if cell.strip()]
-        if i in header.numeric or 2 * len(filled) <= len(column):
+        if i in header.numeric or i in outcomes or 2 * len(filled) <= len(column):
             continue
         if i == 0 or i in header.index.values() or not all(map(NUMERIC.fullmatch, filled)):
             return i

@@ -27,7 +27,17 @@ from luckreport.datafiles.survey import Survey, survey_ods, survey_xlsx
 from luckreport.errors import InputError, suggest
 
 _SPAN_CELLS = 5_000_000  # a sparse sheet is loaded as its whole rectangle
-_DAMAGE = (BadZipFile, CalamineError, ElementTree.ParseError, zlib.error, EOFError, LookupError, RuntimeError)
+_DAMAGE = (
+    BadZipFile,
+    CalamineError,
+    ElementTree.ParseError,
+    zlib.error,
+    EOFError,
+    LookupError,
+    RuntimeError,
+    ValueError,
+    OverflowError,
+)
 
 
 def _check_span(survey: Survey, source: str) -> None:
@@ -147,7 +157,10 @@ def read_workbook(path: Path, wanted: Wanted, sheet: str | None, zipped: bool) -
             return _read(path, wanted, sheet, _surveyor(archive, path.name))
     except InputError:
         raise
-    except (*_DAMAGE, ValueError, OverflowError):
+    except BaseException as error:
+        # A panic in calamine arrives as a class that cannot be imported.
+        if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
+            raise
         raise InputError(
             f"{path.name} is damaged or encrypted. "
             "Open it in a spreadsheet program and save it as xlsx, without a password.",
