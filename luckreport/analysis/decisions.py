@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from luckreport.analysis import contrasts
+from luckreport.analysis.fit import Fit
 from luckreport.analysis.study import Block, Study
+from luckreport.families import Family
 from luckreport.inference.bounds import Member, verdict
 from luckreport.inference.model import Model
 from luckreport.numerics.arrays import Array, Values, array
@@ -80,15 +82,44 @@ def probability_under(study: Study, decision: Decision, prior: PriorSet, upper: 
     return probability, in_a if decision.arm == "a" else in_b
 
 
+def other_arm(study: Study, decision: Decision, contrast: Contrast) -> tuple[Fit, int]:
+    other = contrast.b if decision.arm == "a" else contrast.a
+    return study.fit(other.prior), study.row(other.dataset, other.group)
+
+
+def _is_about_y(family: Family) -> bool:
+    """Whether the reported parameter is a function of y."""
+    return not family.free_spread or family.parameter.domain == family.y_domain
+
+
+def event_centres(study: Study, decision: Decision) -> Array:
+    """The values of yn at which an event with two ends is likeliest, give or take.
+
+    Under much data or a firm prior, the peak there is narrower than the steps of any grid.
+    """
+    family, rule = study.family, decision.rule
+    middle = array([rule.event.lower + rule.event.upper]) / 2
+    if rule.event.side:
+        return np.empty(0)
+    if isinstance(rule, Contrast):
+        fit, row = other_arm(study, decision, rule)
+        median = fit.estimates["median"].take(row)
+        other, sign = array([median.lower, median.upper]), 1 if decision.arm == "a" else -1
+        centres = family.y_of(other * middle**sign if rule.ratio else other + sign * middle)
+    elif rule.size is None:
+        centres = family.y_of(middle) if _is_about_y(family) else np.empty(0)
+    else:  # one future measurement has no narrow peak
+        centres = middle / rule.size if family.discrete else np.empty(0)
+    return array(np.unique(centres[(centres > family.y_domain[0]) & (centres < family.y_domain[1])]))
+
+
 def landmarks(study: Study, decision: Decision) -> list[float]:
     """Values of y at which the event starts or ends; for a contrast, where the other arm lies."""
     family, rule = study.family, decision.rule
     if isinstance(rule, Contrast):
-        other = rule.b if decision.arm == "a" else rule.a
-        y = study.fit(other.prior).y.take(study.row(other.dataset, other.group))
-        return [float(y.lower), float(y.upper)]
-    about_y = not family.free_spread or family.parameter.domain == family.y_domain
-    if rule.size is not None or not about_y:
+        fit, row = other_arm(study, decision, rule)
+        return [float(fit.y.lower[row]), float(fit.y.upper[row])]
+    if rule.size is not None or not _is_about_y(family):
         return []
     ends = array([rule.event.lower, rule.event.upper])
     return [float(y) for y in family.y_of(ends[np.isfinite(ends)])]

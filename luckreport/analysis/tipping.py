@@ -70,12 +70,12 @@ def _slack(study: Study, decision: Decision, y0: Array, n0: Array) -> Array:
 
 def _expectations(study: Study, decision: Decision, n0: Array, frame: Span, monotone: bool) -> Array:
     """For each n0, values of y0 between which the verdict flips once at most."""
-    grid = np.tile(np.linspace(*frame, 5 if monotone or decision.arm else 17), (len(n0), 1))
+    grid = np.tile(np.linspace(*frame, 5 if monotone else 7 if decision.arm else 33), (len(n0), 1))
     if monotone:
         return grid
-    # Under a firm prior, the peak of the probability is narrower than any grid.
-    _, peak = probability_under(study, decision, rectangle(study, decision, (n0, n0), frame), True)
-    return np.sort(np.column_stack([grid, peak.y0]), axis=1)
+    sample, strength = study.fit(decision.prior, decision.categories).sample.take(decision.row), n0[:, None]
+    peaks = (decisions.event_centres(study, decision) * (strength + sample.n) - sample.tau) / strength
+    return np.sort(np.hstack([grid, np.clip(peaks, *frame)]), axis=1)
 
 
 def _map(study: Study, decision: Decision) -> Map:

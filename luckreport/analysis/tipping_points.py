@@ -15,10 +15,10 @@ from luckreport.fields import Span
 from luckreport.inference import contrast
 from luckreport.inference.bounds import Member, margin
 from luckreport.numerics.arrays import Array, array
-from luckreport.numerics.roots import all_crossings, crossings
+from luckreport.numerics.roots import all_crossings, crossings, outermost_root
 from luckreport.priors.region import PriorSet
+from luckreport.scenario.items import Contrast
 
-_DECADES = 9  # beyond the sizes of prior and data; further out, a probability has reached its limit
 _REACHES = np.append(0, 100.0 ** np.arange(5))  # ends of the stretches of y0 searched, in natural steps
 
 
@@ -62,14 +62,6 @@ class TippingPoints(NamedTuple):
     firmer: Reversal | None = None  # for an unbounded y0
 
 
-def _log_grid(smallest: float, largest: float) -> Array:
-    """Steps of 0.5 where the prior and the data compete, and of a decade beyond."""
-    first, last = np.log(smallest / 100), np.log(largest * 100)
-    beyond = np.log(10) * np.arange(1, _DECADES - 1)
-    middle = np.linspace(first, last, min(int(2 * (last - first)) + 2, 80))
-    return np.concatenate([first - beyond[::-1], middle, last + beyond])
-
-
 class _Search:
     def __init__(self, study: Study, decision: Decision) -> None:
         self.study, self.decision = study, decision
@@ -104,27 +96,37 @@ class _Search:
         found = all_crossings(lead, np.unique(log_grid)[None], noise=noise)
         return Turns(np.exp(found.x).tolist(), bool(found.starts_true[0]) != self.decision.follows_upper)
 
-    def _peak_strength(self, prior: PriorSet) -> list[float]:
-        """The n0 at which an event with two ends is likeliest. A grid can step over so narrow a peak."""
-        if self.decision.rule.event.side:
-            return []
-        return [float(probability_under(self.study, self.decision, prior, True)[1].n0)]
+    def _log_strengths(self, n0: Span, y0: Span) -> Array:
+        """Short steps where priors and data compete, and a decade beyond, until all has reached its limit.
+
+        A question's probability nears its limit as one over the root of n0. A contrast's does so as one over
+        n0, since the other arm keeps its spread; it is also far dearer to compute.
+        """
+        sizes = [*n0, float(self.sample.n)]
+        step, decades = 0.5, 7
+        if isinstance(rule := self.decision.rule, Contrast):
+            fit, row = decisions.other_arm(self.study, self.decision, rule)
+            sizes.append(fit.prior.n0.upper + float(fit.sample.n[row]))
+            step, decades = 1.0, 3
+        logs = np.log([size for size in sizes if size > 0] or [1.0])
+        first, last = logs.min() - np.log(100), logs.max() + np.log(100)
+        middle = np.linspace(first, last, min(int((last - first) / step) + 2, 80))
+        beyond = np.log(10) * np.arange(1, decades + 1)
+        centres = decisions.event_centres(self.study, self.decision)[:, None]
+        peaks = (self.sample.tau - self.sample.n * centres) / (centres - array(y0))  # where yn passes them
+        peaks = peaks[(peaks > 0) & (peaks < np.exp(last + beyond[-1]))]
+        return np.concatenate([first - beyond, middle, last + beyond, np.log(peaks)])
 
     def along_discount(self, full: PriorSet, used: Span) -> Turns:
-        # The borrowed strength competes with the data at about this share.
-        even = float(self.sample.n) / full.n0.upper if full.n0.upper > 0 and self.sample.n > 0 else 1.0
-        grid = _log_grid(min(even, 1.0), 1.0)
-        shares = [1.0, 0.999, *(share for share in used if share > 0)]
-        if full.n0.upper > 0:
-            peaks = self._peak_strength(full.discounted(Span(float(np.exp(grid[0])), 1.0)))
-            shares += [min(n0 / end, 1.0) for n0 in peaks for end in full.n0 if end > 0 and n0 > 0]
-        return self._turns(self.prior.borrowing, np.append(grid[grid < 0], np.log(shares)))
+        strength = full.n0.upper if full.n0.upper > 0 else 1.0  # without a y0, the discount is the strength
+        grid = self._log_strengths(full.n0, full.y0) - np.log(strength)
+        shares = [1.0, 0.999, *(share for share in used if share > 0)]  # 0.999 reveals a turn next to 1
+        return self._turns(self.prior.borrowing, np.append(grid[grid < -0.01], np.log(shares)))
 
     def along_strength(self, y0: Span) -> Turns:
-        sizes = [size for size in (*self.prior.n0, float(self.sample.n)) if size > 0]
-        grid = _log_grid(min(sizes), max(sizes))
-        peaks = self._peak_strength(self._rectangle(Span(*np.exp(grid[[0, -1]])), y0))
-        return self._turns(lambda n0: self._rectangle((n0, n0), y0), np.append(grid, np.log(sizes + peaks)))
+        own = np.log([n0 for n0 in self.prior.n0 if n0 > 0])
+        grid = np.append(self._log_strengths(self.prior.n0, y0), own)
+        return self._turns(lambda n0: self._rectangle((n0, n0), y0), grid)
 
     def _stretch_ends(self, start: float, edge: float) -> Array:
         """From one end of the set's y0 to that edge of the domain, in stretches that a search can span."""
@@ -147,12 +149,28 @@ class _Search:
             return None
         first = int(np.argmin(self._holds(lead)))
 
-        def bound_at(y0: Array) -> tuple[Array, Member]:
-            return self._bound(self._rectangle(self.prior.n0, (y0, y0)))
+        n0, holding = float(member.n0[first]), float(ends[first])
 
-        roots = crossings(lambda y0: bound_at(y0)[0], array([[ends[first], member.y0[first]]])).x
-        y0 = roots[0] if len(roots) else ends[first]  # the threshold is reached there, up to rounding
-        return Reversal(float(bound_at(array(y0))[1].n0), float(y0))
+        def own_root(reversing: float) -> Array:
+            """Where the priors of strength n0 alone turn the verdict, on the way to that y0."""
+
+            def lead_at(y0: Array) -> Array:
+                return self._bound(self._rectangle(Span(n0, n0), (y0, y0)))[0]
+
+            roots = crossings(lead_at, array([[holding, reversing]])).x
+            if len(roots):
+                return roots
+            # Without a change of sign, the threshold is reached at one end, up to rounding.
+            return array([reversing if self._holds(lead_at(array(holding))) else holding])
+
+        def challenge(_: Array, y0: Array) -> Array:
+            nonlocal n0
+            n0 = float(self._bound(self._rectangle(self.prior.n0, (y0[0], y0[0])))[1].n0)
+            return own_root(float(y0[0]))
+
+        y0 = own_root(float(member.y0[first]))
+        y0 = outermost_root(y0, np.sign(start - edge), challenge, 1e-7 * np.abs(y0 - start))
+        return Reversal(n0, float(y0[0]))
 
     def along_expectation(self) -> Expectations:
         if not self.prior.is_rectangle:

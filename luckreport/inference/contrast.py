@@ -78,6 +78,9 @@ class Pair:
         bounded = np.isfinite(self.a.family.parameter.domain).all()
         if not upper and not (bounded and np.any(self.a.sample.n * self.b.sample.n == 0)):
             return self._extreme(chance, (EITHER_EDGE, EITHER_EDGE), upper, noise=_NOISE)
+        if not all(any(region.has_height for region in arm.prior.regions) for arm in (self.a, self.b)):
+            value, members = self._extreme(chance, (INSIDE, INSIDE), upper, noise=_NOISE)
+            return np.maximum(value, 0), members
         # Moving both arms together changes only the spread, so at least one y0 ends on an edge.
         (one, at_one), (two, at_two) = (
             self._extreme(chance, orders, upper, noise=_NOISE)
