@@ -296,3 +296,24 @@ def test_arms_may_be_two_columns_of_counts(load):
     arms = (f"{{file: d.csv, values: x, count: {arm}}}" for arm in "AB")
     datasets = load(trial(*arms), "x,A,B yes,3,5 no,7,6").datasets
     assert [totals(data) for data in datasets.values()] == [(10, 3), (11, 5)]
+
+
+@pytest.mark.parametrize(
+    ("family", "roles"),
+    [
+        ("poisson", {"events": "trips", "exposure": "years"}),
+        ("binomial", {"failures": "trips", "demands": "years"}),
+        ("exponential", {"failures": "trips", "time": "years"}),
+    ],
+)
+def test_a_log_that_leaves_its_zeros_blank(tmp_path, family, roles):
+    (tmp_path / "log.csv").write_text("unit,trips,years\nA,1,10\nB,,10\nC,,10\nD,2,10\nE,NA,10\nF,,10\n")
+
+    def totals(**keys):
+        data = {"file": str(tmp_path / "log.csv"), **roles, **keys}
+        scenario = {"family": family, "priors": {"p": {"preset": "jeffreys"}}, "datasets": {"d": data}}
+        return sorted(luckreport.analyse(scenario).tables["bounds"].iloc[0][["n", "tau"]])
+
+    with pytest.raises(LuckError, match=r"row 3, column 'trips'.*add blank: no"):
+        totals()
+    assert totals(blank="no") == [3, 50] and totals(blank="skip") == [3, 20]

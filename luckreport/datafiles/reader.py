@@ -205,6 +205,7 @@ def read_table(
         numbers={role: numbers[role,][used] for role in columns if role not in labelled},
         labels={role: _labels(grid, (role,), used) for role in labelled},
         missing={role: missing[role,][used] for role in columns},
+        blank={str(key[0]): grid.columns[key][used] == "" for key in numbers if missing[key].any()},
         skipped=+skipped,
         sheet=grid.sheet,
         places={role: grid.header.index[role,] for role in columns},

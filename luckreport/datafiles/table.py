@@ -49,6 +49,7 @@ class Table:
     numbers: dict[str, Floats] = field(default_factory=dict)
     labels: dict[str, Labels] = field(default_factory=dict)
     missing: dict[str, Mask] = field(default_factory=dict)
+    blank: dict[str, Mask] = field(default_factory=dict)  # the missing numbers that are empty, and not NA
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
     sheet: str = ""
     places: dict[str, int] = field(default_factory=dict)  # where each column stands in the file
@@ -68,7 +69,7 @@ class Table:
             raise InputError(
                 f"{self.source} has no usable row ({reasons}). Check the columns and `where`.", "file"
             )
-        table = replace(self, missing={}, skipped=+skipped)
+        table = replace(self, missing={}, blank={}, skipped=+skipped)
         if not kept.all():
             table.rows = self.rows[kept]
             table.numbers = {role: column[kept] for role, column in self.numbers.items()}

@@ -12,6 +12,7 @@ import numpy as np
 from luckreport.datafiles import FLAGS, MISSING
 from luckreport.datasets.sources import Source
 from luckreport.datasets.spec import DatasetSpec
+from luckreport.datasets.tallies import tally_roles
 from luckreport.errors import InputError, suggest
 from luckreport.families import Family
 from luckreport.families.rows import RowError, require
@@ -38,7 +39,7 @@ def outcome_role(spec: DatasetSpec, family: Family) -> str | None:
         raise InputError(f"success names labels in the values of a binomial dataset. {advice}", "success")
     if spec.success and spec.failure:
         raise InputError("Give success or failure, whichever is counted.", "failure")
-    for key in ("failure", "blank"):
+    for key in ("failure",) if tally_roles(spec, family) else ("failure", "blank"):
         if getattr(spec, key) and role is None:
             raise InputError(f"{key} is about failed, censored or a binomial's values. Add one of them.", key)
     if role == "censored" and spec.failure and spec.blank in ("yes", "no"):

@@ -13,6 +13,7 @@ from luckreport.datasets.outcomes import outcome_role, read_outcomes
 from luckreport.datasets.sample import Dataset, Grouping, grow, in_sequence, reduce
 from luckreport.datasets.sources import Source
 from luckreport.datasets.spec import DatasetSpec
+from luckreport.datasets.tallies import read_blank_tallies, tally_roles
 from luckreport.errors import InputError
 from luckreport.families import Family
 from luckreport.families.rows import Layout, RowError, Rows, counts, require
@@ -26,6 +27,8 @@ def read_dataset(spec: DatasetSpec, family: Family, folder: Path) -> Dataset:
     try:
         if role := outcome_role(spec, family):
             read_outcomes(source, spec, role)
+        elif tallies := tally_roles(spec, family):
+            read_blank_tallies(source, spec, tallies)
         _check_gaps(source)
         table = source.table = source.table.complete()
         for role, column in table.numbers.items():
