@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from luckreport.inference.model import Model
     from luckreport.numerics.events import Event
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Bounds", "Event", "LuckError", "Model", "Result", "analyse", "model"]
 
 # Loaded on first use: the Snakefile and `--help` import this package, and must not wait for NumPy.

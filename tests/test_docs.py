@@ -40,7 +40,9 @@ def last_result(page, folder):
     return result
 
 
-@pytest.mark.parametrize("page", ["README.md", "scenarios.md", "families.md", "priors.md", "decisions.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "scenarios.md", "families.md", "priors.md", "decisions.md", "designs.md"]
+)
 def test_yaml_examples(page, tmp_path):
     assert last_result(page, tmp_path).pdf().startswith(b"%PDF")
 
@@ -50,7 +52,7 @@ def test_the_tutorial_tells_the_truth(tmp_path):
     answer = tables["probabilities"].query("prior == 'supplier' and stage == 'posterior'").iloc[0]
     text = PAGES["tutorial.md"].read_text("utf-8")
     assert f"is {int(answer.lower * 1000) / 1000} or more" in text and answer.verdict == "undecided"
-    assert f"is {tables['bounds'].mle[0]:.0f} hours" in text and tables["conflict"].grade[0] == "mild"
+    assert f"is {tables['bounds'].mle[0]:.0f} hours" in text and tables["conflict"].grade[0] == "none"
 
 
 def test_the_data_page_example(tmp_path):
