@@ -16,3 +16,5 @@ PRIORS_BY_GROUPS = 4_000_000
 CATEGORIES = 100
 DESIGN_ROWS = 2_000
 DESIGN_VARIANCE = 250_000  # of the count in one arm: a million trials at an even chance
+SEARCHED_SIZE = 10_000_000  # for a target power, in observations or, for an exposure, expected events
+SEARCHED_VARIANCE = 25_000  # for a target power with two arms, of the count in either

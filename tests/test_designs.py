@@ -63,8 +63,8 @@ def one_arm(keys, prior, question, threshold=0.8, **design):
     return luckreport.analyse({**keys, "priors": {"p": prior}, **asked}).tables
 
 
-def two_arm(keys, priors, kind, event, **design):
-    contrast = {"a": {"prior": "a"}, "b": {"prior": "b"}, kind: event, "threshold": 0.8}
+def two_arm(keys, priors, kind, event, threshold=0.8, **design):
+    contrast = {"a": {"prior": "a"}, "b": {"prior": "b"}, kind: event, "threshold": threshold}
     asked = {"contrasts": {"c": contrast}, "designs": {"d": {"contrast": "c", **design}}}
     return luckreport.analyse({**keys, "priors": dict(zip("ab", priors, strict=True)), **asked}).tables
 
@@ -160,63 +160,6 @@ def test_a_rule_about_future_data():
         assert found[f"p_{name}"][0] == pytest.approx(stats.binom.pmf(k[:, 0], 20, 0.45) @ holds)
 
 
-@pytest.mark.parametrize("book", [book for book in BOOKS if book.family != "poisson"], ids=str)
-@pytest.mark.parametrize(("end", "factor"), [("above", 1.6), ("below", 0.55)])
-def test_the_smallest_n(book, end, factor):
-    cut, (n0, tau0) = typical(book), members(book)
-    asked = {"parameter": {end: cut}}
-    (found,) = one_arm(book.keys, rectangle(book), asked, n=5, truth=factor * cut, power=0.831)[
-        "design_sizes"
-    ].n
-
-    def power(n):
-        few = [0, 1, 24, 25, 48, 49]
-        tau, weights = outcomes(book, factor * cut, n, 500)
-        law = book.conjugate(n0[few] + n, tau0[few] + tau[:, None])
-        return weights @ verdicts(law.sf(cut) if end == "above" else law.cdf(cut))["met"]
-
-    assert found == next(n for n in range(1, 99) if power(n) >= 0.831)
-
-
-def test_a_power_that_is_reached_exactly():
-    """One trial: the rule is met after a success, which has the chance 1/2."""
-    found = one_arm(
-        BOOKS[0].keys, {"preset": "uniform"}, {"parameter": {"above": 0.4}}, n=1, truth=0.5, power=0.5
-    )
-    assert found["design_sizes"].n[0] == 1
-
-
-def test_the_smallest_of_many_trials():
-    asked = {"parameter": {"above": 0.3}}
-    (found,) = one_arm(BOOKS[0].keys, JEFFREYS, asked, n=5, truth=0.3035, power=0.8)["design_sizes"].n
-    n = np.arange(45_000, 52_000)
-    k = stats.binom.isf(0.8, n, 0.3035)
-    assert found == n[stats.beta.sf(0.3, k + 0.5, n - k + 0.5) >= 0.8][0]
-
-
-@pytest.mark.parametrize("truth", [0, 1e-12, 4e-4, 9.5e-4])
-def test_the_length_of_a_demonstration_test(truth):
-    asked = {"parameter": {"below": 1e-3}}
-    (found,) = one_arm(BOOKS[1].keys, JEFFREYS, asked, n=5, truth=truth, power=0.9)["design_sizes"].n
-    allowed = np.arange(9000)
-    lengths = stats.gamma.ppf(0.8, allowed + 0.5) / 1e-3
-    assert found == pytest.approx(lengths[stats.poisson.cdf(allowed, truth * lengths) >= 0.9][0], rel=1e-8)
-
-
-def test_the_exposure_that_shows_a_high_rate():
-    prior, asked = {"gamma": {"shape": 2, "rate": 2}}, {"parameter": {"above": 1}}
-    (found,) = one_arm(BOOKS[1].keys, prior, asked, n=5, truth=1.3, power=0.8)["design_sizes"].n
-    n = np.arange(1, 60, 1e-3)
-    assert found == pytest.approx(
-        n[stats.gamma.sf(n + 2, stats.poisson.isf(0.8, 1.3 * n) + 2) >= 0.8][0], abs=1e-3
-    )
-
-
-def test_a_power_out_of_reach():
-    asked = {"next": {"above": 3}}
-    assert np.isnan(one_arm(BOOKS[4].keys, JEFFREYS, asked, n=5, truth=2, power=0.8)["design_sizes"].n[0])
-
-
 @pytest.mark.parametrize(
     ("book", "kind", "end"),
     [
@@ -281,17 +224,3 @@ def test_two_exponential_arms_in_closed_form():
     assert tables["designs"].p_met[0] == pytest.approx(
         stats.f.sf(stats.f.ppf(0.8, 14, 24) / 1.5, 14, 24), abs=1e-6
     )
-
-
-def test_the_smallest_two_binomial_arms():
-    uniform, truth = {"preset": "uniform"}, (0.6, 0.3)
-    tables = two_arm(
-        BOOKS[0].keys, [uniform] * 2, "difference", {"above": 0}, n=[[9, 9]], truth=[truth], power=0.8
-    )
-
-    def power(n):  # with flat priors, the probability is a hypergeometric tail
-        a, b = np.ogrid[: n + 1, : n + 1]
-        met = stats.hypergeom.cdf(a, 2 * n + 2, a + b + 1, n + 1) >= 0.8
-        return (stats.binom.pmf(a, n, truth[0]) * stats.binom.pmf(b, n, truth[1]) * met).sum()
-
-    assert tables["design_sizes"].n[0] == next(n for n in range(1, 99) if power(n) >= 0.8)

@@ -2,8 +2,8 @@
 title: A reliability demonstration with no failures
 description: >
   Show, with probability 0.9 under every prior in the set, that the failure rate is below one per 1,000
-  hours. A test of 2,500 hours saw no failure. The design gives the test length at which a good product
-  passes four times out of five. The numbers are made up.
+  hours. A test of 2,500 hours saw no failure. The design gives the shortest test that a good product passes
+  four times out of five, and the length from which every longer test does as well. The numbers are made up.
 family: poisson
 unit: hour
 priors:

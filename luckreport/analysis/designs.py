@@ -1,17 +1,37 @@
-"""The operating characteristics of a scenario's designs."""
+"""The operating characteristics of a scenario's designs, and their tables."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from luckreport.analysis.study import Block, Study
-from luckreport.inference.one_arm import OneArm, outcomes
-from luckreport.inference.two_arm import TwoArm
-from luckreport.numerics.arrays import Array, array, thinned
+from luckreport.inference.designs.estimation import Estimation, estimation
+from luckreport.inference.designs.null import event_true
+from luckreport.inference.designs.one_arm import OneArm
+from luckreport.inference.designs.performance import Performance, Rule, performance
+from luckreport.inference.designs.recommend import Recommendation, recommend
+from luckreport.inference.designs.sizes import Requirement
+from luckreport.inference.designs.two_arm import Sizes, TwoArm
+from luckreport.numerics.arrays import Array, array
 from luckreport.scenario.design_spec import Design
 
-_CHANCES = dict.fromkeys(("p_met", "p_undecided", "p_not_met"), np.nan)
+
+class AtSize(NamedTuple):
+    sizes: Sizes
+    performance: Performance | None  # None where the rule has no verdict
+    estimation: Estimation | None  # for one arm
 
 
-def rule_of(study: Study, design: Design) -> OneArm | TwoArm:
+class Evaluation(NamedTuple):
+    """All that is computed for one design."""
+
+    truths: Array  # a row per listed truth, a column per arm
+    event_true: Array
+    listed: list[AtSize]
+    recommended: dict[tuple[float, ...], Recommendation]  # by truth, where the event is true
+
+
+def rule_of(study: Study, design: Design) -> Rule:
     scenario = study.scenario
     if design.question:
         asked = scenario.questions[design.question]
@@ -23,105 +43,88 @@ def rule_of(study: Study, design: Design) -> OneArm | TwoArm:
     return TwoArm(study.family, priors, contrast.ratio, contrast.event, contrast.threshold or 0.0)
 
 
+def _evaluate(study: Study, design: Design) -> Evaluation:
+    rule, truths = rule_of(study, design), array(design.truths)
+    listed = []
+    for sizes in design.sizes:
+        found, estimates = performance(rule, sizes, truths), None
+        if found and isinstance(rule, OneArm):
+            estimates = estimation(
+                rule, sizes[0], truths[:, 0], study.scenario.levels[0], study.scenario.alpha
+            )
+        listed.append(AtSize(sizes, found, estimates))
+    holds, recommended = event_true(rule, truths), {}
+    if design.power is not None:
+        requirement = Requirement(design.power, design.alpha)
+        for truth in np.unique(truths[holds], axis=0):
+            recommended[tuple(truth)] = recommend(rule, truth, design.sizes[0], requirement)
+    in_listed_order = {truth: recommended[truth] for truth in design.truths if truth in recommended}
+    return Evaluation(truths, holds, listed, in_listed_order)
+
+
+def evaluations(study: Study) -> dict[str, Evaluation]:
+    return {name: _evaluate(study, design) for name, design in study.scenario.designs.items()}
+
+
 def _per_arm(name: str, values: Array | tuple[float, ...]) -> Block:
     return {name: values[0], f"{name}_b": values[1] if len(values) > 1 else np.nan}
 
 
 def designs(study: Study) -> list[Block]:
     blocks = []
-    for name, design in study.scenario.designs.items():
-        rule, truths = rule_of(study, design), array(design.truths)
-        for sizes in design.sizes:
-            if isinstance(rule, OneArm):
-                found = rule.behaviour(sizes[0], truths[:, 0], study.scenario.levels[0], study.scenario.alpha)
-            else:
-                found = rule.behaviour(sizes, truths)
+    for name, evaluation in study.get(evaluations).items():
+        for sizes, found, estimates in evaluation.listed:
+            met, undecided, not_met = found.verdicts if found else (np.nan, np.nan, np.nan)
             blocks.append(
-                {"design": name} | _per_arm("n", sizes) | _per_arm("truth", truths.T) | _CHANCES | found
+                {"design": name}
+                | _per_arm("n", sizes)
+                | _per_arm("truth", evaluation.truths.T)
+                | {"event_true": evaluation.event_true}
+                | {"p_met": met, "p_undecided": undecided, "p_not_met": not_met}
+                | (estimates._asdict() if estimates else {})
             )
     return blocks
 
 
-def _one_arm_ranges(rule: OneArm, n: float, truths: Array) -> list[Block]:
-    blocks, step = [], rule.family.discrete
-    ends = [n * end for end in rule.family.y_domain]
-    for side, changes in enumerate(rule.boundaries(n, truths)):
-        cuts = [ends[0], *changes.x, ends[1] + step]
-        for i in range(int(changes.starts_true[0] == side), len(cuts) - 1, 2):
-            blocks.append(
-                {"verdict": ("met", "not_met")[side], "tau_from": cuts[i], "tau_to": cuts[i + 1] - step}
-            )
-    return blocks
-
-
-def _two_arm_ranges(rule: TwoArm, sizes: tuple[float, ...], truths: Array) -> list[Block]:
-    family, step = rule.family, rule.family.discrete
-    likely_a, likely_b = (outcomes(family, n, truth, 9)[0] for n, truth in zip(sizes, truths.T, strict=True))
-    tau_b = np.unique(likely_b)
-    tau_b = tau_b[thinned(len(tau_b), 101 if step else 9)]
-    ends = array([sizes[0] * end for end in family.y_domain])
-    span = np.where(np.isfinite(ends) & step, ends, [likely_a.min(), likely_a.max()])
+def design_risks(study: Study) -> list[Block]:
+    """The type I error at each listed size; for two arms, by the control's truth."""
     blocks = []
-    for side, edge in enumerate(rule.boundary(sizes, span, tau_b)):
-        edge = (
-            edge - side * step * rule.direction
-        )  # `not_met` ends just before some prior reaches the threshold
-        above = (rule.direction > 0) != side
-        # At the end of a span that stops short of the domain, the true boundary is not known.
-        known = ((edge > span[0]) | (edge == ends[0])) & ((edge < span[1]) | (edge == ends[1]))
-        first, last = (edge[known], ends[1]) if above else (ends[0], edge[known])
-        blocks.append(
-            {"tau_b": tau_b[known], "verdict": ("met", "not_met")[side], "tau_from": first, "tau_to": last}
-        )
+    for name, evaluation in study.get(evaluations).items():
+        for sizes, found, _ in evaluation.listed:
+            if found and found.drift:
+                risks: Block = {"truth_b": found.drift.controls, "type_1_error": found.drift.risks}
+            else:
+                risks = {"truth_b": np.nan, "type_1_error": found.risk if found else np.nan}
+            blocks.append({"design": name} | _per_arm("n", sizes) | risks)
     return blocks
 
 
 def design_boundaries(study: Study) -> list[Block]:
-    """The values of the statistic (in arm a) that give each verdict."""
+    """The values of the statistic (in arm a) that give each verdict, at listed and recommended sizes."""
     blocks = []
-    computed = iter(study.get(designs))
-    for name, design in study.scenario.designs.items():
-        rule, truths = rule_of(study, design), array(design.truths)
-        for sizes in design.sizes:
-            if not np.isnan(next(computed)["p_met"]).any():
-                ranges = (
-                    _one_arm_ranges(rule, sizes[0], truths[:, 0])
-                    if isinstance(rule, OneArm)
-                    else _two_arm_ranges(rule, sizes, truths)
-                )
-                blocks += [
-                    {"design": name} | _per_arm("n", sizes) | {"tau_b": np.nan} | block for block in ranges
-                ]
+    for name, evaluation in study.get(evaluations).items():
+        by_size = {entry.sizes: entry.performance for entry in evaluation.listed}
+        for advice in evaluation.recommended.values():
+            by_size.setdefault(advice.sizes, advice.performance)
+        for sizes, found in by_size.items():
+            for region in found.regions if found else []:
+                blocks.append({"design": name} | _per_arm("n", sizes) | region._asdict())
     return blocks
 
 
-def event_holds(study: Study, design: Design) -> Array | None:
-    """For each truth, whether the event is true. None for an event about future data."""
-    rule, truths = rule_of(study, design), array(design.truths)
-    if isinstance(rule, OneArm) and rule.size is not None:
-        return None
-    value = truths[:, 0]
-    if isinstance(rule, TwoArm):
-        value = value / truths[:, 1] if rule.ratio else value - truths[:, 1]
-    value = array([float(f"{v:.12g}") for v in value])  # 0.4 - 0.3 is not above 0.1
-    return (value > rule.event.lower) & (value < rule.event.upper)
-
-
 def design_sizes(study: Study) -> list[Block]:
-    """The smallest size that reaches the target power, for each truth under which the event is true."""
+    """The least size with the power and an acceptable risk, for each truth that makes the event true."""
     blocks = []
-    for name, design in study.scenario.designs.items():
-        if design.power is not None:
-            rule, holds = rule_of(study, design), event_holds(study, design)
-            truths = array(design.truths)[slice(None) if holds is None else holds]
-            if isinstance(rule, OneArm):
-                found: list[tuple[float, ...]] = [
-                    (rule.smallest_n(truth, design.power),) for truth in truths[:, 0]
-                ]
-            else:
-                found = [*rule.smallest_sizes(design.sizes[0], truths, design.power)] if len(truths) else []
-            for truth, sizes in zip(truths, found, strict=True):
-                blocks.append(
-                    {"design": name, "power": design.power} | _per_arm("truth", truth) | _per_arm("n", sizes)
-                )
+    for name, evaluation in study.get(evaluations).items():
+        design = study.scenario.designs[name]
+        for truth, advice in evaluation.recommended.items():
+            largest_risk = advice.performance.risk if advice.performance else np.nan
+            blocks.append(
+                {"design": name, "power": design.power, "alpha": design.alpha}
+                | _per_arm("truth", truth)
+                | _per_arm("n", advice.sizes)
+                | {"type_1_error": advice.risk, "largest_type_1_error": largest_risk}
+                | {"n_stable": advice.stable[0], "first_breach": advice.first_breach[0]}
+                | {"limited_by": advice.search.obstacle.value}
+            )
     return blocks

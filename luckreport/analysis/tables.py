@@ -59,6 +59,7 @@ TABLES: dict[str, Callable[[Study], list[Block]]] = {
     "borrowing": tipping.borrowing,
     "designs": designs.designs,
     "design_boundaries": designs.design_boundaries,
+    "design_risks": designs.design_risks,
     "design_sizes": designs.design_sizes,
     "model_check": checks.model_check,
     "sequence": what_if.sequence,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from decimal import Decimal
 
 from luckreport import limits
 from luckreport.errors import InputError
@@ -57,4 +58,10 @@ def design(
             if spread > limits.DESIGN_VARIANCE:
                 limit = f"a count whose variance is at most {limits.DESIGN_VARIANCE:,}"
                 raise InputError(f"This size has too many outcomes to sum: the limit is {limit}.", "n")
-    return Design(spec.question or "", spec.contrast or "", prior, spec.n, spec.truth, spec.power)
+    alpha = spec.alpha or _default_alpha(rule.threshold if rule and rule.threshold else 0.0)
+    return Design(spec.question or "", spec.contrast or "", prior, spec.n, spec.truth, spec.power, alpha)
+
+
+def _default_alpha(threshold: float) -> float:
+    """Twice the risk that the rule has under a flat prior, as the decimal that it is meant to be."""
+    return min(float(2 * (1 - Decimal(repr(threshold)))), 0.5)

@@ -3,105 +3,105 @@
 import numpy as np
 
 from luckreport.analysis import designs
-from luckreport.analysis.study import Block
-from luckreport.figures.common import figure_name, matching
+from luckreport.analysis.designs import Evaluation
+from luckreport.figures.common import figure_name
 from luckreport.report.blocks import Bullets, Heading, led, paragraph
 from luckreport.report.material import Material, Section, table
+from luckreport.report.sections.design_words import (
+    chance,
+    design_sentence,
+    found_sizes,
+    listed_sentences,
+    per_arm,
+    region_words,
+    size_sentences,
+)
+from luckreport.scenario.design_spec import Design
 from luckreport.wording import phrases, rounding
 
+__all__ = ["design_sentence", "section"]
 
-def _pair(first: float, second: float) -> str:
-    return rounding.exact(first, 6) + ("" if np.isnan(second) else f" vs {rounding.exact(second, 6)}")
-
-
-def _sizes_sentence(m: Material, name: str) -> str:
-    found, parts = matching(m.study.get(designs.design_sizes), design=name), []
-    for block in found[:6]:
-        sizes = [n for n in (block["n"], block["n_b"]) if not np.isnan(n)]
-        size = " vs ".join(rounding.exact(n) if m.family.whole_n else rounding.up(n, n / 10) for n in sizes)
-        size = "any amount, however small," if sizes == [0] else size
-        parts.append(f"{size or 'no size searched'} at a truth of {_pair(block['truth'], block['truth_b'])}")
-    if not parts:
-        return ""
-    power = rounding.percent(found[0]["power"])
-    return f" The fewest {m.family.n_words} that give {power} power: {'; '.join(parts)}."
+_MOST_BULLETS = 12
 
 
-def design_sentence(m: Material, name: str) -> str:
-    design, study = m.scenario.designs[name], m.study
-    block = max(matching(study.get(designs.designs), design=name), key=lambda b: b["n"])
-    size = f"With {_pair(block['n'], block['n_b'])} {m.family.n_words}"
-    met = np.broadcast_to(block["p_met"], len(design.truths))
-    if np.isnan(met).any():
-        return f"{size}, some outcomes leave the posterior improper, so the rule has no verdict."
-    holds = designs.event_holds(study, design)
-    kinds = (
-        {"": met}
-        if holds is None
-        else {
-            " where the event is false (type I error)": met[~holds],
-            " where the event is true (power)": met[holds],
-        }
-    )
-    parts = [rounding.probability(p.min(), p.max()) + words for words, p in kinds.items() if len(p)]
-    text = f"{size}, over the listed true values, the chance of the verdict met is {', and '.join(parts)}."
-    return text + _sizes_sentence(m, name)
-
-
-def _range_words(m: Material, block: Block) -> str:
-    family, n, first, last = m.family, block["n"], block["tau_from"], block["tau_to"]
-    opens, closes = first <= n * family.y_domain[0], last >= n * family.y_domain[1]
-    if opens and closes:
-        return "whatever is observed"
-    if family.discrete:
-        counts = family.next_words.removeprefix("the number of ") if family.size_key else "in total"
-        phrase, ends = "with {} " + counts, [rounding.exact(first), rounding.exact(last)]
-    else:
-        noise = float(np.sqrt(family.variance(np.array(last if opens else first) / n) / n))
-        phrase = f"with an observed {family.y_words} of {{}}"
-        ends = [rounding.up(first / n, noise), rounding.down(last / n, noise)]
-    span = f"{ends[1]} or less" if opens else f"{ends[0]} or more" if closes else " to ".join(ends)
-    return phrase.replace("{}", ends[0] if first == last else span)
-
-
-def _boundaries(m: Material, name: str) -> Section:
-    blocks, design = matching(m.study.get(designs.design_boundaries), design=name), m.scenario.designs[name]
-    items = []
-    for n, *_ in design.sizes[:12] if blocks and design.question else []:
-        met, missed = (
-            " or ".join(_range_words(m, b) for b in matching(blocks, n=n, verdict=v))
-            for v in ("met", "not_met")
+def _needed_sizes(m: Material, design: Design, evaluation: Evaluation) -> Section:
+    recommended = list(evaluation.recommended.items())
+    for truth, advice in recommended[:_MOST_BULLETS]:
+        yield paragraph(size_sentences(m, design, truth, advice))
+    if len(recommended) > 1:
+        rows = [
+            [
+                per_arm(truth),
+                found_sizes(m, advice, advice.sizes),
+                chance(advice.risk),
+                found_sizes(m, advice, advice.stable),
+            ]
+            for truth, advice in recommended
+        ]
+        caption = (
+            f"The least size, in {m.family.n_words}, with {rounding.percent(design.power or 0)} power and a "
+            f"type I error of at most {rounding.exact(design.alpha)}."
         )
-        text = (f"met {met}" if met else "never met") + (f"; not met {missed}" if missed else "")
-        items.append(led(f"{phrases.counted(n, m.family.n_words)}:", f"{text}."))
-    if items:
-        yield Bullets(items)
-    elif blocks:
+        yield table(caption, ["Truth", "n", "Type I error", "Power stays from"], rows, labels=1)
+
+
+def _rules(m: Material, design: Design, evaluation: Evaluation) -> Section:
+    """The outcomes that give each verdict, at each listed size."""
+    sized = [(entry.sizes[0], entry.performance) for entry in evaluation.listed if entry.performance]
+    if sized and design.contrast:
         yield paragraph(
             "The decision boundary in arm a depends on the outcome in arm b; design_boundaries.csv lists it.",
             small=True,
         )
-
-
-def _tables(m: Material, name: str) -> Section:
-    chances, errors = [], []
-    for block in matching(m.study.get(designs.designs), design=name):
-        for i in range(len(block["truth"])):
-            row = {key: value[i] if np.ndim(value) else value for key, value in block.items()}
-            keys = ["" if i else _pair(row["n"], row["n_b"]), _pair(row["truth"], row["truth_b"])]
-            columns = ("p_met", "p_undecided", "p_not_met", "p_strong_conflict")
-            chances.append(
-                [*keys, *(rounding.probability(row[key]) if key in row else "" for key in columns)]
-            )
-            if "coverage" in row:
-                noise = 1e-12 * np.nan_to_num(row["rmse_lower"], posinf=0)
-                bias = (0.0 if abs(row[key]) < noise else row[key] for key in ("bias_lower", "bias_upper"))
-                union = [rounding.probability(row["coverage"]), rounding.number(row["expected_width"])]
-                errors.append(
-                    [*keys, *union, rounding.span(*bias), rounding.span(row["rmse_lower"], row["rmse_upper"])]
+    elif sized:
+        items = []
+        for n, found in sized[:_MOST_BULLETS]:
+            met, missed = (
+                " or ".join(
+                    region_words(m, n, region) for region in found.regions if region.verdict == verdict
                 )
-    header = ["n", "Truth", "Met", "Depends on the prior", "Not met", "Strong conflict"]
-    yield table("The chance of each verdict.", header, chances)
+                for verdict in ("met", "not_met")
+            )
+            text = (f"met {met}" if met else "never met") + (f"; not met {missed}" if missed else "")
+            items.append(led(f"{phrases.counted(n, m.family.n_words)}:", f"{text}."))
+        yield Bullets(items)
+
+
+def _risks(design: Design, evaluation: Evaluation) -> Section:
+    rows = []
+    for sizes, found, _ in evaluation.listed:
+        if found and not np.isnan(found.risk):
+            at = rounding.brief(found.risk_at) if found.risk else rounding.MISSING
+            rows.append([per_arm(sizes), chance(found.risk, limit=design.alpha), at])
+    if len(rows) > 1:
+        caption = "The type I error: the chance of met when the truth is on the event's boundary."
+        header = ["n", "Largest type I error", "At a truth in arm b of"]
+        yield table(
+            caption, header if design.contrast else ["n", "Type I error", "At a truth of"], rows, labels=1
+        )
+
+
+def _tables(m: Material, evaluation: Evaluation) -> Section:
+    chances, errors = [], []
+    for sizes, found, estimates in evaluation.listed:
+        for i, truth in enumerate(evaluation.truths):
+            keys = ["" if i else per_arm(sizes), per_arm(tuple(truth))]
+            event = "true" if evaluation.event_true[i] else "false"
+            verdicts = [chance(column[i]) for column in found.verdicts] if found else [rounding.MISSING] * 3
+            graded = estimates and not np.isnan(estimates.p_strong_conflict[i])
+            conflict = chance(estimates.p_strong_conflict[i]) if estimates and graded else ""
+            chances.append([*keys, event, *verdicts, conflict])
+            if estimates:
+                noise = 1e-12 * np.nan_to_num(estimates.rmse_lower[i], posinf=0)
+                bias = (
+                    0.0 if abs(end) < noise else end
+                    for end in (estimates.bias_lower[i], estimates.bias_upper[i])
+                )
+                union = [chance(estimates.coverage[i]), rounding.number(estimates.expected_width[i])]
+                rmse = rounding.span(estimates.rmse_lower[i], estimates.rmse_upper[i])
+                errors.append([*keys, *union, rounding.span(*bias), rmse])
+    header = ["n", "Truth", "Event", "Met", "Depends on the prior", "Not met", "Strong conflict"]
+    yield table("The chance of each verdict.", header, chances, labels=3)
     if errors:
         caption = f"The union of {m.level} HDIs, and the error of the posterior mean over the set."
         yield table(caption, ["n", "Truth", "Coverage", "Expected width", "Bias", "RMSE"], errors)
@@ -112,17 +112,20 @@ def section(m: Material) -> Section:
     if scenario.designs:
         yield Heading("Designs", "designs")
     for name, design in scenario.designs.items():
+        evaluation = m.study.get(designs.evaluations)[name]
         figure, rule = figure_name("design", name), f"“{scenario.label('contrasts', design.contrast)}”"
         if design.question:
             rule = f"“{scenario.label('questions', design.question)}” under {m.prior_name(design.prior)}"
         yield Heading(scenario.label("designs", name), figure, 2)
         yield paragraph(
-            f"The rule is the verdict on {rule}, from the new data alone. {design_sentence(m, name)}"
+            f"The rule is the verdict on {rule}, from the new data alone. {listed_sentences(m, name)}"
         )
         yield from m.note("designs", name)
-        yield from _boundaries(m, name)
-        caption = (
-            "The chance of each verdict before any data are seen. What remains is the chance of not met."
-        )
+        yield from _rules(m, design, evaluation)
+        yield from _needed_sizes(m, design, evaluation)
+        caption = "The chances of the verdicts before any data are seen."
+        if design.contrast:
+            caption += " The type I error is the chance of met with arm a on the event's boundary."
         yield from m.figure(figure, "Operating characteristics of the design", caption)
-        yield from _tables(m, name)
+        yield from _risks(design, evaluation)
+        yield from _tables(m, evaluation)

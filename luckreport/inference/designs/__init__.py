@@ -1,0 +1,1 @@
+"""How a decision rule behaves before any data, by exact sums and quadrature."""

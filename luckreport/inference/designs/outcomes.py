@@ -1,0 +1,87 @@
+"""The outcomes of a sample that is yet to be taken, and their chances."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from luckreport.families import Family
+from luckreport.numerics.arrays import Array, Values, array
+from luckreport.numerics.counts import Count
+
+_UNLIKELY = 1e-14  # the chance left out in each tail
+
+
+class Outcomes(NamedTuple):
+    """Values of τ and their weights, a row per truth."""
+
+    tau: Array
+    weights: Array
+
+    def expect(self, values: Array) -> Array:
+        return array(np.where(self.weights > 0, values * self.weights, 0.0).sum(axis=-1))
+
+
+class Verdicts(NamedTuple):
+    """The chance of each verdict, an entry per truth."""
+
+    met: Array
+    undecided: Array
+    not_met: Array
+
+    @classmethod
+    def of(cls, by_all: Array, by_some: Array) -> "Verdicts":
+        """From the chances that all priors, and that some, reach the threshold."""
+        return cls(by_all, np.maximum(by_some - by_all, 0), 1 - by_some)
+
+
+def likely_range(family: Family, n: Values, truths: Values) -> Array:
+    """The least and the greatest likely τ, on a new last axis."""
+    law = family.sampling(family.y_of(truths)[..., None], array(n)[..., None])
+    return law.quantile(_UNLIKELY, np.array([False, True]))
+
+
+def outcomes(family: Family, n: float, truths: Array, points: int, reach: float = 7.5) -> Outcomes:
+    """Every likely count, or `points` quadrature nodes within `reach` normal scores."""
+    law = family.sampling(family.y_of(truths)[:, None], n)
+    if isinstance(law, Count):
+        first, last = np.hsplit(likely_range(family, n, truths), 2)
+        counts = first + np.arange((last - first).max() + 1)
+        return Outcomes(np.minimum(counts, last), np.where(counts <= last, law.mass(counts), 0.0))
+    scores = np.linspace(-reach, reach, points)
+    weights = np.exp(-(scores**2) / 2)
+    nodes = law.quantile(special.ndtr(-np.abs(scores)), scores > 0)
+    return Outcomes(nodes, np.broadcast_to(weights / weights.sum(), nodes.shape))
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A scale for τ on which larger positions favour the event: a rule is met from a critical position on.
+
+    A position is the count, or a measurement's total on its link scale, times `direction`.
+    """
+
+    family: Family
+    direction: int  # 1 if a large τ favours the event, else -1
+
+    def position(self, tau: Values) -> Array:
+        return array(self.direction * self.family.sampling(1.0, 1.0).link.forward(tau))
+
+    def tau(self, position: Values) -> Array:
+        return array(self.family.sampling(1.0, 1.0).link.back(self.direction * position) + 0.0)
+
+    def chance_from(self, position: Array, n: Values, truth: Values) -> Array:
+        """Of an outcome at that position or beyond."""
+        law, rising = self.family.sampling(self.family.y_of(truth), n), self.direction > 0
+        if self.family.discrete and rising:
+            return law.tail(position - 1, True)
+        return law.tail(self.tau(position), rising)
+
+    def spread(self, n: float, truths: Array) -> Array:
+        """About one standard deviation of the position."""
+        y = self.family.y_of(truths)
+        if self.family.discrete:
+            return np.sqrt(n * self.family.variance(y))
+        law = self.family.sampling(y, n)
+        return array(np.abs(self.position(law.quantile(0.84)) - self.position(law.quantile(0.5))))

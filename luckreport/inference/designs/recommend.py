@@ -1,0 +1,70 @@
+"""The size that a rule needs for one truth, and how the rule behaves there."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from luckreport.inference.designs.null import one_arm_nulls
+from luckreport.inference.designs.one_arm import OneArm
+from luckreport.inference.designs.one_arm_sizes import OneArmSurveyor
+from luckreport.inference.designs.performance import Performance, Region, Rule, median_outcome, performance
+from luckreport.inference.designs.sizes import Requirement, SizeSearch, Surveyor, search_sizes, tolerant
+from luckreport.inference.designs.two_arm import Sizes
+from luckreport.inference.designs.two_arm_sizes import TwoArmSurveyor
+from luckreport.numerics.arrays import Array
+
+
+class Recommendation(NamedTuple):
+    """Sizes have an entry per arm. They are nan if there is none, and 0 where any exposure will do."""
+
+    search: SizeSearch
+    sizes: Sizes
+    stable: Sizes
+    for_power: Sizes
+    first_breach: Sizes
+    searched_to: Sizes
+    largest: Sizes
+    risk: float  # for two arms, with the control at its listed truth
+    performance: Performance | None
+    met: list[Region]  # for two arms, at the control's median outcome
+
+
+def recommend(rule: Rule, truth: Array, listed_sizes: Sizes, requirement: Requirement) -> Recommendation:
+    """`truth` has an entry per arm. Two arms keep the allocation of `listed_sizes`."""
+    if isinstance(rule, OneArm):
+        return _search(rule, truth, OneArmSurveyor(rule, truth[0], one_arm_nulls(rule)), requirement)
+    surveyor = TwoArmSurveyor(rule, truth, listed_sizes[1] / listed_sizes[0], requirement)
+    found = _search(rule, truth, surveyor, requirement)
+    # The chances at the size found come from the whole sets, and so test the shortlists once more.
+    needed = tolerant(requirement, rule.family)
+    if found.performance and (found.performance.verdicts.met[0] < needed.power or found.risk > needed.alpha):
+        surveyor.drop_shortlists()
+        return _search(rule, truth, surveyor, requirement)
+    return found
+
+
+def _search(rule: Rule, truth: Array, surveyor: Surveyor, requirement: Requirement) -> Recommendation:
+    def per_arm(n: float) -> Sizes:
+        return surveyor.sizes(0.0 if n == surveyor.smallest and not rule.family.whole_n else n)
+
+    search = search_sizes(surveyor, requirement)
+    sizes = surveyor.sizes(search.n)
+    at_n = None if np.isnan(search.n) else performance(rule, sizes, truth[None])
+    risk = at_n.risk if at_n else np.nan
+    met = [region for region in at_n.regions if region.verdict == "met"] if at_n else []
+    if at_n and at_n.drift:
+        risk = float(at_n.drift.risks[at_n.drift.controls == truth[1]][0])
+        median = median_outcome(rule, sizes, truth[1])
+        met = [region for region in met if region.tau_b == median]
+    return Recommendation(
+        search=search,
+        sizes=per_arm(search.n),
+        stable=per_arm(search.n_stable),
+        for_power=per_arm(search.n_for_power),
+        first_breach=per_arm(search.first_breach),
+        searched_to=per_arm(search.searched_to),
+        largest=per_arm(search.largest),
+        risk=risk,
+        performance=at_n,
+        met=met,
+    )

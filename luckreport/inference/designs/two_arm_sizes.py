@@ -1,0 +1,183 @@
+"""A two-arm rule's power and type I error by the size of arm a, for the search in `sizes`.
+
+Searching both prior sets at every outcome of every size would take hours. But few pairs of priors ever
+decide the verdict, and they change slowly with the size. So each fourfold range of sizes gets a shortlist,
+whose error is measured against the whole sets. A size whose answer that error could change is settled
+with the whole sets.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from luckreport import limits
+from luckreport.inference.designs.boundary import DOUBT, NODES, Boundary
+from luckreport.inference.designs.drift import null_pairs
+from luckreport.inference.designs.one_arm_sizes import FEWEST_EVENTS
+from luckreport.inference.designs.outcomes import Outcomes, outcomes
+from luckreport.inference.designs.sizes import Chance, Requirement, Survey, bend, between, tolerant
+from luckreport.inference.designs.two_arm import Edge, Members, Sizes, TwoArm
+from luckreport.inference.model import Model
+from luckreport.numerics.arrays import Array, array
+
+_SHORTLIST_RANGE = 4.0
+# Quantiles of arm b's outcome at which the deciding priors are found, and others at which they are tested.
+_FOUND_AT, _TESTED_AT = array([1e-4, 0.1, 0.9, 1 - 1e-4]), array([3e-3, 0.5, 1 - 3e-3])
+
+
+class _Shortlist(NamedTuple):
+    members: Members
+    error: float  # of its edge, in the edge's units
+
+
+@dataclass(frozen=True)
+class _Point:
+    """What is known at one size. Chances come as (power, risk)."""
+
+    boundary: Boundary
+    control: Outcomes  # one row
+    edge: Array  # this and the next two have an entry per outcome of the control
+    hardest: Array  # the critical position lies between these two
+    easiest: Array
+    truths_a: Array  # the truth, and the null if there is one
+
+    def chances(self, critical: Array) -> Array:
+        found = self.boundary.chance_from(critical, self.truths_a, self.control)
+        return np.pad(found, (0, 2 - len(found)))
+
+
+class TwoArmSurveyor:
+    """Arm b has `allocation` times the size of arm a, rounded up where sizes are whole."""
+
+    branches = 2
+
+    def __init__(self, rule: TwoArm, truth: Array, allocation: float, requirement: Requirement) -> None:
+        self.rule, self.family, self.allocation = rule, rule.family, allocation
+        self.truths = np.vstack([truth, null_pairs(rule, truth[1:])])
+        self.targets = array(tolerant(requirement, rule.family))
+        self.use_shortlists = True
+        self._points: dict[float, _Point | None] = {}
+        self._deciding: dict[float, Members] = {}
+        self._shortlists: dict[int, _Shortlist | None] = {}
+        y, shares = self.family.y_of(self.truths), array([1.0, allocation])
+        unit = 1.0 if self.family.whole_n else 1 / (float(y.max()) or 1.0)
+        self.smallest = 1.0 if self.family.whole_n else FEWEST_EVENTS * unit
+        self.largest = unit * limits.SEARCHED_SIZE / shares.max()
+        if self.family.discrete:
+            variance = (self.family.variance(y) * shares).max()
+            self.largest = float(min(self.largest, limits.SEARCHED_VARIANCE / variance))
+        if self.family.whole_n:
+            self.largest = max(float(np.floor(self.largest)), 2.0)
+
+    def sizes(self, n: float) -> Sizes:
+        n_b = n * self.allocation
+        return n, float(np.ceil(n_b * (1 - 1e-12))) if self.family.whole_n else n_b
+
+    def drop_shortlists(self) -> None:
+        self.use_shortlists, self._points = False, {}
+
+    def _probe(self, n: float, shares: Array) -> tuple[Edge, Array]:
+        """The edge at a size, and these quantiles of arm b's outcome."""
+        sizes = self.sizes(n)
+        law = self.family.sampling(self.family.y_of(self.truths[0, 1]), sizes[1])
+        return Edge(self.rule, sizes, self.truths[:, 0]), np.unique(law.quantile(shares))
+
+    def _deciding_at(self, n: float) -> Members:
+        if n not in self._deciding:
+            edge, tau_b = self._probe(n, _FOUND_AT)
+            self._deciding[n] = edge.over_sets(tau_b)[1]
+        return self._deciding[n]
+
+    def _shortlist(self, n: float) -> _Shortlist | None:
+        """From the priors that decide at both ends of n's range. It is tested in the middle."""
+        if self.rule.is_single:
+            return _Shortlist(Members.distinct(self._deciding_at(next(iter(self._deciding), n))), 0.0)
+        step = int(np.floor(np.log(n) / np.log(_SHORTLIST_RANGE)))
+        if step not in self._shortlists:
+            first, middle, last = _SHORTLIST_RANGE ** (step + array([0, 0.5, 1]))
+            self._shortlists[step] = None
+            if self.rule.has_verdict(self.sizes(first), self.truths):
+                members = Members.distinct(self._deciding_at(first), self._deciding_at(last))
+                edge, tau_b = self._probe(middle, _TESTED_AT)
+                exact, more = edge.over_sets(tau_b)
+                shortfall = float(np.abs(exact - edge.over(members, tau_b)).max()) / edge.unit
+                self._shortlists[step] = _Shortlist(Members.distinct(members, more), 2 * shortfall)
+        return self._shortlists[step]
+
+    def _point(self, n: float) -> _Point | None:
+        """None where the rule has no verdict."""
+        if n not in self._points:
+            self._points[n] = None
+            if self.rule.has_verdict(self.sizes(n), self.truths):
+                self._points[n] = self._evaluate(n, self._shortlist(n) if self.use_shortlists else None)
+        return self._points[n]
+
+    def _evaluate(self, n: float, shortlist: _Shortlist | None) -> _Point:
+        sizes, discrete = self.sizes(n), self.family.discrete
+        members, error = shortlist or (None, 0.0)
+        boundary = Boundary(self.rule, sizes, self.truths, shortlist=members)
+        control = outcomes(self.family, sizes[1], self.truths[:1, 1], NODES)
+        edge = boundary.smooth(control.tau[0])
+        if discrete or not (shortlist is None or self.rule.is_single):
+            error += DOUBT
+        doubt = error * boundary.edge.unit
+        hardest, easiest = boundary.rounded(edge + doubt), boundary.rounded(edge - doubt)
+        point = _Point(boundary, control, edge, hardest, easiest, self.truths[:, 0])
+        if not np.any((point.chances(hardest) < self.targets) & (point.chances(easiest) >= self.targets)):
+            return point
+        if shortlist and (error >= 0.5 or not discrete):
+            return self._evaluate(n, None)
+        settled = boundary.critical(control.tau[0], error)
+        return _Point(boundary, control, edge, settled, settled, self.truths[:, 0])
+
+    def _rounds(self) -> bool:
+        return self.family.whole_n and self.allocation % 1 != 0
+
+    def _stray(self, point: _Point, bend: float) -> Array:
+        """In counts, how far the edge inside a gap can lie outside its values at the ends."""
+        stray = np.full(len(point.edge), bend * point.boundary.edge.scale)
+        if self._rounds():
+            # One more observation in arm b moves the edge as its expected count would. Allow twice that.
+            n_b, tau_b = point.boundary.sizes[1], point.control.tau[0]
+            expected = np.fmax(Model(self.family, self.rule.priors[1]).y().upper, (tau_b + 1) / n_b)
+            stray += 2 * expected * np.abs(np.diff(point.edge)).max(initial=1 / self.allocation)
+        return stray
+
+    def _shared(self, ends: tuple[_Point, _Point], bend: float) -> Array:
+        """Chances with the hardest, then the easiest, critical counts in a gap: (2, ends, 2 chances)."""
+        ranges = []
+        for point in ends:
+            hardest, easiest = point.hardest, point.easiest
+            if np.any(stray := self._stray(point, bend)):
+                hardest = np.maximum(hardest, point.boundary.rounded(point.edge + stray))
+                easiest = np.minimum(easiest, point.boundary.rounded(point.edge - stray))
+            ranges.append((point.control.tau[0], hardest, easiest))
+        found = []
+        for point in ends:
+            tau = point.control.tau[0]  # an outcome that is unlikely at the other end could need any count
+            hardest = np.max([np.interp(tau, own, hard, np.inf, np.inf) for own, hard, _ in ranges], axis=0)
+            easiest = np.min([np.interp(tau, own, easy, -np.inf, -np.inf) for own, _, easy in ranges], axis=0)
+            found.append([point.chances(hardest), point.chances(easiest)])
+        return array(found).swapaxes(0, 1)
+
+    def survey(self, sizes: Array) -> Survey:
+        points = [self._point(float(n)) for n in sizes]
+        step = float(self.family.discrete)
+        at, lower, upper = np.zeros((3, len(sizes), 2))  # the last axis is (power, risk)
+        for i, point in enumerate(points):
+            if point:
+                at[i] = point.chances(
+                    np.clip(point.boundary.rounded(point.edge), point.easiest, point.hardest)
+                )
+                lower[i], upper[i] = point.chances(point.hardest + step), point.chances(point.easiest - step)
+        shared = np.zeros((2, 2, len(sizes) - 1, 2))
+        shared[1] = 1
+        for gap, ((first, last), allowance) in enumerate(zip(pairwise(points), bend(sizes), strict=True)):
+            if self.family.discrete and first and last:
+                shared[:, :, gap] = self._shared((first, last), allowance)
+        lowest, highest = between((lower, upper), (shared[0], shared[1]))
+        power, risk = (Chance(at[:, i], lowest[:, i], highest[:, i]) for i in (0, 1))
+        wobble = 1 / np.ceil(sizes[:-1] * self.allocation) if self._rounds() else np.zeros(len(sizes) - 1)
+        return Survey(power, risk, wobble)
