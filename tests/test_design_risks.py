@@ -7,9 +7,12 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 from test_designs import BOOKS, JEFFREYS, one_arm, two_arm
+from test_docs import last_result
 
 import luckreport
+from luckreport.analysis.designs import evaluations
 from luckreport.errors import LuckError
+from luckreport.figures.designs import _curves
 
 BINOMIAL, POISSON, EXPONENTIAL, _, NORMAL = (book.keys for book in BOOKS)
 UNIFORM = {"preset": "uniform"}
@@ -154,3 +157,23 @@ def test_the_finding_names_the_obstacle():
 def test_an_impossible_alpha(alpha):
     with pytest.raises(LuckError, match="type I error must be above 0 and at most 1"):
         report({"below": 0.05}, truth=0.01, alpha=alpha)
+
+
+def test_the_manual_example(tmp_path):
+    sizes = last_result("designs.md", tmp_path).tables["design_sizes"]
+    assert sizes.truth.tolist() == [0.5, 0.6] and (sizes.type_1_error <= 0.1).all()
+
+
+def test_nulls_with_different_controls_do_not_pile_up():
+    truths = [[0.15, 0.15], [0.25, 0.25], [0.45, 0.45], [0.4, 0.25], [0.5, 0.25], [0.6, 0.25]]
+    contrast = {"a": {"prior": "p"}, "b": {"prior": "p"}, "difference": {"above": 0}, "threshold": 0.9}
+    study = luckreport.analyse(
+        {
+            "family": "binomial",
+            "priors": {"p": UNIFORM},
+            "contrasts": {"c": contrast},
+            "designs": {"d": {"contrast": "c", "n": [[6, 6]], "truth": truths}},
+        }
+    )._study
+    _, (curve,) = _curves(study, study.scenario.designs["d"], study.get(evaluations)["d"])
+    assert curve.x == pytest.approx([0, 0.15, 0.25, 0.35])

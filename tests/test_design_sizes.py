@@ -107,9 +107,9 @@ def test_no_size_will_do(truth, alpha, obstacle):
     ("sizes", "truth", "control", "alpha"),
     [
         ((9, 9), (0.6, 0.3), [(1, 1)], 0.2),
-        ((2, 1), (0.55, 0.3), [(2, 8)], 0.13),
+        ((2, 1), (0.55, 0.3), [(2, 8)], 0.15),
         ((3, 4), (0.3, 0.06), [(1, 9)], 0.2),
-        ((1, 1), (0.62, 0.3), [(1, 4), (4, 16)], 0.085),
+        ((1, 1), (0.62, 0.3), [(1, 4), (4, 16)], 0.135),
     ],
 )
 def test_two_binomial_arms(sizes, truth, control, alpha):
@@ -161,11 +161,11 @@ def test_two_exposures():
 
 def test_two_normal_arms_with_a_set_of_control_priors():
     priors = [JEFFREYS, {"n0": 30, "y0": [-0.6, -0.4]}]
-    design = {"n": [[2, 1]], "truth": [[1, 0]], "power": 0.8, "alpha": 0.12}
+    design = {"n": [[2, 1]], "truth": [[1, 0]], "power": 0.8, "alpha": 0.14}
     tables = two_arm(NORMAL, priors, "difference", {"above": 0}, 0.9, **design)
     n = np.arange(1, 3000)
     n_b = np.ceil(n / 2)
     share = n_b / (n_b + 30)
     needed = stats.norm.ppf(0.9) * 2 * np.sqrt(1 / n + 1 / (n_b + 30)) - 0.4 * (1 - share)
     powers, risks = (stats.norm.sf(needed, gap, 2 * np.sqrt(1 / n + share**2 / n_b)) for gap in (1, 0))
-    assert found(tables) == pytest.approx(enumerated(n, powers, risks, 0.8, 0.12), abs=1e-6, nan_ok=True)
+    assert found(tables) == pytest.approx(enumerated(n, powers, risks, 0.8, 0.14), abs=1e-6, nan_ok=True)

@@ -125,6 +125,6 @@ def design_sizes(study: Study) -> list[Block]:
                 | _per_arm("n", advice.sizes)
                 | {"type_1_error": advice.risk, "largest_type_1_error": largest_risk}
                 | {"n_stable": advice.stable[0], "first_breach": advice.first_breach[0]}
-                | {"limited_by": advice.search.obstacle.value}
+                | {"limited_by": advice.search.obstacle.value, "n_for_power": advice.for_power[0]}
             )
     return blocks

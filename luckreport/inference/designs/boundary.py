@@ -13,15 +13,17 @@ from luckreport.inference.designs.two_arm import Edge, Members, Sizes, TwoArm
 from luckreport.numerics.arrays import Array, array, in_blocks
 
 NODES = 3001  # the integrand over arm b is nearly a step if arm a is much the larger
-DOUBT = 5e-3  # in counts: five times the spline's tolerance
-_TOLERANCE_IN_COUNTS = 1e-3
-_TOLERANCE_IN_SDS = 1e-5  # for measurements; it moves a chance by less than 1e-6 once the knots are added
+
+# These are in counts or, for measurements, in standard deviations of arm a's outcome.
+_TOLERANCE = 1e-3  # of the spline, where whatever turns on it is checked
+DOUBT = 5 * _TOLERANCE
+_FINE_TOLERANCE = 1e-5  # where it is final: once the last knots are added, a chance is off by under 1e-6
 
 
 class Boundary:
     """For the outcomes that are likely under `truths`, an array of (a, b) rows.
 
-    With a `shortlist`, the edge is that of those priors alone.
+    With a `shortlist`, the edge is that of those priors alone, and is good to within `DOUBT`.
     """
 
     def __init__(
@@ -41,7 +43,7 @@ class Boundary:
             return self.edge.over_sets(tau_b)[0] if shortlist is None else self.edge.over(shortlist, tau_b)
 
         likely = self.axis.position(likely_range(self.family, sizes[1], truths[:, 1]))
-        tolerance = _TOLERANCE_IN_COUNTS if self.family.discrete else _TOLERANCE_IN_SDS * self.edge.unit
+        tolerance = (_TOLERANCE if self.family.discrete or shortlist else _FINE_TOLERANCE) * self.edge.unit
         self._curve = _spline(exact, likely.min(), likely.max(), tolerance, self.family.discrete)
 
     def smooth(self, tau_b: Array) -> Array:

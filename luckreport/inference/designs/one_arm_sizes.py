@@ -15,6 +15,7 @@ class OneArmSurveyor:
     """For an event with one end, whose verdict is ordered in τ. `nulls` holds one truth or none."""
 
     branches = 128
+    most_splits = 2_000
 
     def __init__(self, rule: OneArm, truth: float, nulls: Array) -> None:
         self.rule, self.family, self.truth, self.nulls = rule, rule.family, truth, nulls

@@ -20,8 +20,6 @@ from luckreport.numerics.arrays import Array, array
 
 _RESOLUTION = 1e-10  # of an exposure, relative
 _STRAIGHT = 0.004  # in log size: across a narrower gap, a smooth chance bends by less than 1e-5
-_MOST_SPLITS = 2_000  # per question. Only a type I error that hugs its limit over a long range needs more
-_SPLITS_FOR_BREACH = 150
 
 
 class Requirement(NamedTuple):
@@ -46,6 +44,7 @@ class Surveyor(Protocol):
     smallest: float
     largest: float
     branches: int  # into how many gaps a gap is best split
+    most_splits: int  # per question. Only a type I error that hugs its limit over a long range needs more
 
     def sizes(self, n: float) -> tuple[float, ...]:
         """Of each arm, where the first has n."""
@@ -76,9 +75,10 @@ class SizeSearch(NamedTuple):
 def between(own: tuple[Array, Array], shared: tuple[Array, Array]) -> tuple[Array, Array]:
     """The lowest and highest chance in each gap, for counts. Each bound is (lowest, highest).
 
-    `own` is per size: the chance with the critical count one harder, and one easier. The critical count
-    is a smooth edge rounded up, so these hold every tooth nearby. `shared` is per end of each gap, with
-    shape (2, gaps): the chance with the harder, and the easier, of the two ends' critical counts.
+    `own` is per size: the chance with the critical count made harder, and easier, by what rounding can do.
+    That count is a smooth edge rounded up, so these hold every tooth nearby.
+    `shared` is per end of each gap, with shape (2, gaps): the chance with the harder, and the easier, of
+    the two ends' critical counts.
     """
     lowest = np.maximum(np.minimum(own[0][:-1], own[0][1:]), shared[0].min(axis=0))
     highest = np.minimum(np.maximum(own[1][:-1], own[1][1:]), shared[1].max(axis=0))
@@ -158,9 +158,13 @@ class _Search:
         condition: Callable[[Survey], _Answer],
         above: float = 0.0,
         last: bool = False,
-        splits: int = _MOST_SPLITS,
+        effort: float = 1.0,
     ) -> _Found:
-        """The first size above `above` at which the condition holds, or the `last`."""
+        """The first size above `above` at which the condition holds, or the `last`.
+
+        The search stops early, and says how far it got, once it has used this share of `most_splits`.
+        """
+        splits = effort * self.surveyor.most_splits
         # Gaps still to open, the nearest on top. One without width is a size at which the condition holds.
         pending = [(self.surveyor.smallest, self.surveyor.largest)]
         while pending:
@@ -209,7 +213,7 @@ def search_sizes(surveyor: Surveyor, requirement: Requirement) -> SizeSearch:
     )
     if np.isnan(found.n):
         return found
-    breach = search.find(search.breaks_limit, found.n, splits=_SPLITS_FOR_BREACH)
+    breach = search.find(search.breaks_limit, found.n, effort=0.2)
     return found._replace(
         n_stable=search.stable_from(found.n),
         first_shortfall=search.find(search.lacks_power, found.n).size,

@@ -134,7 +134,7 @@ class Edge:
         family, (n_a, n_b) = self.rule.family, self.sizes
         null = np.clip(self.rule.on_boundary(family.theta_of(tau_b / n_b)), *family.parameter.domain)
         guess = self.axis.position(n_a * family.y_of(null)) + special.ndtri(self.rule.threshold) * self.scale
-        return np.clip(np.nan_to_num(guess), *self.span)
+        return array(np.clip(np.nan_to_num(guess), *self.span))
 
     def _outermost(
         self, tau_b: Array, members: Members, challenger: Callable[[Array, Array], Members]

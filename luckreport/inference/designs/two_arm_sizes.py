@@ -7,12 +7,14 @@ with the whole sets.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from luckreport import limits
+from luckreport.datasets.sample import Sample
 from luckreport.inference.designs.boundary import DOUBT, NODES, Boundary
 from luckreport.inference.designs.drift import null_pairs
 from luckreport.inference.designs.one_arm_sizes import FEWEST_EVENTS
@@ -20,7 +22,7 @@ from luckreport.inference.designs.outcomes import Outcomes, outcomes
 from luckreport.inference.designs.sizes import Chance, Requirement, Survey, bend, between, tolerant
 from luckreport.inference.designs.two_arm import Edge, Members, Sizes, TwoArm
 from luckreport.inference.model import Model
-from luckreport.numerics.arrays import Array, array
+from luckreport.numerics.arrays import Array, array, blend
 
 _SHORTLIST_RANGE = 4.0
 # Quantiles of arm b's outcome at which the deciding priors are found, and others at which they are tested.
@@ -38,6 +40,7 @@ class _Point:
 
     boundary: Boundary
     control: Outcomes  # one row
+    doubt: float  # how far `edge` may be off
     edge: Array  # this and the next two have an entry per outcome of the control
     hardest: Array  # the critical position lies between these two
     easiest: Array
@@ -45,13 +48,36 @@ class _Point:
 
     def chances(self, critical: Array) -> Array:
         found = self.boundary.chance_from(critical, self.truths_a, self.control)
-        return np.pad(found, (0, 2 - len(found)))
+        return np.append(found, 0.0)[:2]
+
+    @cached_property
+    def envelope(self) -> tuple[Array, Array]:
+        """Chances that are smooth in the size, below and above the sawtooth.
+
+        A critical count lies between the edge and the edge plus one. The chance at a fractional count is
+        interpolated, which is off by about z / (8 sd) counts. `ripple` covers that.
+        """
+        if not self.boundary.family.discrete:
+            return self.chances(self.hardest), self.chances(self.easiest)
+
+        def between_counts(position: Array) -> Array:
+            below, boundary = np.floor(position), self.boundary
+            tails = boundary.axis.chance_from(
+                array([below, below + 1]), boundary.sizes[0], self.truths_a[:, None, None]
+            )
+            found = self.control.expect(blend(tails[:, 0], tails[:, 1], position - below))
+            return np.append(found.clip(0, 1), 0.0)[:2]
+
+        spread = self.boundary.axis.spread(self.boundary.sizes[0], self.truths_a).min()
+        ripple = 0.5 / max(spread, 1.0) + self.doubt
+        return between_counts(self.edge + 1 + ripple), between_counts(self.edge - ripple)
 
 
 class TwoArmSurveyor:
     """Arm b has `allocation` times the size of arm a, rounded up where sizes are whole."""
 
     branches = 2
+    most_splits = 600
 
     def __init__(self, rule: TwoArm, truth: Array, allocation: float, requirement: Requirement) -> None:
         self.rule, self.family, self.allocation = rule, rule.family, allocation
@@ -120,17 +146,17 @@ class TwoArmSurveyor:
         boundary = Boundary(self.rule, sizes, self.truths, shortlist=members)
         control = outcomes(self.family, sizes[1], self.truths[:1, 1], NODES)
         edge = boundary.smooth(control.tau[0])
-        if discrete or not (shortlist is None or self.rule.is_single):
+        if discrete or shortlist:
             error += DOUBT
         doubt = error * boundary.edge.unit
         hardest, easiest = boundary.rounded(edge + doubt), boundary.rounded(edge - doubt)
-        point = _Point(boundary, control, edge, hardest, easiest, self.truths[:, 0])
+        point = _Point(boundary, control, doubt, edge, hardest, easiest, self.truths[:, 0])
         if not np.any((point.chances(hardest) < self.targets) & (point.chances(easiest) >= self.targets)):
             return point
         if shortlist and (error >= 0.5 or not discrete):
             return self._evaluate(n, None)
         settled = boundary.critical(control.tau[0], error)
-        return _Point(boundary, control, edge, settled, settled, self.truths[:, 0])
+        return _Point(boundary, control, doubt, edge, settled, settled, self.truths[:, 0])
 
     def _rounds(self) -> bool:
         return self.family.whole_n and self.allocation % 1 != 0
@@ -141,7 +167,7 @@ class TwoArmSurveyor:
         if self._rounds():
             # One more observation in arm b moves the edge as its expected count would. Allow twice that.
             n_b, tau_b = point.boundary.sizes[1], point.control.tau[0]
-            expected = np.fmax(Model(self.family, self.rule.priors[1]).y().upper, (tau_b + 1) / n_b)
+            expected = Model(self.family, self.rule.priors[1], Sample.of(n_b, tau_b)).y().upper
             stray += 2 * expected * np.abs(np.diff(point.edge)).max(initial=1 / self.allocation)
         return stray
 
@@ -164,14 +190,13 @@ class TwoArmSurveyor:
 
     def survey(self, sizes: Array) -> Survey:
         points = [self._point(float(n)) for n in sizes]
-        step = float(self.family.discrete)
         at, lower, upper = np.zeros((3, len(sizes), 2))  # the last axis is (power, risk)
         for i, point in enumerate(points):
             if point:
                 at[i] = point.chances(
                     np.clip(point.boundary.rounded(point.edge), point.easiest, point.hardest)
                 )
-                lower[i], upper[i] = point.chances(point.hardest + step), point.chances(point.easiest - step)
+                lower[i], upper[i] = point.envelope
         shared = np.zeros((2, 2, len(sizes) - 1, 2))
         shared[1] = 1
         for gap, ((first, last), allowance) in enumerate(zip(pairwise(points), bend(sizes), strict=True)):

@@ -27,8 +27,13 @@ def chance(lower: float, upper: float | None = None, limit: float | None = None)
     return rounding.probability(lower, upper, accuracy=_ACCURACY)
 
 
+def _typed(value: float) -> str:
+    """An input in full, unless it is a fraction such as 7/17."""
+    return rounding.exact(value, 12 if value == float(f"{value:.12g}") else 6)
+
+
 def per_arm(values: tuple[float, ...]) -> str:
-    return " vs ".join(rounding.exact(value, 6) for value in values)
+    return " vs ".join(map(_typed, values))
 
 
 def _with_unit(m: Material, sizes: str) -> str:
@@ -37,11 +42,13 @@ def _with_unit(m: Material, sizes: str) -> str:
 
 def found_sizes(m: Material, advice: Recommendation, sizes: Sizes) -> str:
     """Sizes from the search. An exposure is rounded up, but never as far as one that fails."""
-    if m.family.whole_n or np.isnan(sizes[0]):
+    if m.family.whole_n or not sizes[0] > 0:
         return " vs ".join(map(rounding.exact, sizes))
     search = advice.search
     room = np.nanmin([1.1, search.first_shortfall / search.n, search.first_breach / search.n]) - 1
-    return " vs ".join(rounding.up(n, n * min(0.1, 10 * room)) for n in sizes)
+    step = 10 ** np.floor(np.log10(sizes[0] * min(1e-3, room / 2)))
+    factor = np.ceil(sizes[0] / step) * step / sizes[0]  # the same for both arms, which keeps the allocation
+    return " vs ".join(rounding.exact(n * factor, 13) for n in sizes)
 
 
 def _searched(m: Material, sizes: Sizes) -> str:
@@ -103,12 +110,12 @@ def _where(m: Material, design: Design, found: Performance) -> str:
     if found.drift:
         scale = np.ptp(found.drift.controls) or np.inf
         listed = any(truth[1] == found.risk_at for truth in design.truths)
-        value = rounding.exact(found.risk_at, 6) if listed else rounding.number(found.risk_at, scale)
+        value = _typed(found.risk_at) if listed else rounding.number(found.risk_at, scale)
         return f"a true {parameter} of {value} in arm b"
     asked = m.scenario.questions[design.question]
     if asked.size is None:
         end = "the event's boundary" if asked.event.side else "the worse end of the event"
-        return f"a true {parameter} of {rounding.exact(found.risk_at, 6)}, {end}"
+        return f"a true {parameter} of {_typed(found.risk_at)}, {end}"
     return (
         f"a true {parameter} of {rounding.number(found.risk_at, digits=4)}, where the future event's own "
         "chance equals the threshold"
@@ -192,7 +199,7 @@ def _larger_sizes(m: Material, design: Design, advice: Recommendation) -> list[s
         sentences.append(f"Do not round up unchecked: with {breach}, the type I error exceeds {limit}.")
     elif search.searched_to < search.largest:
         sentences.append(
-            f"Do not round up unchecked: the type I error stays near {limit}, and is known to be within it "
+            f"Do not round up unchecked: the type I error was confirmed to stay within {limit} "
             f"only up to {_searched(m, advice.searched_to)}."
         )
     return sentences
@@ -205,9 +212,15 @@ def size_sentences(m: Material, design: Design, truth: tuple[float, ...], advice
     if search.obstacle is Obstacle.POWER:
         return f"No size up to {_searched(m, advice.searched_to)} gives {goal}, whatever its type I error."
     if np.isnan(search.n):
+        about_future = design.question and m.scenario.questions[design.question].size is not None
+        reason = (
+            " For a question about future data, that error tends to 0.5 as the size grows."
+            if about_future
+            else ""
+        )
         return (
             f"No size up to {_searched(m, advice.searched_to)} gives {goal} with a type I error of at most "
-            f"{limit}. That limit is the obstacle: {_power_alone(m, design, advice)}."
+            f"{limit}. That limit is the obstacle: {_power_alone(m, design, advice)}.{reason}"
         )
     size = _with_unit(m, found_sizes(m, advice, advice.sizes))
     if not advice.sizes[0]:
@@ -255,7 +268,9 @@ def _in_brief(m: Material, truth: tuple[float, ...], advice: Recommendation) -> 
     if np.isnan(advice.search.n):
         return f"at {per_arm(truth)}, no size searched will do"
     details = [] if np.isnan(advice.risk) else [f"type I error {chance(advice.risk)}"]
-    if not np.isnan(advice.search.n_stable):
+    if advice.search.n_stable == advice.search.n:
+        details.append("the power stays from there")
+    elif not np.isnan(advice.search.n_stable):
         details.append(f"the power stays from {found_sizes(m, advice, advice.stable)}")
     if not np.isnan(advice.search.first_breach):
         details.append(f"{found_sizes(m, advice, advice.first_breach)} would break the limit")
