@@ -7,15 +7,8 @@ from luckreport.analysis.designs import Evaluation
 from luckreport.figures.common import figure_name
 from luckreport.report.blocks import Bullets, Heading, led, paragraph
 from luckreport.report.material import Material, Section, table
-from luckreport.report.sections.design_words import (
-    chance,
-    design_sentence,
-    found_sizes,
-    listed_sentences,
-    per_arm,
-    region_words,
-    size_sentences,
-)
+from luckreport.report.sections.design_findings import design_sentence, listed_sentences, size_sentences
+from luckreport.report.sections.design_words import chance, found_sizes, per_arm, region_words
 from luckreport.scenario.design_spec import Design
 from luckreport.wording import phrases, rounding
 
