@@ -158,8 +158,8 @@ def size_sentences(m: Material, design: Design, truth: tuple[float, ...], advice
             else ""
         )
         return (
-            f"No size up to {searched_size(m, advice.searched_to)} gives {goal} with a type I error of at most "
-            f"{limit}. That limit is the obstacle: {_power_alone(m, design, advice)}.{reason}"
+            f"No size up to {searched_size(m, advice.searched_to)} gives {goal} with a type I error of "
+            f"at most {limit}. That limit is the obstacle: {_power_alone(m, design, advice)}.{reason}"
         )
     size = with_unit(m, found_sizes(m, advice, advice.sizes))
     if not advice.sizes[0]:
