@@ -161,3 +161,12 @@ def test_one_test_gets_one_answer_in_a_contrast():
     wanted = stats.betaprime.sf(2 * 900 / 2000, 1.5, 0.5)
     assert probability("poisson", ("events", "exposure")) == pytest.approx(wanted)
     assert probability("exponential", ("failures", "time"), parameter="rate") == pytest.approx(wanted)
+
+
+def test_a_designs_error_is_unbounded_where_it_is_for_no_prior_at_all():
+    scenario = {"family": "exponential", "parameter": "rate", "priors": {"p": {"n0": [0, 4], "y0": 1}}}
+    scenario["questions"] = {"q": {"parameter": {"above": 1}, "threshold": 0.9}}
+    scenario["designs"] = {"d": {"question": "q", "n": [1, 2, 5], "truth": 2}}
+    rmse = luckreport.analyse(scenario).tables["designs"].rmse_upper
+    estimate = stats.invgamma(5, scale=6 * 2)  # (n + 1) / τ
+    assert rmse.tolist() == pytest.approx([np.inf, np.inf, np.hypot(estimate.std(), estimate.mean() - 2)])

@@ -105,7 +105,7 @@ def _of_region(model: Model, distance: Array, tail: Tail, alpha: float, proper: 
     outside = graded & (distance != 0)  # true too where there is no distance: the tails then decide
     strong = outside & (highest < alpha)
     mixed = outside & ~strong & (lowest < alpha)
-    least, firm = np.full((2, *np.shape(highest)), np.nan)
+    least, firm = np.full(np.shape(highest), np.nan), np.full(np.shape(highest), np.nan)
     if mixed.any() and region.knots[0] < region.knots[-1]:
         rows = model.cut(mixed.shape, np.flatnonzero(mixed))
         least[mixed], firm[mixed] = _surprised_strengths(rows, tail, alpha)
