@@ -26,6 +26,7 @@ test: $(READY)
 
 validate: $(READY)
 	$(BIN)/python -m validation
+	$(BIN)/python -m validation.alarms
 
 benchmark: $(READY)
 	$(BIN)/python -m benchmarks.speed

@@ -3,32 +3,48 @@
 import numpy as np
 
 from luckreport.analysis import checks
-from luckreport.analysis.study import SHOWN_CASES, Study
+from luckreport.analysis.study import SHOWN_CASES, Block, Study
 from luckreport.figures.common import Drawn, gathered, of_row, steps, styles, with_legend
 from luckreport.figures.scale import Scale
 from luckreport.wording import phrases
 from luckreport.wording.styles import INK, Style
 
+_CHANCE_ALPHA = 0.13
+
+
+def _share_scale(blocks: list[Block]) -> Scale:
+    """Up to the highest share that is drawn, so that a few failures in a large fleet can be seen."""
+    top = float(gathered(blocks, "observed", "sample_upper").max())
+    top = 1.0 if top > 0.5 else top
+    return Scale("Share at or below", -0.02 * top, 1.02 * top)
+
 
 def observed_and_predicted(study: Study) -> Drawn:
     blocks, looks = study.get(checks.predictive_check), styles(study)
-    rows = list(dict.fromkeys(study.row(block["dataset"], block["group"]) for block in blocks))[:SHOWN_CASES]
-    if not rows:
+    own = {check.row: of_row(study, blocks, check.row) for check in study.get(checks.model_checks)}
+    shown = [check for check in study.get(checks.model_checks) if own[check.row]][:SHOWN_CASES]
+    if not shown:
         return
     unit = study.scenario.unit if not study.family.discrete else ""
     x = Scale.around("Observed value" + (f" ({unit})" if unit else ""), gathered(blocks, "x"), 2000)
-    sheet = with_legend(study, ("Observed", Style(INK)))
-    titles = [phrases.row_name(study, row) for row in rows]
-    for panel, row in zip(
-        sheet.grid(titles, x, Scale("Share at or below", -0.02, 1.02), height=84), rows, strict=True
-    ):
-        own = of_row(study, blocks, row)
-        grid = own[0]["x"]
-        stops = np.append(grid[1:], x.upper)
-        for block in own:
-            curves = [grid, block["lower"], block["upper"]]
-            curves = steps(grid, stops, *curves[1:]) if study.family.discrete else curves
-            panel.band(curves[0], curves[1], curves[2], looks[block["prior"]])
-        across, height = steps(grid, stops, own[0]["observed"])
+    ys = [_share_scale(own[check.row]) for check in shown]
+    drawn = {block["prior"] for check in shown for block in own[check.row]}
+    sheet = with_legend(study, ("Observed", Style(INK)), priors=[p for p in study.shown_priors if p in drawn])
+    titles = [phrases.row_name(study, check.row) for check in shown]
+    panels = sheet.grid(titles, x, ys[0] if len(set(ys)) == 1 else ys, height=84)
+    for panel, check in zip(panels, shown, strict=True):
+        grid, observed = own[check.row][0]["x"], own[check.row][0]["observed"]
+        stops = np.append(grid[1:], x.upper if study.family.discrete else grid[-1])
+        for block in own[check.row]:
+            curves = [block[column] for column in ("lower", "upper", "sample_lower", "sample_upper")]
+            if study.family.discrete:
+                across, lower, upper, least, most = steps(grid, stops, *curves)
+            else:
+                across, (lower, upper, least, most) = grid, curves
+            look = looks[block["prior"]]
+            panel.area([*across, *across[::-1]], [*least, *most[::-1]], look.colour, _CHANCE_ALPHA)
+            panel.band(across, lower, upper, look, alpha=0)
+        # Where only some of the steps are plotted, a staircase would lag behind the true curve.
+        across, height = steps(grid, stops, observed) if check.every_step_plotted else (grid, observed)
         panel.line([grid[0], *across], [0, *height], Style(INK), 1.3)
     yield "model_check", sheet

@@ -1,122 +1,132 @@
-"""Whether the family fits the data, and whether groups could share one parameter. No prior is involved.
+"""Whether the family fits the observations. No prior is involved."""
 
-Both use a seeded parametric bootstrap, since chi-squared approximations fail for sparse counts.
-"""
-
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from luckreport.datasets.observations import Observations
-from luckreport.datasets.sample import Sample
-from luckreport.families import Family
-from luckreport.families.poisson import Poisson
-from luckreport.numerics.arrays import Array, array, in_blocks, quiet
+from luckreport.datasets.observations import Observations, Tally
+from luckreport.families import Family, GammaStatistic
+from luckreport.inference import lifetimes, measurements
+from luckreport.inference.dispersion import Spread, simulated_spread, spread_of_many, variance_ratio
+from luckreport.inference.resolution import Grid, grid_of
+from luckreport.numerics.arrays import array, quiet
+
+__all__ = ["FEWEST_ROWS", "LEVEL", "Misfit", "Sign", "Spread", "combined", "grid_for", "misfit"]
 
 LEVEL = 0.05
 FEWEST_ROWS = 5
+_FEWEST_FOR_OWN_GRID = 5  # distinct values; fewer lie on too coarse a grid by chance
 
 
-class Spread(NamedTuple):
-    ratio: float  # observed over expected variance
-    p_more: float  # the chance of a ratio this large
-    p_less: float
-    replicates: int  # 0 where the p-values are exact
+class Sign(Enum):
+    """The way in which the data depart from the family, however slightly."""
+
+    WIDER = auto()
+    NARROWER = auto()
+    LATER = auto()  # failures
+    EARLIER = auto()
+    SHAPE = auto()
+    UNCLEAR = auto()  # groups depart in different ways
+
+
+_TRENDS = {
+    lifetimes.Trend.LATER: Sign.LATER,
+    lifetimes.Trend.EARLIER: Sign.EARLIER,
+    lifetimes.Trend.MIXED: Sign.SHAPE,
+}
 
 
 class Misfit(NamedTuple):
-    spread: Spread | None
-    p_shape: float  # Cramér-von Mises; nan for counts
-    p: float  # of both checks together
+    p: float
+    least_p: float  # the floor of a simulated p; 0 if it is not simulated
+    sign: Sign
+    rows: float  # how many were checked
+    variance_ratio: float = np.nan  # of the statistic, as recorded, over what the family implies
+    p_spread: float = np.nan
+    p_shape: float = np.nan
+    groups: int = 1  # how many were checked, each with its own parameter
 
 
-def _dispersion(family: Family, n: Array, tau: Array) -> Array:
-    y = tau.sum(axis=-1, keepdims=True) / n.sum()
-    return array(np.nan_to_num((tau - n * y) ** 2 / (n * family.variance(y))).sum(axis=-1) / (len(n) - 1))
-
-
-def _share_beyond(simulated: Array, observed: Array) -> float:
-    return (1 + np.count_nonzero(simulated >= observed - 1e-9 * abs(observed))) / (1 + len(simulated))
-
-
-def _replicates(cells: int, budget: int) -> int:
-    return int(np.clip(budget // cells, 99, 1999))
-
-
-def _spread(family: Family, n: Array, tau: Array, budget: int) -> Spread:
-    rng, y, count = np.random.default_rng(0), tau.sum() / n.sum(), _replicates(len(n), budget)
-
-    def simulate(block: Array) -> Array:
-        return _dispersion(family, n, family.draw(rng, y, np.tile(n, (len(block), 1))))
-
-    observed, simulated = (
-        _dispersion(family, n, tau),
-        in_blocks(simulate, 1 + 1_000_000 // len(n), np.arange(count)),
-    )
-    return Spread(
-        float(observed), _share_beyond(simulated, observed), _share_beyond(-simulated, -observed), count
+def _of_counts(family: Family, observations: Observations) -> Misfit | None:
+    scatter, rows = observations.scatter, observations.rows
+    if family.y_domain[1] == 1 and scatter.mean_n == 1:  # single outcomes
+        return None
+    if rows:
+        repeats = array(rows.repeats).astype(int)
+        spread = simulated_spread(family, rows.n.repeat(repeats), rows.tau.repeat(repeats), 200_000)
+    else:
+        spread = spread_of_many(family, scatter)
+    return Misfit(
+        p=spread.p_either,
+        least_p=2 / (spread.replicates + 1) if spread.replicates else 0.0,
+        sign=Sign.WIDER if spread.p_more < spread.p_less else Sign.NARROWER,
+        rows=scatter.rows,
+        variance_ratio=spread.ratio,
+        p_spread=spread.p_either,
     )
 
 
-def _distance(family: Family, t: Array) -> Array:
-    """Between the sample and the member of the family that is fitted to it."""
-    y = t.mean(axis=-1, keepdims=True)
-    if family.free_spread:
-        t, y = (t - y) / t.std(axis=-1, keepdims=True), np.zeros(1)
-    shares = np.sort(family.sampling(y, 1.0).tail(t, False), axis=-1)
-    ranks = np.arange(t.shape[-1]) + 0.5
-    if t.ndim == 1:  # real data are rounded, and tied values share their middle rank
-        ranks = (np.searchsorted(shares, shares, "left") + np.searchsorted(shares, shares, "right")) / 2
-    return array(((shares - ranks / t.shape[-1]) ** 2).sum(axis=-1))
+def _of_lifetimes(family: GammaStatistic, tally: Tally, grid: Grid, rows: float) -> Misfit | None:
+    if not (found := lifetimes.departure(family, tally, grid)):
+        return None
+    p, trend = found
+    return Misfit(p, 1 / (lifetimes.REPLICATES + 1), _TRENDS[trend], rows, p_shape=p)
 
 
-def _spacings(rows: Observations) -> Array:
-    """Total time on test between successive failures: exponential, whatever the censoring."""
-    order = np.lexsort((-rows.n, rows.tau))
-    t = rows.tau[order]
-    on_test = np.cumsum(t) + t * np.arange(len(t))[::-1]
-    return array(np.diff(on_test[rows.n[order] > 0], prepend=0.0))
+def _of_measurements(family: Family, tally: Tally, grid: Grid, rows: float) -> Misfit | None:
+    if family.free_spread and len(tally.last) < 3:
+        return None
+    if not (found := measurements.departure(family, tally, grid)):
+        return None
+    sign = Sign.SHAPE
+    if found.p_spread < LEVEL:
+        sign = Sign.WIDER if found.wider else Sign.NARROWER
+    least_p = (1 if np.isnan(found.p_spread) else 2) / (measurements.REPLICATES + 1)
+    return Misfit(found.p, least_p, sign, rows, p_spread=found.p_spread, p_shape=found.p_shape)
 
 
 @quiet
-def misfit(family: Family, rows: Observations) -> Misfit | None:
-    """None where the data are too few, or cannot show a misfit."""
-    n, tau = rows.n[rows.n > 0], rows.tau[rows.n > 0]
-    if len(n) < FEWEST_ROWS or (n.max() == 1 and family.y_domain[1] == 1):
-        return None
-    if not family.variance(array(tau.sum() / n.sum())) > 0 or (family.free_spread and np.ptp(tau) == 0):
-        return None
-    p_shape = np.nan
-    if rows.timed:
-        # Given their total, the failures fall uniformly along the total time on test.
-        at = np.cumsum(_spacings(rows)) / rows.tau.sum()
-        at = at[at < 1]
-        draws = np.sort(np.random.default_rng(1).random((_replicates(len(n), 40_000), len(at))))
-        gaps = ((np.vstack([at, draws]) - (np.arange(len(at)) + 0.5) / max(len(at), 1)) ** 2).sum(axis=1)
-        p_shape = _share_beyond(gaps[1:], gaps[0])
-        return Misfit(None, p_shape, p_shape)
-    if not family.discrete:
-        draws = family.draw(
-            np.random.default_rng(1), tau.mean(), np.ones((_replicates(len(n), 20_000), len(n)))
-        )
-        p_shape = _share_beyond(_distance(family, draws), _distance(family, tau))
-    spread = None if family.free_spread else _spread(family, n, tau, 200_000)
-    checks = [p for p in (p_shape, 2 * min(spread[1:3]) if spread else np.nan) if p == p]
-    return Misfit(spread, p_shape, min(1.0, len(checks) * min(checks)))
+def grid_for(observations: Observations, whole: Observations) -> Grid:
+    """A group's own grid if it shows one, and otherwise that of its whole dataset."""
+    tally = observations.tally
+    if tally is None or np.count_nonzero(tally.failed) < _FEWEST_FOR_OWN_GRID:
+        tally = whole.tally
+    return grid_of(tally) if tally else Grid()
 
 
 @quiet
-def homogeneity(family: Family, groups: Sample) -> Spread | None:
-    """Do the groups differ by more than sampling noise?"""
-    if groups.timed.any():  # failures are then counts, with the time as their exposure
-        family, groups = Poisson(), groups._replace(n=groups.tau, tau=groups.n)
-    groups = groups.take(groups.n > 0)
-    count, total = len(groups.n), groups.n.sum()
-    if count < 2 or (family.free_spread and not groups.ss.sum() > 0):
+def misfit(family: Family, observations: Observations, whole: Observations) -> Misfit | None:
+    """For a dataset, or a group of the dataset `whole`. None if the data cannot show a misfit."""
+    scatter, tally = observations.scatter, observations.tally
+    if scatter.rows < FEWEST_ROWS or not family.variance(array(scatter.y)) > 0:
         return None
-    if family.free_spread:
-        ratio = float(_dispersion(family, groups.n, groups.tau) / (groups.ss.sum() / (total - count)))
-        more, less = (float(f(count - 1, total - count, ratio)) for f in (special.fdtrc, special.fdtr))
-        return Spread(ratio, more, less, 0)
-    return _spread(family, groups.n, groups.tau, 2_000_000)
+    if family.discrete:
+        return _of_counts(family, observations)
+    if tally is None or whole.tally is None or len(whole.tally.last) < 2:
+        return None
+    grid = grid_for(observations, whole)
+    if family.censoring and isinstance(family, GammaStatistic):
+        found = _of_lifetimes(family, tally, grid, observations.size)
+    elif len(whole.tally.last) >= 3:  # coarse enough rounding explains any two values
+        found = _of_measurements(family, tally, grid, observations.size)
+    else:
+        return None
+    if found and not (family.free_spread or tally.censored.any()):
+        return found._replace(variance_ratio=variance_ratio(family, scatter))
+    return found
+
+
+def combined(checks: list[Misfit]) -> Misfit:
+    """One check from those of independent groups, by Fisher's method."""
+    evidence = -np.log(np.maximum([check.p for check in checks], 1e-300))
+    by_sign = {sign: evidence[[check.sign is sign for check in checks]].sum() for sign in Sign}
+    leading = max(Sign, key=lambda sign: by_sign[sign])
+    return Misfit(
+        p=float(special.gammaincc(len(checks), evidence.sum())),
+        least_p=max(check.least_p for check in checks) if len(checks) == 1 else 0.0,
+        sign=leading if by_sign[leading] > 0.75 * evidence.sum() else Sign.UNCLEAR,
+        rows=sum(check.rows for check in checks),
+        groups=len(checks),
+    )

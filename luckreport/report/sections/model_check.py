@@ -1,58 +1,114 @@
 """Whether the family fits the observations. This is apart from any conflict with a prior."""
 
+from decimal import ROUND_DOWN, Decimal
+
 from luckreport.analysis import checks
-from luckreport.inference.misfit import LEVEL, Misfit
+from luckreport.datasets.observations import CHECKED_GROUPS
+from luckreport.families import Family
+from luckreport.inference.misfit import FEWEST_ROWS, LEVEL, Misfit, Sign
 from luckreport.report.blocks import Bullets, Heading, Run, paragraph, runs
 from luckreport.report.material import Material, Section
 from luckreport.wording import phrases, rounding
 
+_LISTED = 30
 
-def _sentence(m: Material, found: Misfit) -> str:
-    spread, p = found.spread, "p < 0.01" if found.p < 0.01 else f"p = {found.p:.2f}"
-    ratio = (
-        f"Their variance is {rounding.exact(spread.ratio, 2)} times what the model implies. "
-        if spread
-        else ""
-    )
-    if found.p >= LEVEL:
-        return f"{ratio}There is no clear sign of misfit ({p})."
-    if spread and 2 * min(spread.p_more, spread.p_less) < LEVEL:
-        more = spread.ratio > 1
-        cause = (
-            "they are "
-            f"{'overdispersed, so the intervals are too narrow' if more else 'less variable than it allows'}"
+
+def _p_text(found: Misfit) -> str:
+    """Never below the floor of a simulation, and never rounded across the level."""
+    if found.least_p and found.p <= found.least_p * 1.001:
+        return f"p ≤ {rounding.up(found.least_p).rstrip('0')}"
+    if found.p < 0.001:
+        return "p < 0.001"
+    if found.p < LEVEL:
+        return f"p = {Decimal(f'{found.p:.9f}').quantize(Decimal('0.001'), ROUND_DOWN)}"
+    return f"p = {found.p:.2f}"
+
+
+def _cause(family: Family, sign: Sign) -> str:
+    known = " and ".join(family.known)
+    contradicts = f", which contradicts the known {known}" if known else ""
+    expected = f"the known {known}" if known else "a constant failure rate"
+    match sign:
+        case Sign.WIDER:
+            return f"the data vary more than it allows{contradicts}, so the intervals are too narrow"
+        case Sign.NARROWER:
+            return f"the data vary less than it allows{contradicts}"
+        case Sign.LATER:
+            return f"failures come later in life than {expected} gives" + (
+                "" if known else ", as in wear-out"
+            )
+        case Sign.EARLIER:
+            return f"failures come earlier in life than {expected} gives, as when some units are weak"
+        case Sign.SHAPE:
+            return "the data's distribution has another shape"
+        case Sign.UNCLEAR:
+            return "the groups depart from it in different ways"
+
+
+def _sentence(m: Material, check: checks.Check, found: Misfit) -> str:
+    parts = []
+    if (groups := check.rows.group_sizes) is not None:
+        which = (
+            f"all {len(groups)}" if found.groups == len(groups) else f"{found.groups} of the {len(groups)}"
         )
-        if known := " and ".join(m.family.known):
-            cause += f", which contradicts the known {known}"
+        parts.append(f"One check covers {which} groups, each with its own parameter.")
+    if m.family.discrete and found.groups == 1 and groups is None:
+        ratio = rounding.exact(found.variance_ratio, 2 if abs(found.variance_ratio - 1) > 0.1 else 4)
+        parts.append(f"The counts' variance is {ratio} times what the model implies.")
+    if found.p >= LEVEL:
+        parts.append(f"There is no clear sign of misfit ({_p_text(found)}).")
     else:
-        cause = "their distribution has another shape"
-    return f"{ratio}The {m.family.name} family fits badly ({p}): {cause}."
+        parts.append(
+            f"The {m.family.name} family fits badly ({_p_text(found)}): {_cause(m.family, found.sign)}."
+        )
+    return " ".join(parts)
+
+
+def _name(m: Material, row: int) -> str:
+    if m.study.group[row]:
+        return phrases.row_name(m.study, row)
+    return m.scenario.label("datasets", m.study.dataset[row])
 
 
 def section(m: Material) -> Section:
-    found = [(row, fit) for row, _, fit in m.study.get(checks.model_checks) if fit]
-    if not m.study.pooled:
+    study = m.study
+    if not study.pooled:
         return
     yield Heading("Model check", "model-check")
-    if not found:
-        yield paragraph(
-            "The fit of the family cannot be checked here. That takes at least five rows of measurements "
-            "or counts (censored ones aside), in at most four groups; summaries and single outcomes in "
-            "categories cannot show a misfit."
-        )
-        return
-    yield paragraph(
-        "This asks whether the family describes the observations. No prior enters the test, so a misfit is "
-        "not prior-data conflict, and no prior can repair it."
+    needs = (
+        f"A check takes at least {FEWEST_ROWS} counts or uncensored measurements in a dataset or group, with "
+        f"enough different values, and at most {CHECKED_GROUPS} groups. Summaries and single outcomes in "
+        "categories cannot show a misfit."
     )
+    every = study.get(checks.model_checks)
+    made = [(check, check.found) for check in every if check.found]
+    if not made:
+        yield paragraph(f"The fit of the family was not checked. {needs}")
+        return
+    text = (
+        "This asks whether the family describes the observations. No prior enters the test, so a misfit is "
+        "not prior-data conflict, and no prior can repair it. Where the family is right, "
+        f"{'the check' if len(made) == 1 else f'each of these {len(made):,} checks'} still finds a misfit "
+        f"up to about {rounding.percent(LEVEL)} of the time, and small samples can hide a real one."
+    )
+    if len(made) > _LISTED:
+        made = sorted(made, key=lambda pair: pair[1].p)[:_LISTED]
+        text += f" These {_LISTED} have the smallest p-values; model_check.csv has them all."
+    yield paragraph(text)
     yield Bullets(
         [
-            runs(Run(f"{phrases.row_name(m.study, row)}.", bold=True), f" {_sentence(m, fit)}")
-            for row, fit in found[:30]
+            runs(Run(f"{_name(m, check.row)}.", bold=True), f" {_sentence(m, check, found)}")
+            for check, found in made
         ]
     )
+    summarised = [row for name, row in study.pooled.items() if not m.scenario.datasets[name].observations]
+    if unchecked := sorted([*summarised, *(check.row for check in every if not check.found)]):
+        yield paragraph(f"Not checked: {phrases.listing([_name(m, row) for row in unchecked])}. {needs}")
     caption = (
-        "The observed distribution function, allowing for censoring, against each posterior predictive "
-        "band. Steps far from the bands suggest misfit (predictive_check.csv)."
+        "The observed distribution function, allowing for censoring. Coloured lines bound each prior's "
+        "posterior predictive one. The shading adds rounding and sampling error: at each value, it holds "
+        f"about {rounding.percent(checks.SAMPLE_LEVEL)} or more of the samples that the prediction would "
+        "give. A curve that leaves it suggests misfit, or a prior that pulls the prediction away from the "
+        "data (predictive_check.csv)."
     )
     yield from m.figure("model_check", "Observed and predicted distribution functions", caption)

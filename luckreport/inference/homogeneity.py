@@ -1,0 +1,176 @@
+"""Whether groups could share one parameter. No prior is involved."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from luckreport.datasets.observations import Observations, Tally
+from luckreport.datasets.sample import Sample
+from luckreport.families import Family, GammaStatistic
+from luckreport.inference import lifetimes, measurements
+from luckreport.inference.dispersion import (
+    LEAST_SKEWNESS,
+    Spread,
+    ranked,
+    simulate,
+    simulated_spread,
+)
+from luckreport.inference.lives import Lives, information_kept, lives_of, readings_of
+from luckreport.inference.resolution import Grid, grid_of
+from luckreport.numerics.arrays import Array, array, quiet
+
+_BUDGET = 2_000_000  # simulated groups
+_SMALL_GROUP = 4.0  # failures; the weight of a group with fewer hardly depends on how many it has
+_PLAUSIBLE = 1.5  # how much farther than the best one a reading may leave the pooled data from the model
+
+# Quantiles at even normal scores, weighted by the normal density, stand in for a distribution.
+_SCORES = np.linspace(-6, 6, 2000)
+_SHARES, _WEIGHTS = special.ndtr(_SCORES), special.softmax(-(_SCORES**2) / 2)
+
+
+def _mean_square(n: Array, tau: Array) -> Array:
+    """Between groups, which lie along the last axis."""
+    residuals = tau - n * tau.sum(axis=-1, keepdims=True) / n.sum()
+    return array((residuals**2 / n).sum(axis=-1) / (len(n) - 1))
+
+
+def _f_test(groups: Sample) -> Spread | None:
+    between, within = len(groups.n) - 1, groups.n.sum() - len(groups.n)
+    if not groups.ss.sum() > 0:
+        return None
+    ratio = float(_mean_square(groups.n, groups.tau) / (groups.ss.sum() / within))
+    more, less = special.fdtrc(between, within, ratio), special.fdtr(between, within, ratio)
+    return Spread(ratio, float(more), float(less), 0)
+
+
+def _recorded_moments(cells: measurements.Cells, tally: Tally, grid: Grid) -> tuple[float, float]:
+    """The standard deviation and skewness of the statistic, if this member is rounded in this way."""
+    family, least = cells.member.family, measurements.least_value(cells.member.family, grid)
+    true = cells.member.values_at(_SHARES)
+    recorded = grid.record(true, cells.rounding)
+    statistic = measurements.statistic_of(family, np.where(recorded > least, recorded, tally.first[0]))
+    mean = statistic @ _WEIGHTS
+    sd = np.sqrt((statistic - mean) ** 2 @ _WEIGHTS)
+    return float(sd), float(np.nan_to_num(((statistic - mean) / sd) ** 3 @ _WEIGHTS))
+
+
+def _of_rounded(family: Family, groups: Sample, tally: Tally, grid: Grid) -> Spread:
+    """Pearson's test, against totals of rounded values.
+
+    Each replicate takes a direction of rounding by its likelihood for the pooled data. A group's total is
+    drawn from a gamma law with the right variance and skewness, so the cost does not grow with its size.
+    """
+    if not (readings := measurements.readings_of(family, tally, grid)):
+        return simulated_spread(family, groups.n, groups.tau, _BUDGET)
+    rng, n = np.random.default_rng(0), groups.n
+    moments = array([_recorded_moments(cells, tally, grid) for cells in readings])
+    chances = special.softmax([cells.counts @ np.log(cells.chances) for cells in readings])
+
+    def statistic(replicates: int) -> Array:
+        sd, skewness = rng.choice(moments, replicates, p=chances).T
+        shape = 4 / np.maximum(np.abs(skewness), LEAST_SKEWNESS) ** 2
+        totals = rng.standard_gamma(shape[:, None] * n)
+        # In units of the replicate's own fitted variance, since `sd` was fitted to the data too.
+        return array(sd**2 * _mean_square(n, totals) * shape / (totals.sum(axis=1) / n.sum()) ** 2)
+
+    observed = float(_mean_square(n, groups.tau))
+    ratio = float(observed / (chances @ moments[:, 0] ** 2))
+    return ranked(ratio, observed, simulate(statistic, len(n), _BUDGET))
+
+
+class Failures(NamedTuple):
+    """Of groups whose tests may have stopped at a time, at a failure, or unit by unit.
+
+    However they stopped, the residual (failures less those expected in the time on test) has a mean square
+    equal to the mean of either count. Pearson's statistic divides by the expected count, which is small just
+    when a group fails early, so it is far too large unless the times were fixed. Here the size of a group is
+    two thirds expected and one third observed, which removes that bias to first order, and small groups
+    have nearly equal weights. The law of the sum then hardly depends on the stopping rule, and is simulated
+    with the times fixed.
+    """
+
+    counts: Array  # (..., groups)
+    times: Array  # (groups)
+    inflation: float = 1.0  # of a residual's variance, by rounding
+
+    @property
+    def expected(self) -> Array:
+        return array(self.counts.sum(axis=-1, keepdims=True) * self.times / self.times.sum())
+
+    @property
+    def sizes(self) -> Array:
+        return array((2 * self.expected + self.counts) / 3)
+
+    @property
+    def squares(self) -> Array:
+        return array((self.counts - self.expected) ** 2 / self.inflation)
+
+    def excess(self) -> Array:
+        sizes = self.sizes
+        return array(((self.squares - sizes) / (sizes + _SMALL_GROUP)).sum(axis=-1))
+
+    def spread(self) -> Spread:
+        rng, shares = np.random.default_rng(0), self.times / self.times.sum()
+
+        def statistic(replicates: int) -> Array:
+            return Failures(rng.multinomial(int(self.counts.sum()), shares, replicates), self.times).excess()
+
+        weights = 1 / (self.sizes + _SMALL_GROUP)
+        ratio = weights @ self.squares / (weights @ (self.sizes * (1 - shares)))
+        return ranked(float(ratio), float(self.excess()), simulate(statistic, len(shares), _BUDGET))
+
+
+def _unrounded(recorded: Failures, units: Array, tally: Tally, lives: Lives) -> Failures:
+    """Without the bias that rounding gives the times.
+
+    Only the groups' totals are known, so each unit gets the mean correction of its kind, failed or
+    censored. The inflation is the information that rounding leaves, times what those means add to it.
+    """
+    rate = lives.rate()
+    if not 0 < rate < np.inf:
+        return recorded
+    written, expected = np.append(tally.failed_tau, tally.censored_tau), lives.times(rate)
+    failed, censored = lives.units * lives.failed, lives.units * ~lives.failed
+    per_failure = failed @ (expected - written) / failed.sum()
+    per_survivor = censored @ (expected - written) / max(censored.sum(), 1)
+    corrected = written + np.where(lives.failed, per_failure, per_survivor)
+    rough, best = (lives.units @ (lives.failed - rate * times) ** 2 for times in (corrected, expected))
+    kept = np.average(information_kept(rate * lives.width), weights=failed)
+    times = recorded.times + per_failure * recorded.counts + per_survivor * (units - recorded.counts)
+    return Failures(recorded.counts, np.maximum(times, 0), float(kept * rough / best) if best > 1e-9 else 1.0)
+
+
+def _of_lifetimes(family: Family, groups: Sample, whole: Observations | None) -> Spread | None:
+    """Under the kindest of the readings that suit the pooled data."""
+    tested = (groups.tau > 0) | (groups.n > 0)
+    recorded = Failures(groups.n[tested], groups.tau[tested])
+    if np.count_nonzero(recorded.times) < 2 or not recorded.counts.any():
+        return None
+    if not (whole and whole.tally and whole.group_sizes is not None and isinstance(family, GammaStatistic)):
+        return recorded.spread()
+    tally, units, grid = whole.tally, whole.group_sizes[tested], grid_of(whole.tally)
+    if grid.exact:
+        return recorded.spread()
+    readings = readings_of(family, tally, grid)
+    if bridges := lifetimes.bridges_of(family, tally, grid):
+        distances = {reading: bridge.distance(bridge.excess) for reading, bridge in bridges.items()}
+        readings = [way for way in readings if distances[way] <= min(distances.values()) + _PLAUSIBLE]
+    lives = [lives_of(family, tally, grid, reading) for reading in readings]
+    unrounded = [_unrounded(recorded, units, tally, each) for each in lives]
+    return min(unrounded, key=lambda failures: round(float(failures.excess()), 9)).spread()
+
+
+@quiet
+def homogeneity(family: Family, groups: Sample, whole: Observations | None = None) -> Spread | None:
+    """Do the groups differ by more than sampling noise? `whole` shows how single values were rounded."""
+    if groups.timed.any():
+        return _of_lifetimes(family, groups, whole)
+    groups = groups.take(groups.n > 0)
+    if len(groups.n) < 2:
+        return None
+    if family.free_spread:
+        return _f_test(groups)
+    if whole and whole.tally and not family.discrete and not (grid := grid_of(whole.tally)).exact:
+        return _of_rounded(family, groups, whole.tally, grid)
+    return simulated_spread(family, groups.n, groups.tau, _BUDGET)

@@ -1,0 +1,221 @@
+"""Whether complete measurements have the family's spread and shape.
+
+The values are counted in cells a quarter of a standard deviation wide, on the scale of normal scores. With
+rounded values, cuts lie only where the rounding has its own, so the counts are those of the true values.
+What a refit would absorb is projected out of the residual counts. The shape is judged by their
+Anderson-Darling distance, and the spread by their sum of squared normal scores.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from luckreport.datasets.observations import Tally
+from luckreport.families import Family
+from luckreport.inference.dispersion import shares_at_least
+from luckreport.inference.resolution import Grid, Rounding
+from luckreport.numerics.arrays import Array, Values, array
+
+REPLICATES = 999
+_CUTS = special.ndtr(np.arange(-5.375, 5.4, 0.25))  # far enough out for one gross outlier to show
+_SMALL_SAMPLE = 150  # up to here the projection alone is too rough, and single values are simulated
+_LEAST_CHANCE = 1e-12  # of a cell; differences of a distribution function are noise below it
+_ABOVE_LEAST = 0.1  # in steps of the grid: a value nearer than this to the least possible is that one
+_TINY = 1e-200  # families refuse a statistic that is about to underflow
+_NUDGE = 1e-4  # for central differences, in standard deviations of one observation
+
+
+def _is_folded(family: Family) -> bool:
+    """Values on either side of a centre share one statistic."""
+    return family.next_direction == 0
+
+
+def _fixes_spread(family: Family) -> bool:
+    return not (family.free_spread or _is_folded(family))
+
+
+def least_value(family: Family, grid: Grid) -> float:
+    """Values up to this one are at the lower end of the family's range, or beyond it."""
+    if _is_folded(family):
+        return -np.inf
+    return float(family.value_of(array(family.y_domain[0]))) + max(_ABOVE_LEAST * grid.step, _TINY)
+
+
+def statistic_of(family: Family, values: Array) -> Array:
+    return family.read_values({"values": values}).tau
+
+
+class Member(NamedTuple):
+    """One distribution of the family, on an axis that is its statistic, with a sign if that is folded."""
+
+    family: Family
+    y: Values
+    sd: Values = 1.0  # where the spread is free
+
+    @classmethod
+    def fitted(cls, family: Family, tally: Tally) -> "Member":
+        y = np.average(tally.failed_tau, weights=tally.failed)
+        if not family.free_spread:
+            return cls(family, y)
+        return cls(family, y, np.sqrt(np.average((tally.failed_tau - y) ** 2, weights=tally.failed)))
+
+    @property
+    def parameters(self) -> int:
+        return 2 if self.family.free_spread else 1
+
+    @property
+    def _scales(self) -> bool:
+        """The parameter stretches the statistic, and does not shift it."""
+        return self.family.y_domain[0] == 0
+
+    def moved(self, by: Array) -> "Member":
+        """`by[i]` changes parameter i, in about the standard deviation of one observation."""
+        shift = by[0] * self.sd * np.sqrt(self.family.variance(array(self.y)))
+        y = self.y * np.exp(shift / self.y) if self._scales else self.y + shift
+        return Member(self.family, y, self.sd * np.exp(by[1]) if self.family.free_spread else self.sd)
+
+    def axis(self, values: Array) -> Array:
+        statistic = statistic_of(self.family, values)
+        if _is_folded(self.family):
+            return array(np.sign(values - self.family.value_of(array(0.0))) * statistic)
+        return statistic
+
+    def cdf(self, axis: Array) -> Array:
+        if self.family.free_spread:
+            return self.family.sampling(0.0, 1.0).tail((axis - self.y) / self.sd, False)
+        law = self.family.sampling(self.y, 1.0)
+        if _is_folded(self.family):
+            return array((1 + np.sign(axis) * law.tail(np.abs(axis), False)) / 2)
+        return law.tail(axis, False)
+
+    def values_at(self, shares: Array) -> Array:
+        """Quantiles of an observation."""
+        family = self.family
+        if family.free_spread:
+            return family.value_of(self.y + self.sd * family.sampling(0.0, 1.0).quantile(shares))
+        law = family.sampling(self.y, 1.0)
+        if _is_folded(family):
+            centre, above = family.value_of(array(0.0)), family.value_of(law.quantile(np.abs(2 * shares - 1)))
+            return np.where(shares < 0.5, 2 * centre - above, above)
+        return family.value_of(law.quantile(shares))
+
+    def samples_like(self, rng: np.random.Generator, size: int) -> Array:
+        """Samples on the axis, one a row, whose estimate is exactly this member."""
+        draws = self.family.draw(rng, self.y, np.ones((REPLICATES, size)))
+        mean = draws.mean(axis=1, keepdims=True)
+        if self.family.free_spread:
+            return array(self.y + self.sd * (draws - mean) / draws.std(axis=1, keepdims=True))
+        draws = draws * (self.y / mean) if self._scales else draws - mean + self.y
+        return array(draws * rng.choice([-1, 1], draws.shape)) if _is_folded(self.family) else draws
+
+
+class Cells(NamedTuple):
+    """A member, and the observations counted between its cuts."""
+
+    member: Member
+    rounding: Rounding
+    cuts: Array  # (cells - 1), on the member's axis
+    counts: Array  # (cells)
+    chances: Array  # (cells)
+    slopes: Array  # (parameters, cells): derivatives of the chances
+
+    @classmethod
+    def of(cls, member: Member, rounding: Rounding, cuts: Array, counts: Array) -> "Cells":
+        nudges = _NUDGE * np.eye(member.parameters)
+        moves = np.hstack([np.zeros((member.parameters, 1)), nudges, -nudges])
+        chances = np.diff(member.moved(moves[..., None]).cdf(cuts), prepend=0, append=1)
+        raised, lowered = np.split(chances[1:], 2)
+        slopes = (raised - lowered) / (2 * _NUDGE)
+        return cls(member, rounding, cuts, counts, np.maximum(chances[0], _LEAST_CHANCE), slopes)
+
+    def scoring_step(self, counts: Array) -> Array:
+        """Fisher's step towards the maximum likelihood, for each row of counts."""
+        scores = self.slopes / self.chances
+        information = scores @ self.slopes.T + _LEAST_CHANCE * np.eye(len(scores))
+        return array((counts / self.counts.sum() - self.chances) @ np.linalg.solve(information, scores).T)
+
+    def departures(self, counts: Array) -> tuple[Array, Array]:
+        """The distance in shape, and the signed excess of spread, for each row of counts."""
+        size = self.counts.sum()
+        residuals = counts / size - self.chances - self.scoring_step(counts) @ self.slopes
+        below, above = self.chances.cumsum(), self.chances[::-1].cumsum()[::-1]
+        around = self.chances[1:] + self.chances[:-1]
+        weights = around / around.sum() / (below[:-1] * above[1:])
+        scores = special.ndtri(np.minimum(below, above) - self.chances / 2)
+        shape = size * residuals[..., :-1].cumsum(axis=-1) ** 2 @ weights
+        return shape, np.sqrt(size / 2) * residuals @ scores**2
+
+    def simulated_counts(self) -> Array:
+        rng, size, cells = np.random.default_rng(1), int(self.counts.sum()), len(self.counts)
+        if size > _SMALL_SAMPLE:
+            return rng.multinomial(size, self.chances / self.chances.sum(), REPLICATES)
+        cell = np.searchsorted(self.cuts, self.member.samples_like(rng, size))
+        cell += cells * np.arange(REPLICATES)[:, None]
+        return np.bincount(cell.ravel(), minlength=REPLICATES * cells).reshape(REPLICATES, cells)
+
+
+def _fitted(cells: Cells) -> Cells:
+    """By the counts, since rounding biases the plain estimate."""
+    for _ in range(12):
+        step = cells.scoring_step(cells.counts)
+        if np.abs(step).max() < 0.1 / np.sqrt(cells.counts.sum()):  # the projection takes care of the rest
+            break
+        cells = Cells.of(
+            cells.member.moved(np.clip(step, -0.5, 0.5)), cells.rounding, cells.cuts, cells.counts
+        )
+    return cells
+
+
+def readings_of(family: Family, tally: Tally, grid: Grid) -> list[Cells]:
+    """The same counts under each direction of rounding. Empty if there is nothing to compare."""
+    start, least = Member.fitted(family, tally), least_value(family, grid)
+    if not family.variance(array(start.y)) * start.sd > 0:
+        return []
+    recorded = grid.floor(start.values_at(_CUTS))
+    recorded = np.append(recorded, grid.floor(grid.lower(recorded[0], Rounding.UP)))
+    recorded = np.unique(tally.between_runs(recorded[np.isfinite(recorded)]))
+    recorded = recorded[grid.upper(recorded, Rounding.DOWN) > least]
+    if len(recorded) <= start.parameters:
+        return []
+    entries = np.searchsorted(tally.last, grid.upper(recorded, Rounding.NEAREST), side="right")
+    counts = np.diff(np.append(0, tally.failed.cumsum())[entries], prepend=0, append=tally.failed.sum())
+    readings = []
+    for rounding in grid.roundings:
+        bounds = grid.upper(recorded, rounding)
+        cuts = np.full(len(bounds), family.y_domain[0])  # a cell below the least value has no chance
+        cuts[bounds > least] = start.axis(bounds[bounds > least])
+        cells = Cells.of(start, rounding, cuts, counts)
+        readings.append(cells if grid.exact else _fitted(cells))
+    return readings
+
+
+def _least_departures(readings: list[Cells], counts: Array) -> tuple[Array, Array, Array]:
+    """For each row of counts: the reading that suits it best, and its two departures under that one."""
+    shape, spread = np.stack([cells.departures(counts) for cells in readings], axis=1)
+    whole = shape + spread**2 if _fixes_spread(readings[0].member.family) else shape
+    best, each = whole.round(9).argmin(axis=0), np.arange(len(counts))
+    return best, shape[best, each], spread[best, each]
+
+
+class Departure(NamedTuple):
+    p: float  # of the smaller of the other two, by the same simulation
+    p_shape: float
+    p_spread: float  # nan where the family fits the spread itself
+    wider: bool
+
+
+def departure(family: Family, tally: Tally, grid: Grid) -> Departure | None:
+    """Each simulated sample also gets the direction of rounding that suits it best, as the data did."""
+    if not (readings := readings_of(family, tally, grid)):
+        return None
+    counts = readings[0].counts[None]
+    (best,), _, _ = _least_departures(readings, counts)
+    _, shape, spread = _least_departures(readings, np.vstack([counts, readings[best].simulated_counts()]))
+    p_shape = shares_at_least(shape)
+    if not _fixes_spread(family):
+        return Departure(float(p_shape[0]), float(p_shape[0]), np.nan, False)
+    more, less = shares_at_least(spread), shares_at_least(-spread)
+    p_spread = np.minimum(2 * np.minimum(more, less), 1)
+    p = shares_at_least(-np.minimum(p_shape, p_spread))
+    return Departure(float(p[0]), float(p_shape[0]), float(p_spread[0]), bool(more[0] < less[0]))
