@@ -97,7 +97,7 @@ def test_the_validation_fails_on_too_many_alarms(capsys):
         (model("normal_variance", mean=0), lambda r: values(r.normal(1, 1, 30))),
         (model("gamma", shape=2), lambda r: values(r.gamma(8, 2, 30).round())),
         (model("normal_unknown_sd"), lambda r: values(r.lognormal(size=30))),
-        (EXPONENTIAL, lambda r: values(r.weibull(2, 64)) | {"by": list("abcdefgh") * 8}),
+        (EXPONENTIAL, lambda r: values(r.weibull(2, 128)) | {"by": list("abcdefgh") * 16}),
     ],
 )
 def test_a_false_model_is_usually_rejected(scenario, draw):

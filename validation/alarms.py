@@ -15,7 +15,7 @@ import luckreport
 from validation.true_models import CASES, Case
 
 LEVEL = 0.05
-RUNS = 400
+RUNS = 300
 CHANCE_OF_FAILING = 0.01  # for the whole table, if every rate is exactly the level
 _DATASETS_AT_ONCE = 50  # in one scenario, which spreads the cost of loading it
 

@@ -39,6 +39,8 @@ def _withdrawal(rng: Rng, lives: np.ndarray, scheme: str, group: np.ndarray) -> 
     match scheme:
         case "Type I":
             return np.full(len(lives), 20.0)
+        case "early":
+            return np.full(len(lives), 4.0)
         case "Type II":  # each group stops when 80% of it have failed
             stops = [np.quantile(lives[group == g], 0.8, method="lower") for g in range(group.max() + 1)]
             return np.array(stops)[group]
@@ -156,7 +158,8 @@ _FIT: list[Case] = [
     *(Measured("exponential", (200,), scheme, way, 5) for scheme in SCHEMES for way in DIRECTIONS),
     *(Measured("weibull", (100,), scheme, "up", 1) for scheme in SCHEMES),
     Measured("exponential", (1500,), "heavy", "up", 0.01),
-    Measured("exponential", (10,) * 6),
+    Measured("exponential", (100,), "early", "up", 1),
+    Measured("exponential", (10,) * 6, "random", "down", 10),
     Measured("normal", (10,) * 6, "", "off", 5),
     *(Counted(family, (30,), 0.3) for family in COUNTED),
     *(Counted(family, (5000,), 0.3) for family in COUNTED),

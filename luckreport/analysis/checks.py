@@ -8,7 +8,7 @@ from luckreport.analysis.study import Block, Study
 from luckreport.datasets.observations import Observations, Tally
 from luckreport.families import Family
 from luckreport.inference.homogeneity import homogeneity
-from luckreport.inference.misfit import LEVEL, Misfit, Spread, combined, grid_for, misfit
+from luckreport.inference.misfit import FEWEST_ROWS, LEVEL, Misfit, Spread, combined, grid_for, misfit
 from luckreport.inference.resolution import Grid, Rounding
 from luckreport.numerics.arrays import Array, thinned
 from luckreport.numerics.counts import Binomial
@@ -42,7 +42,8 @@ def model_checks(study: Study) -> list[Check]:
                 checks.append(Check(study.row(name, rows.group), rows, misfit(study.family, rows, whole)))
         else:
             found = [check for rows in groups if (check := misfit(study.family, rows, whole))]
-            checks.append(Check(study.row(name), whole, combined(found) if found else None))
+            tried = sum(rows.scatter.rows >= FEWEST_ROWS for rows in groups)
+            checks.append(Check(study.row(name), whole, combined(found, tried) if found else None))
     return checks
 
 

@@ -1,5 +1,6 @@
 """Whether rows vary about one shared parameter as much as the family says."""
 
+import zlib
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -29,6 +30,11 @@ def shares_at_least(statistics: Array) -> Array:
     """Monte Carlo p-values: for each statistic, the share of them all that are as large."""
     smaller = np.searchsorted(np.sort(statistics), statistics - _TIE * np.abs(statistics))
     return array((len(statistics) - smaller) / len(statistics))
+
+
+def seeded_by(counts: Array) -> np.random.Generator:
+    """One seed for all data would give all samples of a size the same error in the critical value."""
+    return np.random.default_rng(zlib.crc32(counts.round().astype("<i8").tobytes()))
 
 
 def ranked(ratio: float, observed: float, simulated: Array) -> Spread:

@@ -21,7 +21,6 @@ from luckreport.inference.resolution import Grid, grid_of
 from luckreport.numerics.arrays import Array, array, quiet
 
 _BUDGET = 2_000_000  # simulated groups
-_SMALL_GROUP = 4.0  # failures; the weight of a group with fewer hardly depends on how many it has
 _PLAUSIBLE = 1.5  # how much farther than the best one a reading may leave the pooled data from the model
 
 # Quantiles at even normal scores, weighted by the normal density, stand in for a distribution.
@@ -106,9 +105,13 @@ class Failures(NamedTuple):
     def squares(self) -> Array:
         return array((self.counts - self.expected) ** 2 / self.inflation)
 
+    @property
+    def weights(self) -> Array:
+        """What bias they leave adds up over the groups, so they are flatter the more groups there are."""
+        return array(1 / (self.sizes + 2 * np.sqrt(len(self.times))))
+
     def excess(self) -> Array:
-        sizes = self.sizes
-        return array(((self.squares - sizes) / (sizes + _SMALL_GROUP)).sum(axis=-1))
+        return array((self.weights * (self.squares - self.sizes)).sum(axis=-1))
 
     def spread(self) -> Spread:
         rng, shares = np.random.default_rng(0), self.times / self.times.sum()
@@ -116,8 +119,7 @@ class Failures(NamedTuple):
         def statistic(replicates: int) -> Array:
             return Failures(rng.multinomial(int(self.counts.sum()), shares, replicates), self.times).excess()
 
-        weights = 1 / (self.sizes + _SMALL_GROUP)
-        ratio = weights @ self.squares / (weights @ (self.sizes * (1 - shares)))
+        ratio = self.weights @ self.squares / (self.weights @ (self.sizes * (1 - shares)))
         return ranked(float(ratio), float(self.excess()), simulate(statistic, len(shares), _BUDGET))
 
 

@@ -1,4 +1,4 @@
-"""Whether lifetimes fail at a constant rate on the scale of the family's statistic.
+"""Whether censored lifetimes fail at a constant rate on the scale of the family's statistic.
 
 Under the model, and whatever the censoring, failures fall uniformly along the total time on test. The test
 cuts that time into cells and compares the failures in them by the Anderson-Darling distance. With rounded
@@ -12,7 +12,7 @@ import numpy as np
 
 from luckreport.datasets.observations import Tally
 from luckreport.families import GammaStatistic
-from luckreport.inference.dispersion import shares_at_least
+from luckreport.inference.dispersion import seeded_by, shares_at_least
 from luckreport.inference.lives import Lives, Reading, cell_of, information_kept, lives_of, readings_of
 from luckreport.inference.resolution import Grid
 from luckreport.numerics.arrays import Array, array
@@ -50,6 +50,7 @@ class Bridge(NamedTuple):
     """Failures so far less those expected, at each cut. It starts and ends at 0, like a Brownian bridge."""
 
     failures: float
+    observed: Array  # failures up to each cut
     information: Array  # its share up to each cut; 0 or 1 where a cut lies outside the time on test
     excess: Array  # in units of the square root of the whole information
 
@@ -70,7 +71,7 @@ class Bridge(NamedTuple):
     def simulated(self) -> Array:
         """The excess when as many failures are dealt to the cells in proportion to their information."""
         cells = np.maximum(np.diff(self.information, prepend=0, append=1), 0)
-        dealt = np.random.default_rng(1).multinomial(int(self.failures), cells, REPLICATES)
+        dealt = seeded_by(self.observed).multinomial(int(self.failures), cells, REPLICATES)
         return array((dealt[:, :-1].cumsum(axis=1) - self.failures * self.information) / self.failures**0.5)
 
     def trend(self) -> Trend:
@@ -108,9 +109,8 @@ class TimeOnTest(NamedTuple):
         observed = self.failures[np.searchsorted(self.times, cuts, side="right") - 1]
         kept = information_kept(self.rate * np.append(cuts - opens, self.last_width))
         information = (np.diff(expected, prepend=0, append=failures) * kept).cumsum()
-        return Bridge(
-            failures, information[:-1] / information[-1], (observed - expected) / information[-1] ** 0.5
-        )
+        total = information[-1]
+        return Bridge(failures, observed, information[:-1] / total, (observed - expected) / np.sqrt(total))
 
 
 def bridges_of(family: GammaStatistic, tally: Tally, grid: Grid) -> dict[Reading, Bridge]:
@@ -129,10 +129,15 @@ def departure(family: GammaStatistic, tally: Tally, grid: Grid) -> tuple[float, 
     """The p-value and the trend, under the reading that suits the model best.
 
     Each simulated bridge gets the same choice: another reading shifts it as it shifts the observed one.
+    Any reading may be the true one, so each is simulated and the largest p-value counts.
     """
     if not (bridges := list(bridges_of(family, tally, grid).values())):
         return None
+
+    def p_value(true: Bridge) -> float:
+        noise = np.vstack([true.excess, true.simulated()]) - true.excess
+        distances = np.min([bridge.distance(bridge.excess + noise) for bridge in bridges], axis=0)
+        return float(shares_at_least(distances)[0])
+
     best = min(bridges, key=lambda bridge: round(float(bridge.distance(bridge.excess)), 9))
-    excess = np.vstack([best.excess, best.simulated()])
-    distances = np.min([bridge.distance(excess + bridge.excess - best.excess) for bridge in bridges], axis=0)
-    return float(shares_at_least(distances)[0]), best.trend()
+    return max(map(p_value, bridges)), best.trend()

@@ -13,7 +13,7 @@ from scipy import special
 
 from luckreport.datasets.observations import Tally
 from luckreport.families import Family
-from luckreport.inference.dispersion import shares_at_least
+from luckreport.inference.dispersion import seeded_by, shares_at_least
 from luckreport.inference.resolution import Grid, Rounding
 from luckreport.numerics.arrays import Array, Values, array
 
@@ -147,7 +147,7 @@ class Cells(NamedTuple):
         return shape, np.sqrt(size / 2) * residuals @ scores**2
 
     def simulated_counts(self) -> Array:
-        rng, size, cells = np.random.default_rng(1), int(self.counts.sum()), len(self.counts)
+        rng, size, cells = seeded_by(self.counts), int(self.counts.sum()), len(self.counts)
         if size > _SMALL_SAMPLE:
             return rng.multinomial(size, self.chances / self.chances.sum(), REPLICATES)
         cell = np.searchsorted(self.cuts, self.member.samples_like(rng, size))

@@ -4,12 +4,17 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from luckreport.datasets.observations import Observations, Tally
 from luckreport.families import Family, GammaStatistic
 from luckreport.inference import lifetimes, measurements
-from luckreport.inference.dispersion import Spread, simulated_spread, spread_of_many, variance_ratio
+from luckreport.inference.dispersion import (
+    Spread,
+    shares_at_least,
+    simulated_spread,
+    spread_of_many,
+    variance_ratio,
+)
 from luckreport.inference.resolution import Grid, grid_of
 from luckreport.numerics.arrays import array, quiet
 
@@ -17,6 +22,9 @@ __all__ = ["FEWEST_ROWS", "LEVEL", "Misfit", "Sign", "Spread", "combined", "grid
 
 LEVEL = 0.05
 FEWEST_ROWS = 5
+_RANKS = 1000  # the p-values that a group's own simulation can give
+_COMBINATIONS = 4999
+_MOSTLY = 0.75  # the share of the evidence, −log p, from which one sign speaks for all groups
 _FEWEST_FOR_OWN_GRID = 5  # distinct values; fewer lie on too coarse a grid by chance
 
 
@@ -81,7 +89,9 @@ def _of_measurements(family: Family, tally: Tally, grid: Grid, rows: float) -> M
     if not (found := measurements.departure(family, tally, grid)):
         return None
     sign = Sign.SHAPE
-    if found.p_spread < LEVEL:
+    if found.p_spread < LEVEL and family.censoring:  # a hazard that rises with age narrows the lifetimes
+        sign = Sign.EARLIER if found.wider else Sign.LATER
+    elif found.p_spread < LEVEL:
         sign = Sign.WIDER if found.wider else Sign.NARROWER
     least_p = (1 if np.isnan(found.p_spread) else 2) / (measurements.REPLICATES + 1)
     return Misfit(found.p, least_p, sign, rows, p_spread=found.p_spread, p_shape=found.p_shape)
@@ -107,26 +117,31 @@ def misfit(family: Family, observations: Observations, whole: Observations) -> M
     if tally is None or whole.tally is None or len(whole.tally.last) < 2:
         return None
     grid = grid_for(observations, whole)
-    if family.censoring and isinstance(family, GammaStatistic):
-        found = _of_lifetimes(family, tally, grid, observations.size)
-    elif len(whole.tally.last) >= 3:  # coarse enough rounding explains any two values
-        found = _of_measurements(family, tally, grid, observations.size)
-    else:
+    if tally.censored.any() and isinstance(family, GammaStatistic):
+        return _of_lifetimes(family, tally, grid, observations.size)
+    if len(whole.tally.last) < 3:  # coarse enough rounding explains any two values
         return None
-    if found and not (family.free_spread or tally.censored.any()):
+    found = _of_measurements(family, tally, grid, observations.size)
+    if found and not family.free_spread:
         return found._replace(variance_ratio=variance_ratio(family, scatter))
     return found
 
 
-def combined(checks: list[Misfit]) -> Misfit:
-    """One check from those of independent groups, by Fisher's method."""
-    evidence = -np.log(np.maximum([check.p for check in checks], 1e-300))
-    by_sign = {sign: evidence[[check.sign is sign for check in checks]].sum() for sign in Sign}
+def combined(checks: list[Misfit], tried: int) -> Misfit:
+    """One check from those of independent groups, by the harmonic mean of their p-values.
+
+    Fisher's method would add up the small errors that middling p-values of tiny, rounded groups have.
+    `tried` counts the groups that were large enough: whether one then got a check depends on its fit.
+    """
+    p = np.maximum([check.p for check in checks], 1 / _RANKS)
+    uniform = np.random.default_rng(0).integers(1, _RANKS + 1, (_COMBINATIONS, tried)) / _RANKS
+    sums = np.append((1 / p).sum() + tried - len(p), (1 / uniform).sum(axis=1))
+    by_sign = {sign: -np.log(p[[check.sign is sign for check in checks]]).sum() for sign in Sign}
     leading = max(Sign, key=lambda sign: by_sign[sign])
     return Misfit(
-        p=float(special.gammaincc(len(checks), evidence.sum())),
-        least_p=max(check.least_p for check in checks) if len(checks) == 1 else 0.0,
-        sign=leading if by_sign[leading] > 0.75 * evidence.sum() else Sign.UNCLEAR,
+        p=float(shares_at_least(sums)[0]),
+        least_p=1 / (_COMBINATIONS + 1),
+        sign=leading if by_sign[leading] > _MOSTLY * sum(by_sign.values()) else Sign.UNCLEAR,
         rows=sum(check.rows for check in checks),
         groups=len(checks),
     )
