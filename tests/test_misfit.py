@@ -130,6 +130,13 @@ def test_one_censoring_flag_does_not_swing_the_homogeneity_check():
     assert complete / 3 < censored < complete
 
 
+@pytest.mark.parametrize("each", [1, 3, 20])
+def test_the_gap_between_groups_is_not_taken_for_rounding(each):
+    data = {"values": [10, 50], "by": ["a", "b"], "count": [each, each]}
+    found = checked(model("normal", sd=1), data, "homogeneity")
+    assert found.p < 0.001 and found.variance_ratio == pytest.approx(2 * each * 20**2)
+
+
 def test_homogeneity_with_an_unknown_sd_is_the_f_test():
     groups = {"a": [3.1, 4.2, 2.8], "b": [5.5, 4.9, 6.3, 5.1], "c": [4.0, 4.4]}
     data = {

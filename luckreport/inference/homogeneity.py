@@ -17,10 +17,12 @@ from luckreport.inference.dispersion import (
     simulated_spread,
 )
 from luckreport.inference.lives import Lives, information_kept, lives_of, readings_of
+from luckreport.inference.misfit import FEWEST_ROWS
 from luckreport.inference.resolution import Grid, grid_of
 from luckreport.numerics.arrays import Array, array, quiet
 
 _BUDGET = 2_000_000  # simulated groups
+_MOST_DISTORTION = 3.0  # of the standard deviation; a grid that does more is the gap between far-apart groups
 _PLAUSIBLE = 1.5  # how much farther than the best one a reading may leave the pooled data from the model
 
 # Quantiles at even normal scores, weighted by the normal density, stand in for a distribution.
@@ -60,11 +62,14 @@ def _of_rounded(family: Family, groups: Sample, tally: Tally, grid: Grid) -> Spr
     Each replicate takes a direction of rounding by its likelihood for the pooled data. A group's total is
     drawn from a gamma law with the right variance and skewness, so the cost does not grow with its size.
     """
-    if not (readings := measurements.readings_of(family, tally, grid)):
+    readings = measurements.readings_of(family, tally, grid)
+    moments = array([_recorded_moments(cells, tally, grid) for cells in readings]).reshape(-1, 2)
+    true_sd = np.sqrt([family.variance(array(cells.member.y)) for cells in readings])
+    credible = np.abs(np.log(moments[:, 0] / true_sd)) < np.log(_MOST_DISTORTION)
+    if not credible.any():
         return simulated_spread(family, groups.n, groups.tau, _BUDGET)
-    rng, n = np.random.default_rng(0), groups.n
-    moments = array([_recorded_moments(cells, tally, grid) for cells in readings])
-    chances = special.softmax([cells.counts @ np.log(cells.chances) for cells in readings])
+    rng, n, moments = np.random.default_rng(0), groups.n, moments[credible]
+    chances = special.softmax(array([cells.counts @ np.log(cells.chances) for cells in readings])[credible])
 
     def statistic(replicates: int) -> Array:
         sd, skewness = rng.choice(moments, replicates, p=chances).T
@@ -166,6 +171,8 @@ def _of_lifetimes(family: Family, groups: Sample, whole: Observations | None) ->
 @quiet
 def homogeneity(family: Family, groups: Sample, whole: Observations | None = None) -> Spread | None:
     """Do the groups differ by more than sampling noise? `whole` shows how single values were rounded."""
+    if whole and whole.size < FEWEST_ROWS:  # so few values lie on some grid by chance
+        whole = None
     if groups.timed.any():
         return _of_lifetimes(family, groups, whole)
     groups = groups.take(groups.n > 0)
