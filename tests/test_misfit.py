@@ -12,7 +12,7 @@ import luckreport
 from luckreport.datasets.observations import kept_for_checks
 from luckreport.families.rows import Rows
 from luckreport.figures.model_check import observed_and_predicted
-from luckreport.inference.resolution import Rounding, grid_of
+from luckreport.inference.checks.resolution import Rounding, grid_of
 from validation import alarms
 from validation.true_models import CASES, PAIRS, Counted, Measured, model
 

@@ -7,9 +7,9 @@ import numpy as np
 from luckreport.analysis.study import Block, Study
 from luckreport.datasets.observations import Observations, Tally
 from luckreport.families import Family
-from luckreport.inference.homogeneity import homogeneity
-from luckreport.inference.misfit import FEWEST_ROWS, LEVEL, Misfit, Spread, combined, grid_for, misfit
-from luckreport.inference.resolution import Grid, Rounding
+from luckreport.inference.checks.homogeneity import homogeneity
+from luckreport.inference.checks.misfit import FEWEST_ROWS, LEVEL, Misfit, Spread, combined, grid_for, misfit
+from luckreport.inference.checks.resolution import Grid, Rounding
 from luckreport.numerics.arrays import Array, thinned
 from luckreport.numerics.counts import Binomial
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from luckreport.analysis import checks, groups, verdicts
 from luckreport.datafiles import EMPTY, OTHER_CASE
-from luckreport.inference.misfit import LEVEL
+from luckreport.inference.checks.misfit import LEVEL
 from luckreport.report.material import Material
 from luckreport.report.sections.groups import conflict_tallies
 from luckreport.report.sections.questions import shortfall_words
@@ -32,7 +32,7 @@ def _failing_groups(m: Material) -> Iterator[Caution]:
 def _misfit(m: Material) -> Iterator[Caution]:
     poor = [row for row, _, found in m.study.get(checks.model_checks) if found and found.p < LEVEL]
     if poor:
-        names = phrases.listing([phrases.row_name(m.study, row) for row in poor])
+        names = phrases.listing([phrases.data_name(m.study, row) for row in poor])
         brief = f"The {m.family.name} family fits {names} badly"
         yield Caution(
             "Model fit", f"{brief}, whatever the prior. Read these bounds with caution.", f"{brief}."
@@ -48,8 +48,8 @@ def _groups(m: Material) -> Iterator[Caution]:
             brief.append(f"Conflict with a prior in {phrases.group_names(m.study, conflicting)}.")
         check = m.study.get(checks.group_checks)[name, overview.component]
         if check and check.p_more < LEVEL and m.study.pooled[name] in m.study.leading:
-            said.append("The groups differ by more than sampling noise, so one pooled result can mislead.")
-            brief.append("The groups differ.")
+            said.append("There is evidence that the groups differ, so one pooled result can mislead.")
+            brief.append("The groups seem to differ.")
         if said:
             yield Caution(f"Groups in {m.scenario.label('datasets', name)}", " ".join(said), " ".join(brief))
 

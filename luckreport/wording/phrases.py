@@ -83,12 +83,17 @@ def future_axis(scenario: Scenario, size: float) -> str:
     )
 
 
+def data_name(study: Study, row: int) -> str:
+    """A group, or a dataset with all of its groups."""
+    label = study.scenario.label("datasets", study.dataset[row])
+    return f"{label}: {study.group[row]}" if study.group[row] else label
+
+
 def row_name(study: Study, row: int) -> str:
     if not row:
         return BEFORE_DATA
-    dataset, group = study.dataset[row], study.group[row]
-    label = study.scenario.label("datasets", dataset)
-    return f"{label}: {group}" if group else f"{label}, pooled" if dataset in study.groups else label
+    is_pool = study.dataset[row] in study.groups and not study.group[row]
+    return f"{data_name(study, row)}, pooled" if is_pool else data_name(study, row)
 
 
 def group_names(study: Study, rows: Iterable[int]) -> str:

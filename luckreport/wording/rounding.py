@@ -150,6 +150,15 @@ def probability(
     return first if first == last else f"{first} to {last}"
 
 
+def p_value(p: float, least: float) -> str:
+    """Never below the `least` that a simulation can give, and never rounded up across a level."""
+    if least and p <= least * 1.001:
+        return f"p ≤ {up(least).rstrip('0')}"
+    if p < 0.001:
+        return f"p = {probability(p, accuracy=1e-12)}".replace("= <", "<")
+    return f"p = {_rounded(p, math.inf, ROUND_DOWN, digits=2)}"
+
+
 def percent(share: SupportsFloat) -> str:
     return f"{exact(100 * float(share))}%"
 

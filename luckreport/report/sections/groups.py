@@ -3,7 +3,7 @@
 from luckreport.analysis import checks, groups, verdicts
 from luckreport.analysis.groups import Overview
 from luckreport.figures.common import figure_name
-from luckreport.inference.misfit import LEVEL, Spread
+from luckreport.inference.checks.misfit import LEVEL, Spread
 from luckreport.report.blocks import Heading, Inline, Run, Table, paragraph
 from luckreport.report.material import (
     Material,
@@ -18,23 +18,19 @@ from luckreport.report.sections.overview import FOREST
 from luckreport.wording import phrases, rounding
 
 
-def p_value(p: float, replicates: int) -> str:
-    """A simulated p-value cannot be told from anything below its floor."""
-    if replicates and p <= 2.01 / (replicates + 1):
-        return f"p ≤ {rounding.up(max(p, 0.001))}".rstrip("0")
-    return f"p = {p:.2g}" if p >= 0.001 else f"p = {rounding.probability(p)}".replace("= <", "<")
-
-
 def _shared(check: Spread | None) -> str:
     if check is None:
-        return "There are too few groups with data to check whether they could share one parameter."
+        return "The groups have too few data to check whether they could share one parameter."
+    least_p = 1 / (check.replicates + 1) if check.replicates else 0.0
     text = (
         f"The variance between groups is {rounding.number(check.ratio, digits=2)} times what one shared "
-        f"parameter would give ({p_value(check.p_more, check.replicates)})"
+        f"parameter would give ({rounding.p_value(check.p_more, least_p)})"
     )
     if check.p_more < LEVEL:
-        return f"{text}, so they do not share one, and the pooled interval is too narrow for any one group."
-    return f"{text}, so they could share one."
+        return (
+            f"{text}. That is evidence that they do not share one, so a pooled interval may fit none of them."
+        )
+    return f"{text}, so there is no clear sign that they differ."
 
 
 def conflict_tallies(m: Material, overview: Overview, most: int) -> str:

@@ -69,8 +69,9 @@ def _terms(m: Material) -> dict[str, str]:
         )
     if m.study.groups or "model_check" in m.tables:
         terms["Checks of the model"] = (
-            "Pearson's dispersion statistic and, for measurements, the Cramér–von Mises distance, against "
-            "a seeded simulation from the fitted family, at the 5% level."
+            "Pearson's dispersion statistic for counts and between groups; for measurements, their spread "
+            "and the Anderson–Darling distance. They allow for censoring and rounding, and each works at the "
+            "5% level, mostly by a seeded simulation."
         )
     return terms
 

@@ -1,27 +1,14 @@
 """Whether the family fits the observations. This is apart from any conflict with a prior."""
 
-from decimal import ROUND_DOWN, Decimal
-
 from luckreport.analysis import checks
 from luckreport.datasets.observations import CHECKED_GROUPS
 from luckreport.families import Family
-from luckreport.inference.misfit import FEWEST_ROWS, LEVEL, Misfit, Sign
+from luckreport.inference.checks.misfit import FEWEST_ROWS, LEVEL, Misfit, Sign
 from luckreport.report.blocks import Bullets, Heading, Run, paragraph, runs
 from luckreport.report.material import Material, Section
 from luckreport.wording import phrases, rounding
 
 _LISTED = 30
-
-
-def _p_text(found: Misfit) -> str:
-    """Never below the floor of a simulation, and never rounded across the level."""
-    if found.least_p and found.p <= found.least_p * 1.001:
-        return f"p ≤ {rounding.up(found.least_p).rstrip('0')}"
-    if found.p < 0.001:
-        return "p < 0.001"
-    if found.p < LEVEL:
-        return f"p = {Decimal(f'{found.p:.9f}').quantize(Decimal('0.001'), ROUND_DOWN)}"
-    return f"p = {found.p:.2f}"
 
 
 def _cause(family: Family, sign: Sign) -> str:
@@ -55,19 +42,12 @@ def _sentence(m: Material, check: checks.Check, found: Misfit) -> str:
     if m.family.discrete and found.groups == 1 and groups is None:
         ratio = rounding.exact(found.variance_ratio, 2 if abs(found.variance_ratio - 1) > 0.1 else 4)
         parts.append(f"The counts' variance is {ratio} times what the model implies.")
+    p = rounding.p_value(found.p, found.least_p)
     if found.p >= LEVEL:
-        parts.append(f"There is no clear sign of misfit ({_p_text(found)}).")
+        parts.append(f"There is no clear sign of misfit ({p}).")
     else:
-        parts.append(
-            f"The {m.family.name} family fits badly ({_p_text(found)}): {_cause(m.family, found.sign)}."
-        )
+        parts.append(f"The {m.family.name} family fits badly ({p}): {_cause(m.family, found.sign)}.")
     return " ".join(parts)
-
-
-def _name(m: Material, row: int) -> str:
-    if m.study.group[row]:
-        return phrases.row_name(m.study, row)
-    return m.scenario.label("datasets", m.study.dataset[row])
 
 
 def section(m: Material) -> Section:
@@ -97,13 +77,15 @@ def section(m: Material) -> Section:
     yield paragraph(text)
     yield Bullets(
         [
-            runs(Run(f"{_name(m, check.row)}.", bold=True), f" {_sentence(m, check, found)}")
+            runs(Run(f"{phrases.data_name(study, check.row)}.", bold=True), f" {_sentence(m, check, found)}")
             for check, found in made
         ]
     )
     summarised = [row for name, row in study.pooled.items() if not m.scenario.datasets[name].observations]
     if unchecked := sorted([*summarised, *(check.row for check in every if not check.found)]):
-        yield paragraph(f"Not checked: {phrases.listing([_name(m, row) for row in unchecked])}. {needs}")
+        yield paragraph(
+            f"Not checked: {phrases.listing([phrases.data_name(study, row) for row in unchecked])}. {needs}"
+        )
     caption = (
         "The observed distribution function, allowing for censoring. Coloured lines bound each prior's "
         "posterior predictive one. The shading adds rounding and sampling error: at each value, it holds "

@@ -12,9 +12,9 @@ import numpy as np
 
 from luckreport.datasets.observations import Tally
 from luckreport.families import GammaStatistic
-from luckreport.inference.dispersion import seeded_by, shares_at_least
-from luckreport.inference.lives import Lives, Reading, cell_of, information_kept, lives_of, readings_of
-from luckreport.inference.resolution import Grid
+from luckreport.inference.checks.dispersion import seeded_by, shares_at_least
+from luckreport.inference.checks.lives import Lives, Reading, cell_of, information_kept, lives_of, readings_of
+from luckreport.inference.checks.resolution import Grid
 from luckreport.numerics.arrays import Array, array
 
 REPLICATES = 999

@@ -7,7 +7,7 @@ from scipy import special
 
 from luckreport.datasets.observations import Tally
 from luckreport.families import GammaStatistic
-from luckreport.inference.resolution import Grid, Rounding
+from luckreport.inference.checks.resolution import Grid, Rounding
 from luckreport.numerics.arrays import Array, array
 
 

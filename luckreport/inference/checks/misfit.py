@@ -7,15 +7,15 @@ import numpy as np
 
 from luckreport.datasets.observations import Observations, Tally
 from luckreport.families import Family, GammaStatistic
-from luckreport.inference import lifetimes, measurements
-from luckreport.inference.dispersion import (
+from luckreport.inference.checks import lifetimes, measurements
+from luckreport.inference.checks.dispersion import (
     Spread,
     shares_at_least,
     simulated_spread,
     spread_of_many,
     variance_ratio,
 )
-from luckreport.inference.resolution import Grid, grid_of
+from luckreport.inference.checks.resolution import Grid, grid_of
 from luckreport.numerics.arrays import array, quiet
 
 __all__ = ["FEWEST_ROWS", "LEVEL", "Misfit", "Sign", "Spread", "combined", "grid_for", "misfit"]

@@ -13,8 +13,8 @@ from scipy import special
 
 from luckreport.datasets.observations import Tally
 from luckreport.families import Family
-from luckreport.inference.dispersion import seeded_by, shares_at_least
-from luckreport.inference.resolution import Grid, Rounding
+from luckreport.inference.checks.dispersion import seeded_by, shares_at_least
+from luckreport.inference.checks.resolution import Grid, Rounding
 from luckreport.numerics.arrays import Array, Values, array
 
 REPLICATES = 999

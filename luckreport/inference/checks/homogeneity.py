@@ -8,17 +8,17 @@ from scipy import special
 from luckreport.datasets.observations import Observations, Tally
 from luckreport.datasets.sample import Sample
 from luckreport.families import Family, GammaStatistic
-from luckreport.inference import lifetimes, measurements
-from luckreport.inference.dispersion import (
+from luckreport.inference.checks import lifetimes, measurements
+from luckreport.inference.checks.dispersion import (
     LEAST_SKEWNESS,
     Spread,
     ranked,
     simulate,
     simulated_spread,
 )
-from luckreport.inference.lives import Lives, information_kept, lives_of, readings_of
-from luckreport.inference.misfit import FEWEST_ROWS
-from luckreport.inference.resolution import Grid, grid_of
+from luckreport.inference.checks.lives import Lives, information_kept, lives_of, readings_of
+from luckreport.inference.checks.misfit import FEWEST_ROWS
+from luckreport.inference.checks.resolution import Grid, grid_of
 from luckreport.numerics.arrays import Array, array, quiet
 
 _BUDGET = 2_000_000  # simulated groups
