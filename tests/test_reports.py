@@ -121,7 +121,7 @@ def test_every_report_is_short_clean_and_local(name):
             ["is 0, against an expected 0.75", "fixed in Precise and Fixed strength", "two pieces"],
         ),
         ("ecmo", ["ranges from 0.945 to", "ranges from 0.815 to"]),
-        ("demonstration", ["met with 0 events", "holds for any expected event rate up to"]),
+        ("demonstration", ["met only with 0 events", "holds for any expected event rate up to"]),
         ("rare", ["A shape far below 1"]),
         ("narrow", ["y₀ = 25.401", "y₀ = 25.403", "25.40723"]),
         ("one_fails", ["For d3, the probability ranges from 0.0000", "is not met. Its table has 2 more"]),

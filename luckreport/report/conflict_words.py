@@ -91,7 +91,7 @@ def _without_conflict(m: Material, pairs: list[_Pair]) -> str:
     if not graded:
         return "Not graded: no prior here claims enough for the data to contradict it."
     surprised = [pair for pair in graded if pair.fit.conflict.tail_lower[pair.case.row] < m.scenario.alpha]
-    text = "None for the pooled data." if m.study.groups else "None."
+    text = "There is none for the pooled data." if m.study.groups else "There is none."
     if surprised:
         names = _priors(m, surprised)
         text += f" Some priors within {names} are surprised, but the data contradict no set as a whole."
