@@ -279,7 +279,7 @@ def test_a_family_refuses_bad_constants(family, keys, message):
     ("family", "data", "message"),
     [
         ("binomial", {"successes": 4, "trials": 3}, "more successes"),
-        ("binomial", {"values": [0, 2]}, "0 or 1"),
+        ("binomial", {"values": [0, 2]}, "not all flags"),
         ("binomial", {"n": 4, "mean": 1.25}, "at most 1"),
         ("binomial", {"n": 3, "mean": 0.333}, "whole count"),
         ("poisson", {"events": 1, "exposure": 0}, "exposure above 0"),

@@ -32,7 +32,7 @@ def index(scenario):
 
 def test_a_pooled_met_names_the_group_that_fails():
     assert "threshold of 0.95 is met. Group by group, the verdict is not met for “D”" in findings(PUMPS)
-    assert "good (pumps, pooled): met" in index(PUMPS) and "“good” is not met for “D”" in index(PUMPS)
+    assert "good (pumps, pooled): met, but it is not met for “D”" in index(PUMPS)
     assert "is not met for “D”" in words(to_html(comparison_report("", "", "", [summary(PUMPS)])))
 
 

@@ -3,7 +3,18 @@
 from collections.abc import Mapping, Sequence
 from urllib.parse import quote
 
-from luckreport.report.blocks import Block, Bullets, Code, Document, Heading, Inline, Run, Table, paragraph
+from luckreport.report.blocks import (
+    Block,
+    Bullets,
+    Code,
+    Document,
+    Heading,
+    Inline,
+    Run,
+    Table,
+    led,
+    paragraph,
+)
 from luckreport.report.material import graded
 from luckreport.report.summary import Summary
 from luckreport.wording import phrases
@@ -19,7 +30,8 @@ def _verdicts(summary: Summary) -> str:
     said = []
     for outcome in (decided[place] for place in shown):
         subject = f"{outcome.label} ({outcome.case})" if outcome.qualified else outcome.label
-        said.append(f"{subject}{'' if subject.endswith('?') else ':'} {phrases.VERDICTS[outcome.verdict]}")
+        verdict = phrases.VERDICTS[outcome.verdict] + outcome.exception
+        said.append(f"{subject}{'' if subject.endswith('?') else ':'} {verdict}")
     if len(decided) > len(shown):
         said.append(f"and {len(decided) - len(shown)} more")
     return "; ".join(said)
@@ -36,7 +48,6 @@ def index_report(
             Run("Not analysed: see the errors below.", tone="bad") if s.error else s.finding,
             "" if s.error else graded(s.grade or MISSING),
             _verdicts(s),
-            Run(" ".join(s.cautions), tone="warn" if s.cautions else ""),
         ]
         for s in summaries
     ]
@@ -46,8 +57,16 @@ def index_report(
             "The finding is for each scenario's first contrast or dataset. The conflict is the strongest "
             "in any dataset as a whole; that of single groups is among the cautions."
         )
-        header = ["Scenario", "Finding", "Conflict", "Verdicts", "Cautions"]
+        header = ["Scenario", "Finding", "Conflict", "Verdicts"]
         blocks = [Table(caption, header, rows, len(header)).without_empty_columns()]
+    if cautious := [summary for summary in summaries if summary.cautions]:
+        items = [led(summary.title, " ".join(summary.cautions)) for summary in cautious]
+        blocks = [
+            Heading("Cautions", "cautions"),
+            Bullets(items, boxed=True),
+            Heading("Results", "results"),
+            *blocks,
+        ]
     if comparisons:
         links = [
             [Run(text, link=f"comparisons/{quote(name)}/report.{suffix}")]

@@ -13,6 +13,7 @@ from luckreport.report.cautions import cautions
 from luckreport.report.material import MOST_ROWS, Material, estimate_text, interval_text
 from luckreport.report.sections.contrasts import contrast_probability, contrast_sentence
 from luckreport.report.sections.findings import answer_sentence
+from luckreport.report.sections.questions import shortfall_words
 from luckreport.wording import phrases, rounding
 from luckreport.wording.styles import style_of
 
@@ -37,6 +38,7 @@ class Outcome(NamedTuple):
     threshold: float | None
     verdict: str
     qualified: bool  # without its case, the verdict would be taken for more than it is
+    exception: str = ""  # continues the verdict, where groups fare worse than their pool
 
 
 @dataclass
@@ -54,6 +56,11 @@ class Summary:
     outcomes: list[Outcome] = field(default_factory=list)
 
 
+def _exception(m: Material, name: str, row: int) -> str:
+    shortfall = m.study.get(verdicts.shortfalls).get((name, m.study.dataset[row]))
+    return f", but it {shortfall_words(m, shortfall)}" if shortfall and shortfall.hidden else ""
+
+
 def _question_outcomes(m: Material, name: str) -> list[Outcome]:
     study, asked = m.study, m.scenario.questions[name]
     answer, rows = study.get(verdicts.overall)[name], study.leading or [0]
@@ -66,6 +73,7 @@ def _question_outcomes(m: Material, name: str) -> list[Outcome]:
             threshold=asked.threshold,
             verdict=str(answer.verdict[row]),
             qualified=len(rows) > 1 or not row or study.dataset[row] in study.groups,
+            exception=_exception(m, name, row),
         )
         for row in (rows[place] for place in phrases.telling(answer.verdict[rows].tolist(), 10))
     ]

@@ -62,7 +62,9 @@ def _conflicts(m: Material) -> Section:
         ]
         cells += [
             rounding.number(found.distance),
-            rounding.probability(found.tail_lower, found.tail_upper, m.scenario.alpha),
+            "1"
+            if found.tail_lower == 1
+            else rounding.probability(found.tail_lower, found.tail_upper, m.scenario.alpha),
             graded(str(found.grade) or rounding.MISSING),
         ]
         if spread := fit.spread_conflict:
