@@ -76,11 +76,11 @@ class Result:
 
     def _document(self) -> "Document":
         from luckreport.figures import draw_all
-        from luckreport.report.material import Material
+        from luckreport.report.context import ReportContext
         from luckreport.report.scenario import scenario_report
 
         return scenario_report(
-            Material(self._study, draw_all(self._study), csv_tables(self._study)), self._author
+            ReportContext(self._study, draw_all(self._study), csv_tables(self._study)), self._author
         )
 
     def _repr_html_(self) -> str:

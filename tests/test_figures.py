@@ -11,8 +11,8 @@ from matplotlib.text import Text
 import luckreport
 from luckreport.figures import FIGURES, draw_all
 from luckreport.figures.common import figure_name
+from luckreport.figures.drawing import WIDTH
 from luckreport.figures.scale import Scale
-from luckreport.figures.sheet import WIDTH
 from luckreport.wording.styles import style_of
 
 SCENARIOS = EXAMPLES | HARD

@@ -6,9 +6,9 @@ from reading import findings, report, words
 import luckreport
 from luckreport import LuckError
 from luckreport.report.comparison import comparison_report
+from luckreport.report.context import ReportContext
 from luckreport.report.html import to_html
 from luckreport.report.index import index_report
-from luckreport.report.material import Material
 from luckreport.report.summary import summarise
 
 PUMPS = {
@@ -23,7 +23,7 @@ PUMPS = {
 
 
 def summary(scenario):
-    return summarise(Material(luckreport.analyse(scenario)._study, {}, {}))
+    return summarise(ReportContext(luckreport.analyse(scenario)._study, {}, {}))
 
 
 def index(scenario):

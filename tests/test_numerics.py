@@ -12,16 +12,16 @@ from luckreport.numerics.contrast import contrast_tail
 from luckreport.numerics.counts import BetaBinomial, BetaNegativeBinomial, Binomial, NegativeBinomial, Poisson
 from luckreport.numerics.events import Event
 from luckreport.numerics.gamma import Gamma
+from luckreport.numerics.maximise import ENDS, maximise, scan
 from luckreport.numerics.normal import LogNormal, Normal, Student
 from luckreport.numerics.roots import crossings, find_root, first_count, outermost_root
-from luckreport.numerics.search import ENDS, maximise, scan
 
 mp = mpmath.MPContext()
 mp.dps = 50
 
 
 @pytest.fixture(autouse=True)
-def quiet():
+def no_float_warnings():
     """The engine silences floating-point warnings at its entry points, which lie above this layer."""
     with np.errstate(all="ignore"):
         yield

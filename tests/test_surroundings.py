@@ -12,7 +12,7 @@ import luckreport
 from luckreport.errors import LuckError
 from luckreport.families.plugins import load_plugins
 from luckreport.figures import draw_all
-from luckreport.pipeline.places import Folder, remove_folders, write_json
+from luckreport.pipeline.paths import Folder, remove_folders, write_json
 from luckreport.report.blocks import Document, Paragraph, Run
 from luckreport.report.pdf import to_pdf
 from luckreport.scenario.document import read_document

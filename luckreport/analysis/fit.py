@@ -12,7 +12,7 @@ from luckreport.inference.bounds import Bounds
 from luckreport.inference.conflict import Conflict, Grade, conflict, spread_conflict
 from luckreport.inference.engine import INSIDE
 from luckreport.inference.model import Model
-from luckreport.numerics.arrays import Array, array, quiet
+from luckreport.numerics.arrays import Array, array, no_float_warnings
 from luckreport.numerics.events import Event
 from luckreport.scenario.items import Scenario
 
@@ -40,7 +40,7 @@ class Fit:
         return self._model.probability(event, size).take(self._back)
 
     @cached_property
-    @quiet
+    @no_float_warnings
     def mle(self) -> Array:
         return self.family.estimate(State(0.0, 0.0, np.nan, *self.sample[:4]))
 
@@ -49,7 +49,7 @@ class Fit:
         return self._model.y().take(self._back)
 
     @cached_property
-    @quiet
+    @no_float_warnings
     def delta_y(self) -> Array:
         width = self.y.upper - self.y.lower
         return np.where(
@@ -75,7 +75,7 @@ class Fit:
         return self.intervals["hdi"][0]
 
     @cached_property
-    @quiet
+    @no_float_warnings
     def split_hdi(self) -> Array:
         """Where some member is U-shaped, so that its HDI is two pieces."""
 
@@ -115,7 +115,7 @@ class Fit:
         return evidence.log_occam(self._model).take(self._back)
 
     @cached_property
-    @quiet
+    @no_float_warnings
     def conflict_term(self) -> Array:
         """The part of Δy that is due to conflict: the second term of Walter's eq. 26. Rectangles only."""
         n, (lower, upper) = self.sample.n, self.prior.n0
@@ -123,7 +123,7 @@ class Fit:
         return np.where(self.prior.is_rectangle, term, np.nan)
 
     @cached_property
-    @quiet
+    @no_float_warnings
     def data_weight(self) -> Array:
         """Bounds on n / (n0 + n), the weight of the sample mean in yn.
 

@@ -13,7 +13,7 @@ from luckreport.numerics.arrays import Array
 SHOWN_GROUPS = 36
 
 
-class Tally(NamedTuple):
+class ConflictTally(NamedTuple):
     """The groups that conflict with one prior, as rows, the most surprising first."""
 
     graded: int  # how many groups could have
@@ -24,7 +24,7 @@ class Tally(NamedTuple):
 class Overview(NamedTuple):
     component: str
     shown: Array  # rows, sorted by the posterior under their primary prior
-    tallies: dict[tuple[str, str], Tally]  # by (prior, component), where the prior is graded
+    tallies: dict[tuple[str, str], ConflictTally]  # by (prior, component), where the prior is graded
 
 
 def lookalikes(study: Study) -> dict[str, list[str]]:
@@ -40,14 +40,14 @@ def lookalikes(study: Study) -> dict[str, list[str]]:
     return found
 
 
-def _tallies(study: Study, groups: Array) -> dict[tuple[str, str], Tally]:
+def _tallies(study: Study, groups: Array) -> dict[tuple[str, str], ConflictTally]:
     tallies = {}
     for prior, component, fit, rows in study.fits_at(groups):
         rows = rows[np.argsort(fit.surprise[rows], kind="stable")]
         grades = fit.grade[rows]
         if graded := int(np.count_nonzero(grades != Grade.UNGRADED)):
             strong, partial = rows[grades == Grade.STRONG], rows[grades == Grade.PARTIAL]
-            tallies[prior, component] = Tally(graded, strong, partial)
+            tallies[prior, component] = ConflictTally(graded, strong, partial)
     return tallies
 
 

@@ -20,7 +20,7 @@ from luckreport.numerics.roots import crossings
 _NO_BORROWING = 1e-9  # stands in for a discount of 0
 
 
-class Map(NamedTuple):
+class TippingCurve(NamedTuple):
     n0_range: Span
     y0_range: Span
     n0: Array  # the curve
@@ -78,7 +78,7 @@ def _expectations(study: Study, decision: Decision, n0: Array, frame: Span, mono
     return np.sort(np.hstack([grid, np.clip(peaks, *frame)]), axis=1)
 
 
-def _map(study: Study, decision: Decision) -> Map:
+def _map(study: Study, decision: Decision) -> TippingCurve:
     n0_range, y0_range = _ranges(study, decision)
     monotone = bool(decision.rule.event.side) and study.family.ordered
     n0 = np.geomspace(*n0_range, (25 if monotone else 13) if decision.arm else 49)
@@ -98,11 +98,11 @@ def _map(study: Study, decision: Decision) -> Map:
     curve_n0, curve_y0, curve_rising = map(np.concatenate, (n0_parts, y0_parts, rising_parts))
     order = np.lexsort((curve_n0, curve_rising))
     curve = (curve_n0[order], curve_y0[order], curve_rising[order])
-    return Map(n0_range, y0_range, *curve, strengths=n0, reached=found.starts_true | (flips > 0))
+    return TippingCurve(n0_range, y0_range, *curve, strengths=n0, reached=found.starts_true | (flips > 0))
 
 
-def maps(study: Study) -> list[tuple[Decision, Map]]:
-    known: dict[tuple[object, ...], Map] = {}
+def maps(study: Study) -> list[tuple[Decision, TippingCurve]]:
+    known: dict[tuple[object, ...], TippingCurve] = {}
     found = []
     for decision in study.get(decisions.decisions):
         if decision.verdict:

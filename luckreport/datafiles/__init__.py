@@ -2,6 +2,6 @@
 
 from luckreport.datafiles.cells import FLAGS, MISSING
 from luckreport.datafiles.reader import read_table
-from luckreport.datafiles.table import EMPTY, OTHER_CASE, Column, Kind, Labels, Table
+from luckreport.datafiles.table import EMPTY, OTHER_CASE, Column, DataTable, Kind, Labels
 
-__all__ = ["EMPTY", "FLAGS", "MISSING", "OTHER_CASE", "Column", "Kind", "Labels", "Table", "read_table"]
+__all__ = ["EMPTY", "FLAGS", "MISSING", "OTHER_CASE", "Column", "DataTable", "Kind", "Labels", "read_table"]

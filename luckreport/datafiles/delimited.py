@@ -11,8 +11,8 @@ import numpy as np
 from luckreport import limits
 from luckreport.datafiles.cells import NUMERIC, Cells, array, shown
 from luckreport.datafiles.dialect import LINE_BYTES, ONE_COLUMN, SPACED, is_row, locate, split
-from luckreport.datafiles.grid import BLOCK_CELLS, Block, Grid, gather, is_comment
-from luckreport.datafiles.header import SEARCHED_ROWS, Header, Wanted, check_unique
+from luckreport.datafiles.grid import BLOCK_CELLS, Chunk, Grid, gather, is_comment
+from luckreport.datafiles.header import SEARCHED_ROWS, Header, WantedColumns, check_unique
 from luckreport.decoding import decode
 from luckreport.errors import InputError
 
@@ -106,7 +106,7 @@ def _spaced_row(line: str, separator: str, width: int) -> tuple[list[str], str |
     )
 
 
-def _blocks(file: Iterator[str], number: int, separator: str, header: Header, name: str) -> Iterator[Block]:
+def _blocks(file: Iterator[str], number: int, separator: str, header: Header, name: str) -> Iterator[Chunk]:
     """The rows from line `number` on, each as wide as the header."""
     width = len(header.names)
     named = max(i for i, cell in enumerate(header.names) if cell) + 1
@@ -139,7 +139,7 @@ def _blocks(file: Iterator[str], number: int, separator: str, header: Header, na
         yield np.array(numbers, np.int64), array(flat).reshape(-1, width)
 
 
-def read_delimited(path: Path, wanted: Wanted) -> Grid:
+def read_delimited(path: Path, wanted: WantedColumns) -> Grid:
     _check_size(path)
     text = decode(path.read_bytes())
     if text is None:

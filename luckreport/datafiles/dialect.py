@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from luckreport.datafiles.cells import NUMERIC, fold
-from luckreport.datafiles.header import Header, Wanted, find_header, holds, is_data, no_header
+from luckreport.datafiles.header import Header, WantedColumns, find_header, holds, is_data, no_header
 
 LINE_BYTES = 4_000_000
 csv.field_size_limit(max(csv.field_size_limit(), LINE_BYTES))
@@ -67,7 +67,7 @@ def _separators(lines: list[str], at: int) -> list[str]:
     return [ONE_COLUMN, "\t", ";", "|"] + [","] * (not other)
 
 
-def _delimited(lines: list[str], wanted: Wanted) -> Dialect | None:
+def _delimited(lines: list[str], wanted: WantedColumns) -> Dialect | None:
     words = [re.split('[" ]', fold(column.name))[0] for column in wanted.values()]
     chosen: list[str] = []  # for each line, the separator of the latest possible header
 
@@ -115,7 +115,7 @@ def _with_row_names(dialect: Dialect, lines: list[str], separator: str) -> Diale
     return Dialect(header.shifted(), separator, dialect.start) if sure else None
 
 
-def _spaced(lines: list[str], wanted: Wanted, separator: str) -> Dialect | None:
+def _spaced(lines: list[str], wanted: WantedColumns, separator: str) -> Dialect | None:
     """Any title has spaces, so the header counts only if a row of data fits it."""
     rows = (split(re.sub(r"^\s*#\s+", "#", line), iter(()), separator)[0] for line in lines)
     if (header := find_header(rows, wanted)) is None or re.search("[\t;|]", lines[header.row - 1]):
@@ -126,7 +126,7 @@ def _spaced(lines: list[str], wanted: Wanted, separator: str) -> Dialect | None:
     return dialect if fits else _with_row_names(dialect, lines, separator)
 
 
-def locate(lines: list[str], wanted: Wanted, name: str) -> Dialect:
+def locate(lines: list[str], wanted: WantedColumns, name: str) -> Dialect:
     if dialect := _delimited(lines, wanted):
         separators = "\t;, " if dialect.separator == ONE_COLUMN else dialect.separator
         return next(filter(None, (_with_row_names(dialect, lines, s) for s in separators)), dialect)

@@ -15,7 +15,7 @@ from luckreport.errors import InputError, Key
 
 BLOCK_CELLS = 300_000
 SAMPLE_ROWS = 1000
-Block = tuple[NDArray[np.int64], Cells]  # row numbers, and cells by row and column
+Chunk = tuple[NDArray[np.int64], Cells]  # row numbers, and cells by row and column
 _SENTENCE = re.compile(r"[^\W\d](?:.*:|\S*\s+\S+\s+\S)")
 _FOOTNOTE = re.compile(r"\*\s|```|(?:sources?|notes?|legend|key|quelle)\s*:", re.IGNORECASE)
 # Names of a column that says how many observations each row stands for.
@@ -84,7 +84,7 @@ def _clutter(cells: Cells, used: dict[int, Cells], header: Header) -> dict[str, 
     return {"blank row": blank, "comment": comment & ~repeat, "repeated header": repeat}
 
 
-def gather(source: str, separator: str | None, header: Header, blocks: Iterable[Block]) -> Grid:
+def gather(source: str, separator: str | None, header: Header, blocks: Iterable[Chunk]) -> Grid:
     skipped: Counter[str] = Counter()
     words = [" ".join(re.findall(r"[^\W_]+", fold(name))) for name in header.names]
     counts = [i for i, name in enumerate(words) if _COUNT.fullmatch(name) and i not in header.index.values()]

@@ -9,7 +9,7 @@ from luckreport.datafiles.table import Column
 from luckreport.errors import InputError, Key, suggest
 
 SEARCHED_ROWS = 1000
-Wanted = dict[Key, Column]  # by the key that an error about the column carries
+WantedColumns = dict[Key, Column]  # by the key that an error about the column carries
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,11 @@ def _places(row: Sequence[str], name: str) -> list[int]:
     return exact or ([0] if name and _names(row[:1]) == [name] else [])
 
 
-def holds(row: Sequence[str], wanted: Wanted) -> bool:
+def holds(row: Sequence[str], wanted: WantedColumns) -> bool:
     return all(_places(row, column.name) for column in wanted.values())
 
 
-def _header(number: int, row: Sequence[str], wanted: Wanted) -> Header:
+def _header(number: int, row: Sequence[str], wanted: WantedColumns) -> Header:
     index = {key: _places(row, column.name)[0] for key, column in wanted.items()}
     numeric = sorted({index[key] for key, column in wanted.items() if column.kind != "label"})
     return Header(number, [cell.strip() for cell in row], index, numeric)
@@ -59,7 +59,7 @@ def _is_title(earlier: Header, later: Header) -> bool:
     return earlier.names != later.names and (bool(earlier.numeric) or len(later.names) > len(earlier.names))
 
 
-def find_header(rows: Iterable[Sequence[str]], wanted: Wanted) -> Header | None:
+def find_header(rows: Iterable[Sequence[str]], wanted: WantedColumns) -> Header | None:
     """The last row before the data that has every wanted name. A comment counts only if no other row does."""
     found, is_comment = None, False
     for number, row in enumerate(rows, 1):
@@ -73,7 +73,7 @@ def find_header(rows: Iterable[Sequence[str]], wanted: Wanted) -> Header | None:
     return found
 
 
-def check_unique(header: Header, wanted: Wanted, source: str) -> None:
+def check_unique(header: Header, wanted: WantedColumns, source: str) -> None:
     for key, column in wanted.items():
         if len(places := _places(header.names, column.name)) > 1:
             raise InputError(
@@ -83,7 +83,7 @@ def check_unique(header: Header, wanted: Wanted, source: str) -> None:
             )
 
 
-def no_header(rows: Iterable[Sequence[str]], wanted: Wanted, source: str) -> InputError:
+def no_header(rows: Iterable[Sequence[str]], wanted: WantedColumns, source: str) -> InputError:
     """The error for a missing column, with the names in the row that is most like a header."""
     names = [fold(column.name) for column in wanted.values()]
 

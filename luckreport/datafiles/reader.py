@@ -23,10 +23,10 @@ from luckreport.datafiles.cells import (
     shown,
 )
 from luckreport.datafiles.grid import Grid
-from luckreport.datafiles.header import Wanted
+from luckreport.datafiles.header import WantedColumns
 from luckreport.datafiles.numerals import decimal_mark, not_a_number, plain, read_numbers
 from luckreport.datafiles.summaries import Hint
-from luckreport.datafiles.table import EMPTY, OTHER_CASE, Column, Labels, Table
+from luckreport.datafiles.table import EMPTY, OTHER_CASE, Column, DataTable, Labels
 from luckreport.datafiles.totals import totals_row
 from luckreport.errors import InputError, Key, suggest
 
@@ -35,7 +35,7 @@ _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SAS_TRANSPORT, _SAS7BDAT = (b"HEADER RECORD*******LIB", b"**COMPRESSED**"), bytes(12) + b"\xc2\xea\x81\x60"
 
 
-def _load(path: Path, wanted: Wanted, sheet: str | None) -> Grid:
+def _load(path: Path, wanted: WantedColumns, sheet: str | None) -> Grid:
     try:
         if not path.exists():
             near = sorted(item.name for item in path.parent.glob("*") if item.is_file())
@@ -135,7 +135,7 @@ def _counts_rows(name: str, cells: Cells) -> bool:
 
 
 def _closing_total(
-    grid: Grid, roles: Wanted, numbers: dict[Key, Floats], chosen: Mask, named: set[str]
+    grid: Grid, roles: WantedColumns, numbers: dict[Key, Floats], chosen: Mask, named: set[str]
 ) -> int | None:
     if not grid.hints.any():
         return None
@@ -156,11 +156,11 @@ def read_table(
     where: Mapping[str, Sequence[str]] = MappingProxyType({}),
     sheet: str | None = None,
     decimal: str | None = None,
-) -> Table:
+) -> DataTable:
     """Reads a column for each role, from the rows that `where` chooses. Any fault is an `InputError`."""
     if decimal not in (None, ".", ","):
         raise InputError(f'decimal is "{decimal}". Write "." or ",".', "decimal")
-    roles: Wanted = {(role,): column for role, column in columns.items()}
+    roles: WantedColumns = {(role,): column for role, column in columns.items()}
     grid = _load(path, roles | {("where", name): Column(name, "label") for name in where}, sheet)
 
     used, nearly = np.ones((2, len(grid.rows)), bool)  # nearly: matched if case is ignored
@@ -199,7 +199,7 @@ def read_table(
     unfilled &= used & np.all([missing[key] for key in roles if key != ("by",)], axis=0)
     skipped[EMPTY], used = int(unfilled.sum()), used & ~unfilled
     labelled = [role for role in columns if (role,) not in numbers]
-    return Table(
+    return DataTable(
         grid.source,
         grid.rows[used],
         numbers={role: numbers[role,][used] for role in columns if role not in labelled},

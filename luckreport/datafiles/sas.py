@@ -12,8 +12,8 @@ import pandas as pd
 
 from luckreport import limits
 from luckreport.datafiles.cells import Cells, array, as_cell
-from luckreport.datafiles.grid import BLOCK_CELLS, Block, Grid, gather
-from luckreport.datafiles.header import Wanted, find_header, no_header
+from luckreport.datafiles.grid import BLOCK_CELLS, Chunk, Grid, gather
+from luckreport.datafiles.header import WantedColumns, find_header, no_header
 from luckreport.decoding import decode
 from luckreport.errors import InputError
 
@@ -46,7 +46,7 @@ def _open_sas7bdat(path: Path) -> Any:
     return pd.read_sas(path, format="sas7bdat", encoding="infer", iterator=True)
 
 
-def _blocks(reader: Any, width: int) -> Iterator[Block]:
+def _blocks(reader: Any, width: int) -> Iterator[Chunk]:
     step = BLOCK_CELLS // width + 1
     for start in range(0, reader.row_count, step):
         frame = reader.read(step)
@@ -54,7 +54,7 @@ def _blocks(reader: Any, width: int) -> Iterator[Block]:
         yield rows, np.column_stack([_cells(column) for _, column in frame.items()])
 
 
-def read_sas(path: Path, wanted: Wanted, transport: bool) -> Grid:
+def read_sas(path: Path, wanted: WantedColumns, transport: bool) -> Grid:
     try:
         with _open_transport(path) if transport else _open_sas7bdat(path) as reader:
             if reader.row_count > limits.ROWS:

@@ -41,7 +41,7 @@ class Labels:
 
 
 @dataclass
-class Table:
+class DataTable:
     """The chosen rows. Columns are keyed by role."""
 
     source: str  # the file, and the sheet, as messages name them
@@ -58,7 +58,7 @@ class Table:
     unused_counts: list[str] = field(default_factory=list)  # columns that seem to count each row
     one_column: bool = False  # then an empty cell is a blank row
 
-    def complete(self) -> "Table":
+    def complete(self) -> "DataTable":
         """Without the rows that miss a cell."""
         kept, skipped = np.ones(len(self.rows), bool), self.skipped.copy()
         for role in sorted(self.missing, key=lambda role: role == "by"):

@@ -21,8 +21,15 @@ from python_calamine import (
 
 from luckreport import limits
 from luckreport.datafiles.cells import as_cell, fold
-from luckreport.datafiles.grid import BLOCK_CELLS, Block, Grid, gather
-from luckreport.datafiles.header import SEARCHED_ROWS, Header, Wanted, check_unique, find_header, no_header
+from luckreport.datafiles.grid import BLOCK_CELLS, Chunk, Grid, gather
+from luckreport.datafiles.header import (
+    SEARCHED_ROWS,
+    Header,
+    WantedColumns,
+    check_unique,
+    find_header,
+    no_header,
+)
 from luckreport.datafiles.survey import Survey, survey_ods, survey_xlsx
 from luckreport.errors import InputError, suggest
 
@@ -79,7 +86,7 @@ class _Sheet:
                 row[i - self.left] = text
             yield row
 
-    def blocks(self, header: Header) -> Iterator[Block]:
+    def blocks(self, header: Header) -> Iterator[Chunk]:
         # A label that is merged down several rows belongs to each of them.
         labels = set(header.index.values()) - set(header.numeric)
         merged = [
@@ -109,7 +116,7 @@ def _names(book: CalamineWorkbook, file: str, sheet: str | None) -> list[str]:
     raise InputError(f"{file} has no sheet '{sheet}'. {suggest(sheet, sheets)}", "sheet")
 
 
-def _read(path: Path, wanted: Wanted, sheet: str | None, survey: Callable[[str], Survey]) -> Grid:
+def _read(path: Path, wanted: WantedColumns, sheet: str | None, survey: Callable[[str], Survey]) -> Grid:
     found = []
     heads: list[list[str]] = []
     with path.open("rb") as content, CalamineWorkbook.from_filelike(content) as book:
@@ -149,7 +156,7 @@ def _surveyor(archive: ZipFile, file: str) -> Callable[[str], Survey]:
     return surveys.__getitem__
 
 
-def read_workbook(path: Path, wanted: Wanted, sheet: str | None, zipped: bool) -> Grid:
+def read_workbook(path: Path, wanted: WantedColumns, sheet: str | None, zipped: bool) -> Grid:
     try:
         if not zipped:
             return _read(path, wanted, sheet, lambda _: Survey())

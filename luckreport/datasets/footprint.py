@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from luckreport.datafiles import Labels, Table
+from luckreport.datafiles import DataTable, Labels
 from luckreport.numerics.arrays import Array
 
 _OBSERVED = ("values", "successes", "events", "failures", "mean", "counts")  # sizes may be shared
@@ -22,7 +22,7 @@ class Footprint:
     by: Labels | None
 
     @classmethod
-    def of(cls, path: Path, table: Table) -> "Footprint":
+    def of(cls, path: Path, table: DataTable) -> "Footprint":
         places = table.places
         observed = frozenset(place for role, place in places.items() if role.split(".")[0] in _OBSERVED)
         flag = places.get("failed", places.get("censored"))

@@ -17,10 +17,10 @@ from luckreport.datasets.tallies import read_blank_tallies, tally_roles
 from luckreport.errors import InputError
 from luckreport.families import Family
 from luckreport.families.rows import Layout, RowError, Rows, counts, require
-from luckreport.numerics.arrays import array, quiet
+from luckreport.numerics.arrays import array, no_float_warnings
 
 
-@quiet
+@no_float_warnings
 def read_dataset(spec: DatasetSpec, family: Family, folder: Path) -> Dataset:
     layout = _layout(spec, family)
     source = _source(spec, family, folder)

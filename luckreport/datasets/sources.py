@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from luckreport import limits
-from luckreport.datafiles import Column, Kind, Labels, Table, read_table
+from luckreport.datafiles import Column, DataTable, Kind, Labels, read_table
 from luckreport.datasets.spec import DatasetSpec, Simulation
 from luckreport.errors import InputError
 from luckreport.families import Family
@@ -23,7 +23,7 @@ _MARKS = {".": "a decimal point", ",": "a decimal comma"}
 @dataclass
 class Source:
     origin: str
-    table: Table
+    table: DataTable
     columns: dict[str, str] = field(default_factory=dict)  # their names by role, if there is a file
     readings: list[str] = field(default_factory=list)  # how cells were understood, for the report
 
@@ -87,7 +87,7 @@ def inline(wanted: Wanted) -> Source:
     lists = {role: as_list(c.tolist() if hasattr(c, "tolist") else c) for role, (c, _) in wanted.items()}
     longest = max(lists, key=lambda role: len(lists[role]))
     count = len(lists[longest])
-    table = Table("The dataset", np.arange(count))
+    table = DataTable("The dataset", np.arange(count))
     for role, cells in lists.items():
         key, (given, kind) = role.split(".", 1), wanted[role]
         if not cells:
@@ -125,7 +125,7 @@ def simulated(spec: Simulation, family: Family) -> Source:
     except InputError as error:
         raise InputError(str(error), "simulate", "truth") from None
     truth = spec.truth.items() if isinstance(spec.truth, dict) else [(family.parameter.words, spec.truth)]
-    table = Table("The simulation", np.arange(spec.n))
+    table = DataTable("The simulation", np.arange(spec.n))
     if family.by_category:
         table.labels["values"] = _labels(values.tolist())
     else:

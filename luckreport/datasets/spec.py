@@ -26,7 +26,7 @@ def _yes_or_no(value: Any) -> Any:
 
 Blank = Literal["yes", "no", "skip"]
 Outcomes = Annotated[Texts, Field(min_length=1)]
-Cells = Annotated[Any, PlainValidator(_cells, json_schema_input_type=Text | list[Text])]
+RoleValue = Annotated[Any, PlainValidator(_cells, json_schema_input_type=Text | list[Text])]
 Truth = Annotated[
     float | dict[str, float], PlainValidator(_truth, json_schema_input_type=Number | dict[str, Number])
 ]
@@ -42,26 +42,26 @@ class Simulation(Spec):
 class Roles(Spec):
     """Inline, a role holds a number or one entry per row. With `file`, it holds a column name."""
 
-    values: Cells = None
+    values: RoleValue = None
     """Raw observations."""
-    n: Cells = None
-    mean: Cells = None
+    n: RoleValue = None
+    mean: RoleValue = None
     """The mean of the family's statistic."""
-    sd: Cells = None
+    sd: RoleValue = None
     """The sample's standard deviation, with divisor n - 1."""
-    successes: Cells = None
-    trials: Cells = None
-    demands: Cells = None
-    events: Cells = None
-    exposure: Cells = None
-    failures: Cells = None
-    time: Cells = None
+    successes: RoleValue = None
+    trials: RoleValue = None
+    demands: RoleValue = None
+    events: RoleValue = None
+    exposure: RoleValue = None
+    failures: RoleValue = None
+    time: RoleValue = None
     """Total time on test."""
-    censored: Cells = None
+    censored: RoleValue = None
     """Flags: true where the unit had not failed yet."""
-    failed: Cells = None
+    failed: RoleValue = None
     """Flags: true where the unit failed."""
-    counts: dict[Text, Cells] | None = None
+    counts: dict[Text, RoleValue] | None = None
     """The count of each category."""
 
 
@@ -75,9 +75,9 @@ class DatasetSpec(Named, Roles):
     """Keep the rows whose column holds this value, or one of these."""
     decimal: Literal[",", "."] | None = None
     """Settles a file whose numbers could be read either way."""
-    by: Cells = None
+    by: RoleValue = None
     """Analyse each group on its own."""
-    count: Cells = None
+    count: RoleValue = None
     """How many identical observations each row stands for. Beside a file, 1 ignores a column of counts."""
     success: Outcomes | None = None
     """The label or labels in `values` that are a success."""

@@ -13,7 +13,7 @@ import numpy as np
 from luckreport.errors import InputError, LuckError, suggest
 from luckreport.families.rows import Columns, Layout, Rows, counts
 from luckreport.numerics.arrays import Array, Mask, Values, array
-from luckreport.numerics.law import Conjugate, Law
+from luckreport.numerics.distribution import ConjugateDistribution, Distribution
 
 Truth = float | dict[str, float]
 
@@ -180,7 +180,7 @@ class Family(ABC):
         return self.log_likelihood(Rows(array(state.n), array(state.tau)), self.y_of(theta))
 
     @abstractmethod
-    def sampling(self, y: Values, n: Values) -> Law:
+    def sampling(self, y: Values, n: Values) -> Distribution:
         """The law of τ in a sample of size n."""
 
     @abstractmethod
@@ -211,11 +211,11 @@ class Family(ABC):
     # The conjugate prior
 
     @abstractmethod
-    def posterior(self, state: State) -> Conjugate:
+    def posterior(self, state: State) -> ConjugateDistribution:
         """The law of the reported parameter."""
 
     @abstractmethod
-    def predictive(self, state: State, size: float = 1.0) -> Law:
+    def predictive(self, state: State, size: float = 1.0) -> Distribution:
         """The law of future data of this size: the total of counts, or the mean of measurements.
 
         A family that has no such law for a size raises `LuckError`.

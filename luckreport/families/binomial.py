@@ -10,7 +10,7 @@ from scipy import special
 from luckreport.errors import InputError
 from luckreport.families.base import Family, Parameter, State, Textbook
 from luckreport.families.rows import Columns, Layout, Rows, counts, require, whole_total
-from luckreport.numerics import counts as laws
+from luckreport.numerics import counts as distributions
 from luckreport.numerics.arrays import Array, Values, array
 from luckreport.numerics.beta import Beta
 from luckreport.numerics.special import beta_occam
@@ -79,8 +79,8 @@ class Binomial(Family):
     def log_likelihood(self, rows: Rows, y: Array) -> Array:
         return array(special.xlogy(rows.tau, y) + special.xlog1py(rows.n - rows.tau, -y))
 
-    def sampling(self, y: Values, n: Values) -> laws.Binomial:
-        return laws.Binomial(n, y)
+    def sampling(self, y: Values, n: Values) -> distributions.Binomial:
+        return distributions.Binomial(n, y)
 
     def variance(self, y: Array) -> Array:
         return array(y * (1 - y))
@@ -91,12 +91,14 @@ class Binomial(Family):
     def posterior(self, state: State) -> Beta:
         return Beta(state.taun, (state.n0 - state.tau0) + (state.n - state.tau))
 
-    def predictive(self, state: State, size: float = 1.0) -> laws.BetaBinomial:
+    def predictive(self, state: State, size: float = 1.0) -> distributions.BetaBinomial:
         beta = self.posterior(state)
-        return laws.BetaBinomial(size, beta.a, beta.b)
+        return distributions.BetaBinomial(size, beta.a, beta.b)
 
     def prior_tail(self, state: State, upper: bool) -> Array:
-        return laws.BetaBinomial(state.n, state.tau0, state.n0 - state.tau0).tail(state.tau - upper, upper)
+        return distributions.BetaBinomial(state.n, state.tau0, state.n0 - state.tau0).tail(
+            state.tau - upper, upper
+        )
 
     def log_occam(self, state: State) -> Array:
         return beta_occam(state.tau0, state.n0 - state.tau0, state.tau, state.n - state.tau)

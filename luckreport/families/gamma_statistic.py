@@ -9,11 +9,11 @@ from scipy import special
 
 from luckreport.families.base import Family, State, Textbook
 from luckreport.families.rows import Columns, Layout, Rows, amounts, counts, require
-from luckreport.numerics.arrays import Array, Values, array, patch
+from luckreport.numerics.arrays import Array, Values, array, compute_where
 from luckreport.numerics.beta import Beta, MappedBeta
 from luckreport.numerics.counts import NegativeBinomial
+from luckreport.numerics.distribution import Distribution
 from luckreport.numerics.gamma import Gamma
-from luckreport.numerics.law import Law
 from luckreport.numerics.links import LOG, Link
 from luckreport.numerics.special import gamma_occam
 
@@ -99,7 +99,7 @@ class GammaStatistic(Family):
             LOG.multiply,
         )
 
-    def predictive(self, state: State, size: float = 1.0) -> Law:
+    def predictive(self, state: State, size: float = 1.0) -> Distribution:
         if type(self).statistic is not GammaStatistic.statistic:  # then the mean of t(x) is not that of x
             self.require_one_observation(size)
         shift = np.log(state.taun / size)
@@ -115,7 +115,7 @@ class GammaStatistic(Family):
         def failures_tail(shape: Array, z: Array, n: Array) -> Array:  # few failures mean a long life
             return NegativeBinomial(shape, -z).tail(n - (not upper), not upper)
 
-        return patch(tail, state.timed, failures_tail, shape, z, state.n)
+        return compute_where(tail, state.timed, failures_tail, shape, z, state.n)
 
     def log_occam(self, state: State) -> Array:
         return gamma_occam(self._shape(state.n0), state.tau0, state.n * self.k, state.tau)

@@ -5,7 +5,7 @@ import numpy as np
 from luckreport.families.base import Constant, Parameter, State
 from luckreport.families.normal import REAL_LINE, Normal
 from luckreport.families.rows import Columns, Rows, require
-from luckreport.numerics import normal as laws
+from luckreport.numerics import normal as distributions
 from luckreport.numerics.arrays import Array, Values, array
 
 
@@ -40,11 +40,11 @@ class LogNormal(Normal):
         # A flat density for the median is exp(μ) for μ.
         return super().presets() | {"uniform": (0.0, 0.0 if self.parameter_name == "mu" else self.sd**2)}
 
-    def posterior(self, state: State) -> laws.Normal:
-        law = laws.Normal if self.parameter_name == "mu" else laws.LogNormal
+    def posterior(self, state: State) -> distributions.Normal:
+        law = distributions.Normal if self.parameter_name == "mu" else distributions.LogNormal
         return law(state.yn, self.sd / np.sqrt(state.nn))
 
-    def predictive(self, state: State, size: float = 1.0) -> laws.LogNormal:
+    def predictive(self, state: State, size: float = 1.0) -> distributions.LogNormal:
         self.require_one_observation(size)
         log_next = super().predictive(state)
-        return laws.LogNormal(log_next.location, log_next.scale)
+        return distributions.LogNormal(log_next.location, log_next.scale)

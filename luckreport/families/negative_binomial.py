@@ -6,7 +6,7 @@ from scipy import special
 from luckreport.errors import InputError
 from luckreport.families.base import Constant, Family, Parameter, State, Textbook
 from luckreport.families.rows import Columns, Rows, counts, whole_total
-from luckreport.numerics import counts as laws
+from luckreport.numerics import counts as distributions
 from luckreport.numerics.arrays import Array, Values, array
 from luckreport.numerics.beta import Beta
 from luckreport.numerics.special import beta_occam, log_rising
@@ -46,8 +46,8 @@ class NegativeBinomial(Family):
     def theta_of(self, y: Values) -> Array:
         return array(self.r / (self.r + y))
 
-    def sampling(self, y: Values, n: Values) -> laws.NegativeBinomial:
-        return laws.NegativeBinomial(n * self.r, np.log(self.r / array(y)))
+    def sampling(self, y: Values, n: Values) -> distributions.NegativeBinomial:
+        return distributions.NegativeBinomial(n * self.r, np.log(self.r / array(y)))
 
     def variance(self, y: Array) -> Array:
         return array(y * (1 + y / self.r))
@@ -58,9 +58,9 @@ class NegativeBinomial(Family):
     def posterior(self, state: State) -> Beta:
         return Beta(state.nn * self.r + 1, state.taun)
 
-    def predictive(self, state: State, size: Values = 1.0) -> laws.BetaNegativeBinomial:
+    def predictive(self, state: State, size: Values = 1.0) -> distributions.BetaNegativeBinomial:
         beta = self.posterior(state)
-        return laws.BetaNegativeBinomial(size * self.r, beta.a, beta.b)
+        return distributions.BetaNegativeBinomial(size * self.r, beta.a, beta.b)
 
     def prior_tail(self, state: State, upper: bool) -> Array:
         total = self.predictive(State(state.n0, state.tau0), np.maximum(state.n, 1))

@@ -7,9 +7,9 @@ import numpy as np
 
 from luckreport.families.base import Constant, Family, Parameter, State, Textbook
 from luckreport.families.rows import Columns, Rows
-from luckreport.numerics import normal as laws
+from luckreport.numerics import normal as distributions
 from luckreport.numerics.arrays import Array, Values, array
-from luckreport.numerics.law import Conjugate
+from luckreport.numerics.distribution import ConjugateDistribution
 
 REAL_LINE = (-math.inf, math.inf)
 
@@ -34,11 +34,11 @@ class Normal(Family):
         return Rows(np.ones(len(columns["values"])), columns["values"])
 
     def log_likelihood(self, rows: Rows, y: Array) -> Array:
-        means = laws.Normal(y, self.sd / np.sqrt(rows.n))
+        means = distributions.Normal(y, self.sd / np.sqrt(rows.n))
         return np.where(rows.n > 0, means.log_density(rows.tau / rows.n), 0.0)
 
-    def sampling(self, y: Values, n: Values) -> laws.Normal:
-        return laws.Normal(n * y, self.sd * np.sqrt(n))
+    def sampling(self, y: Values, n: Values) -> distributions.Normal:
+        return distributions.Normal(n * y, self.sd * np.sqrt(n))
 
     def variance(self, y: Array) -> Array:
         return np.full(np.shape(y), self.sd**2)
@@ -46,11 +46,11 @@ class Normal(Family):
     def draw(self, rng: np.random.Generator, y: Values, n: Array) -> Array:
         return array(rng.normal(n * y, self.sd * np.sqrt(n)))
 
-    def posterior(self, state: State) -> Conjugate:
-        return laws.Normal(state.yn, self.sd / np.sqrt(state.nn))
+    def posterior(self, state: State) -> ConjugateDistribution:
+        return distributions.Normal(state.yn, self.sd / np.sqrt(state.nn))
 
-    def predictive(self, state: State, size: float = 1.0) -> laws.Normal:
-        return laws.Normal(state.yn, self.sd * np.sqrt(1 / size + 1 / state.nn))
+    def predictive(self, state: State, size: float = 1.0) -> distributions.Normal:
+        return distributions.Normal(state.yn, self.sd * np.sqrt(1 / size + 1 / state.nn))
 
     def _surprise(self, state: State) -> Array:
         """The sample mean in prior predictive standard deviations."""
@@ -58,7 +58,7 @@ class Normal(Family):
         return np.where(state.n > 0, gap * np.sqrt(state.n0 * state.n / state.nn) / self.sd, 0.0)
 
     def prior_tail(self, state: State, upper: bool) -> Array:
-        return laws.Normal(0.0, 1.0).tail(self._surprise(state), upper)
+        return distributions.Normal(0.0, 1.0).tail(self._surprise(state), upper)
 
     def log_occam(self, state: State) -> Array:
         return array((np.log(state.n0 / state.nn) - self._surprise(state) ** 2) / 2)

@@ -8,8 +8,8 @@ from luckreport.families.normal import REAL_LINE, Normal
 from luckreport.families.rows import Columns, Layout, Rows, amounts, counts
 from luckreport.numerics.arrays import Array, array
 from luckreport.numerics.beta import Beta
+from luckreport.numerics.distribution import ConjugateDistribution
 from luckreport.numerics.gamma import Gamma
-from luckreport.numerics.law import Conjugate
 from luckreport.numerics.normal import Student
 from luckreport.numerics.special import gamma_occam
 
@@ -65,7 +65,7 @@ class NormalUnknownSd(Normal):
     def _student(self, state: State, factor: Array) -> Student:
         return Student(state.nn + 3, state.yn, np.sqrt(self._squares(state) / (state.nn + 3) * factor))
 
-    def posterior(self, state: State) -> Conjugate:
+    def posterior(self, state: State) -> ConjugateDistribution:
         if self.parameter_name == "mean":
             return self._student(state, 1 / state.nn)
         return Gamma((state.nn + 3) / 2, np.sqrt(self._squares(state) / 2), -0.5)

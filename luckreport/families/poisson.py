@@ -4,7 +4,7 @@ import numpy as np
 
 from luckreport.families.base import Family, Parameter, State, Textbook
 from luckreport.families.rows import Columns, Layout, Rows, amounts, counts, require, whole_total
-from luckreport.numerics import counts as laws
+from luckreport.numerics import counts as distributions
 from luckreport.numerics.arrays import Array, Values, array
 from luckreport.numerics.gamma import Gamma
 from luckreport.numerics.special import deviance, factorial_rest, gamma_occam
@@ -44,8 +44,8 @@ class Poisson(Family):
     def log_likelihood(self, rows: Rows, y: Array) -> Array:
         return array(-factorial_rest(rows.tau) - deviance(rows.tau, rows.n * y))
 
-    def sampling(self, y: Values, n: Values) -> laws.Poisson:
-        return laws.Poisson(y * n)
+    def sampling(self, y: Values, n: Values) -> distributions.Poisson:
+        return distributions.Poisson(y * n)
 
     def variance(self, y: Array) -> Array:
         return y
@@ -56,8 +56,8 @@ class Poisson(Family):
     def posterior(self, state: State) -> Gamma:
         return Gamma(state.taun, 1 / state.nn)
 
-    def predictive(self, state: State, size: Values = 1.0) -> laws.NegativeBinomial:
-        return laws.NegativeBinomial(state.taun, np.log(state.nn / size))
+    def predictive(self, state: State, size: Values = 1.0) -> distributions.NegativeBinomial:
+        return distributions.NegativeBinomial(state.taun, np.log(state.nn / size))
 
     def prior_tail(self, state: State, upper: bool) -> Array:
         return self.predictive(State(state.n0, state.tau0), state.n).tail(state.tau - upper, upper)

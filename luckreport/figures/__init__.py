@@ -16,4 +16,4 @@ FIGURES = (
 
 def draw_all(study: Study) -> dict[str, bytes]:
     with np.errstate(all="ignore"):
-        return {name: sheet.svg() for draw in FIGURES for name, sheet in draw(study)}
+        return {name: drawing.svg() for draw in FIGURES for name, drawing in draw(study)}

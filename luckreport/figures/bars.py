@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from luckreport.figures.drawing import RULE, WIDTH, Drawing, Panel
 from luckreport.figures.scale import Scale
-from luckreport.figures.sheet import RULE, WIDTH, Panel, Sheet
 from luckreport.figures.text import LINE, width, wrap
 from luckreport.wording.styles import Style
 
@@ -42,7 +42,7 @@ def fitting(clusters: Sequence[Cluster], most: int = MOST_BARS) -> list[Cluster]
     return kept
 
 
-def draw_bars(sheet: Sheet, clusters: Sequence[Cluster], scale: Scale) -> None:
+def draw_bars(drawing: Drawing, clusters: Sequence[Cluster], scale: Scale) -> None:
     bars = [bar for cluster in clusters for bar in cluster.bars]
     left = min(max(width(bar.label) for bar in bars) + 18, 190 if len(bars) < 20 else 250)
     right = WIDTH - 12 - max(width(bar.remark) for bar in bars)
@@ -54,25 +54,25 @@ def draw_bars(sheet: Sheet, clusters: Sequence[Cluster], scale: Scale) -> None:
         bool(c.heading) * 14 + sum(LINE * len(lines) + 3 for lines in own)
         for c, own in zip(clusters, labels, strict=True)
     )
-    panel = Panel(sheet, left, sheet.bottom, right - left, height + 2, scale, Scale("", 0, 1))
+    panel = Panel(drawing, left, drawing.bottom, right - left, height + 2, scale, Scale("", 0, 1))
     panel.draw_x()
     y = panel.top
     for cluster, own in zip(clusters, labels, strict=True):
         if cluster.heading:
-            sheet.text(2, y + 8, wrap(cluster.heading, WIDTH - 4, 1, bold=True)[0], bold=True)
+            drawing.text(2, y + 8, wrap(cluster.heading, WIDTH - 4, 1, bold=True)[0], bold=True)
             y += 14
         start = y
         for bar, lines in zip(cluster.bars, own, strict=True):
             y += LINE * len(lines) + 3
             middle = y - (LINE * len(lines) + 3) / 2
-            sheet.lines(8, middle, lines)
+            drawing.lines(8, middle, lines)
             _draw_bar(panel, bar, middle)
             if bar.remark:
-                sheet.text(right + 8, middle, bar.remark)
+                drawing.text(right + 8, middle, bar.remark)
         if 0 <= scale.share(cluster.mark) <= 1:
-            sheet.stroke(panel.at([cluster.mark] * 2, 0)[0], [start, y], RULE, 0.8)
-    sheet.bottom = panel.top + panel.height + 19
-    sheet.caption_axis(scale.label, left)
+            drawing.stroke(panel.at([cluster.mark] * 2, 0)[0], [start, y], RULE, 0.8)
+    drawing.bottom = panel.top + panel.height + 19
+    drawing.caption_axis(scale.label, left)
 
 
 def _draw_bar(panel: Panel, bar: Bar, y: float) -> None:
@@ -82,15 +82,15 @@ def _draw_bar(panel: Panel, bar: Bar, y: float) -> None:
         if math.isnan(start) or math.isnan(stop):
             continue
         if kind == "thin":
-            panel.sheet.stroke([start, stop], [y, y], solid, 1.3)
+            panel.drawing.stroke([start, stop], [y, y], solid, 1.3)
             for x, end, arrow in zip((start, stop), ends, "<>", strict=True):
                 if not 0 <= panel.x.share(end) <= 1:  # it goes on beyond the axis
-                    panel.sheet.stroke([x], [y], solid._replace(marker=arrow), marked=True)
+                    panel.drawing.stroke([x], [y], solid._replace(marker=arrow), marked=True)
         elif kind == "pale":
-            panel.sheet.stroke(
+            panel.drawing.stroke(
                 [start, stop, stop, start, start], [y - 2.2, y - 2.2, y + 2.2, y + 2.2, y - 2.2], solid, 0.7
             )
         elif stop - start < 0.8 and math.isnan(bar.pale[0]):
-            panel.sheet.stroke([start], [y], solid, marked=True)
+            panel.drawing.stroke([start], [y], solid, marked=True)
         else:
-            panel.sheet.stroke([start, max(stop, start + 0.8)], [y, y], solid, 5)
+            panel.drawing.stroke([start, max(stop, start + 0.8)], [y, y], solid, 5)

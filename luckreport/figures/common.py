@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from luckreport.analysis.study import Block, Case, Study
-from luckreport.figures.sheet import Sheet
+from luckreport.figures.drawing import Drawing
 from luckreport.numerics.arrays import Array
 from luckreport.wording import phrases
 from luckreport.wording.styles import Style, style_of
 
 MOST_PANELS = 16
-Drawn = Iterator[tuple[str, Sheet]]  # figures with their names
+Drawn = Iterator[tuple[str, Drawing]]  # figures with their names
 
 
 def figure_name(kind: str, *names: str) -> str:
@@ -31,13 +31,13 @@ def styles(study: Study) -> dict[str, Style]:
 
 def with_legend(
     study: Study, *more: tuple[str, Style], priors: Iterable[str] | None = None, marked: bool = False
-) -> Sheet:
-    sheet, looks = Sheet(), styles(study)
+) -> Drawing:
+    drawing, looks = Drawing(), styles(study)
     entries = [
         (study.scenario.label("priors", prior), looks[prior]) for prior in priors or study.shown_priors
     ]
-    sheet.legend([*entries, *more], marked)
-    return sheet
+    drawing.legend([*entries, *more], marked)
+    return drawing
 
 
 def matching(blocks: Iterable[Block], **keys: object) -> list[Block]:

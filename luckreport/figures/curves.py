@@ -16,8 +16,8 @@ from luckreport.figures.common import (
     styles,
     with_legend,
 )
+from luckreport.figures.drawing import Drawing
 from luckreport.figures.scale import Scale
-from luckreport.figures.sheet import Sheet
 from luckreport.wording import phrases
 from luckreport.wording.styles import GREY, INK, Style
 
@@ -29,12 +29,12 @@ def _parameter_scales(study: Study, components: list[str]) -> list[Scale]:
 
 def densities(study: Study) -> Drawn:
     looks, (pairs, titles, columns) = styles(study), small_multiples(study)
-    sheet, legend = Sheet(), {"Prior": Style(INK, (2, 1.5))}
-    sheet.legend(
+    drawing, legend = Drawing(), {"Prior": Style(INK, (2, 1.5))}
+    drawing.legend(
         legend | ({"Posterior": Style(INK), "Likelihood (shaded)": Style("#a9b0b8")} if study.pooled else {})
     )
     scales = _parameter_scales(study, [case.component for case, _ in pairs])
-    panels = sheet.grid(
+    panels = drawing.grid(
         titles, scales, Scale("Density", 0, 1, bare=True), columns, 60 if len(pairs) > 1 else 90
     )
     for panel, (case, prior) in zip(panels, pairs, strict=True):
@@ -42,7 +42,7 @@ def densities(study: Study) -> Drawn:
             study, study.get(distributions.density), case.row, component=case.component, prior=prior
         )
         if not blocks:
-            sheet.text(panel.left + panel.width / 2, panel.top + panel.height / 2, "improper", "center")
+            drawing.text(panel.left + panel.width / 2, panel.top + panel.height / 2, "improper", "center")
             continue
         # On a logarithmic axis the density is per unit of log x, so that areas are still probabilities.
         factor = blocks[0]["x"] if panel.x.log else 1.0
@@ -70,25 +70,25 @@ def densities(study: Study) -> Drawn:
             panel.band(
                 x, block["posterior_lower"] / top, block["posterior_upper"] / top, Style(colour), 0, 1.2
             )
-    yield "densities", sheet
+    yield "densities", drawing
 
 
 def bands(study: Study) -> Drawn:
     before = [Case(0, "", "")] if study.pooled and not study.family.by_category else []
     cases, looks, priors = [*before, *study.shown_cases][:SHOWN_CASES], styles(study), study.shown_priors
     step = 0.07 if len(priors) < 5 else 0.05
-    sheet = with_legend(study)
+    drawing = with_legend(study)
     y = Scale("Probability", -step * (len(priors) + 1), 1.02, tick_range=(0, 1))
     scales = _parameter_scales(study, [case.component for case in cases])
     for panel, case in zip(
-        sheet.grid([phrases.case_name(study, c) for c in cases], scales, y), cases, strict=True
+        drawing.grid([phrases.case_name(study, c) for c in cases], scales, y), cases, strict=True
     ):
         for block in of_row(study, study.get(distributions.cdf), case.row, component=case.component):
             prior = block["prior"]
             panel.band(block["x"], block["lower"], block["upper"], looks[prior])
             union = study.fit(prior, case.component).hdi.take(case.row)
             panel.line([union.lower, union.upper], [-step * (priors.index(prior) + 1)] * 2, looks[prior], 2.2)
-    yield "cdf", sheet
+    yield "cdf", drawing
 
 
 def predictive(study: Study) -> Drawn:
@@ -107,9 +107,9 @@ def predictive(study: Study) -> Drawn:
         )
         single = discrete and own[0]["to"][0] - own[0]["from"][0] == 1
         y = Scale("Probability" if single else "Density", 0, 1.06 * top or 1.0, bare=not single)
-        sheet = with_legend(study)
+        drawing = with_legend(study)
         for panel, row in zip(
-            sheet.grid([phrases.row_name(study, row) for row in rows], x, y, height=72), rows, strict=True
+            drawing.grid([phrases.row_name(study, row) for row in rows], x, y, height=72), rows, strict=True
         ):
             if asked:
                 first, last = asked.event.counts()
@@ -122,4 +122,4 @@ def predictive(study: Study) -> Drawn:
                     else [(block["from"] + block["to"]) / 2, *masses]
                 )
                 panel.band(curves[0], curves[1], curves[2], looks[block["prior"]], 0)
-        yield figure_name("question", name) if name else "predictive", sheet
+        yield figure_name("question", name) if name else "predictive", drawing

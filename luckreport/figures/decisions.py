@@ -6,31 +6,31 @@ from luckreport.analysis import contrasts, tipping
 from luckreport.analysis.decisions import Decision, is_reported
 from luckreport.analysis.study import SHOWN_CASES, Study
 from luckreport.figures.common import Drawn, figure_name, gathered, matching, styles, with_legend
+from luckreport.figures.drawing import Drawing, Panel
 from luckreport.figures.scale import CHANCE, Scale
 from luckreport.figures.sets import draw_set, outlines
-from luckreport.figures.sheet import Panel, Sheet
 from luckreport.wording import phrases
 from luckreport.wording.styles import GREY, INK, Style
 
 
 def contrast_bands(study: Study) -> Drawn:
     for block in study.get(contrasts.contrast_cdf):
-        name, sheet = block["contrast"], Sheet()
+        name, drawing = block["contrast"], Drawing()
         contrast = study.scenario.contrasts[name]
         x = Scale.around(
             phrases.contrast_axis(study.scenario, contrast), block["x"], 8 if contrast.ratio else np.inf, 0
         )
-        (panel,) = sheet.grid([""], x, CHANCE, height=90)
+        (panel,) = drawing.grid([""], x, CHANCE, height=90)
         panel.shade(*contrast.event[:2])
         panel.band(block["x"], block["lower"], block["upper"], Style(INK))
-        yield figure_name("contrast", name), sheet
+        yield figure_name("contrast", name), drawing
 
 
 def _title(study: Study, arm: str, row: int) -> str:
     return (f"Arm {arm}: " if arm else "") + phrases.row_name(study, row)
 
 
-def _draw_map(panel: Panel, found: tipping.Map) -> None:
+def _draw_map(panel: Panel, found: tipping.TippingCurve) -> None:
     panel.area(*found.shaded(), GREY, 0.17)
     for n0, y0 in found.branches():
         panel.line(n0, y0, Style(INK), 1.4)
@@ -39,7 +39,7 @@ def _draw_map(panel: Panel, found: tipping.Map) -> None:
 def tipping_curves(study: Study) -> Drawn:
     looks, by_name = (
         styles(study),
-        dict[str, dict[tuple[str, int], list[tuple[Decision, tipping.Map]]]](),
+        dict[str, dict[tuple[str, int], list[tuple[Decision, tipping.TippingCurve]]]](),
     )
     for decision, found in study.get(tipping.maps):
         if decision.arm or (is_reported(study, decision) and decision.prior in study.shown_priors):
@@ -49,20 +49,22 @@ def tipping_curves(study: Study) -> Drawn:
     for name, views in by_name.items():
         shown = list(views.items())[:SHOWN_CASES]
         priors = dict.fromkeys(decision.prior for _, own in shown for decision, _ in own)
-        sheet = with_legend(study, ("Tipping curve", Style(INK, marker="")), priors=priors, marked=True)
+        drawing = with_legend(study, ("Tipping curve", Style(INK, marker="")), priors=priors, marked=True)
         xs = [
             Scale(f"Prior strength n₀ ({study.family.n_words})", *own[0][1].n0_range, log=True)
             for _, own in shown
         ]
         ys = [Scale.around("Prior expectation y₀", own[0][1].y0_range, pad=0.02) for _, own in shown]
-        panels = sheet.grid([_title(study, *key) for key, _ in shown], xs, ys if len(set(ys)) > 1 else ys[0])
+        panels = drawing.grid(
+            [_title(study, *key) for key, _ in shown], xs, ys if len(set(ys)) > 1 else ys[0]
+        )
         for panel, (_, own) in zip(panels, shown, strict=True):
             _draw_map(panel, own[0][1])
             for decision, _ in own:
                 for outline in outlines(study.fit(decision.prior, decision.categories).prior):
                     outline[0] = np.maximum(outline[0], panel.x.lower / 2)  # a strength of 0 is off the axis
                     draw_set(panel, outline, looks[decision.prior], True)
-        yield figure_name("tipping", name), sheet
+        yield figure_name("tipping", name), drawing
 
 
 def borrowing(study: Study) -> Drawn:
@@ -78,12 +80,12 @@ def borrowing(study: Study) -> Drawn:
             for b in own
         ]
         y = Scale.around("Probability", [*gathered(own, "lower", "upper"), threshold or np.nan], pad=0.08)
-        sheet = Sheet()
-        panels = sheet.grid(
+        drawing = Drawing()
+        panels = drawing.grid(
             titles, Scale("Share of the prior's full strength that is borrowed", 0, 1), y, height=80
         )
         for panel, block in zip(panels, own, strict=True):
             panel.shade(*scenario.priors[block["prior"]].discount or (0, 0))
             panel.horizontal(threshold or np.nan)
             panel.band(block["discount"], block["lower"], block["upper"], looks[block["prior"]])
-        yield figure_name("borrowing", name), sheet
+        yield figure_name("borrowing", name), drawing

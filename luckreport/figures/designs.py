@@ -8,8 +8,8 @@ from luckreport.analysis import designs
 from luckreport.analysis.designs import Evaluation
 from luckreport.analysis.study import Study
 from luckreport.figures.common import Drawn, figure_name
+from luckreport.figures.drawing import RULE, Drawing, Panel
 from luckreport.figures.scale import CHANCE, Scale
-from luckreport.figures.sheet import RULE, Panel, Sheet
 from luckreport.numerics.arrays import Array, array
 from luckreport.scenario.design_spec import Design
 from luckreport.wording import phrases
@@ -93,13 +93,13 @@ def _curves(study: Study, design: Design, evaluation: Evaluation) -> tuple[str, 
     ]
 
 
-def _draw_verdicts(sheet: Sheet, label: str, curves: list[Curve], power: float | None) -> None:
+def _draw_verdicts(drawing: Drawing, label: str, curves: list[Curve], power: float | None) -> None:
     entries = [(curve.name, _look(i)) for i, curve in enumerate(curves)]
     if power:
         entries.append(("Target power", RULE))
-    sheet.legend(entries, marked=True)
+    drawing.legend(entries, marked=True)
     x = Scale.around(label, np.concatenate([curve.x for curve in curves]), 200)
-    panels = sheet.grid(["Verdict: met", "Verdict: depends on the prior"], x, CHANCE, height=96)
+    panels = drawing.grid(["Verdict: met", "Verdict: depends on the prior"], x, CHANCE, height=96)
     panels[0].horizontal(power or np.nan)
     for i, curve in enumerate(curves):
         order = np.argsort(curve.x, kind="stable")
@@ -107,7 +107,7 @@ def _draw_verdicts(sheet: Sheet, label: str, curves: list[Curve], power: float |
             panel.line(curve.x[order], y[order], _look(i), marked=True)
 
 
-def _draw_drift(sheet: Sheet, study: Study, design: Design, evaluation: Evaluation) -> None:
+def _draw_drift(drawing: Drawing, study: Study, design: Design, evaluation: Evaluation) -> None:
     """The type I error against the control's truth, with the listed ones marked."""
     drifts = [
         (sizes, found.drift)
@@ -121,11 +121,11 @@ def _draw_drift(sheet: Sheet, study: Study, design: Design, evaluation: Evaluati
     if design.alpha < 1:
         entries.append(("Limit", RULE))
         highest = max(highest, design.alpha)
-    sheet.legend(entries, marked=True)
+    drawing.legend(entries, marked=True)
     controls = np.concatenate([drift.controls for _, drift in drifts])
     x = Scale.around(f"{_truth_axis(study)} in arm b", controls)
     y = Scale.around("Probability", [0, highest or 1], pad=0.06)
-    (panel,) = sheet.grid(["Type I error"], x, y, height=96)
+    (panel,) = drawing.grid(["Type I error"], x, y, height=96)
     panel.horizontal(design.alpha if design.alpha < 1 else np.nan)
     for i, (_, drift) in enumerate(drifts):
         panel.line(drift.scan[0], drift.scan[1], _look(i))
@@ -135,8 +135,8 @@ def _draw_drift(sheet: Sheet, study: Study, design: Design, evaluation: Evaluati
 
 def design_curves(study: Study) -> Drawn:
     for name, design in study.scenario.designs.items():
-        evaluation, sheet = study.get(designs.evaluations)[name], Sheet()
+        evaluation, drawing = study.get(designs.evaluations)[name], Drawing()
         label, curves = _curves(study, design, evaluation)
-        _draw_verdicts(sheet, label, curves[:_MOST_CURVES], design.power)
-        _draw_drift(sheet, study, design, evaluation)
-        yield figure_name("design", name), sheet
+        _draw_verdicts(drawing, label, curves[:_MOST_CURVES], design.power)
+        _draw_drift(drawing, study, design, evaluation)
+        yield figure_name("design", name), drawing

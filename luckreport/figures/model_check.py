@@ -29,9 +29,11 @@ def observed_and_predicted(study: Study) -> Drawn:
     x = Scale.around("Observed value" + (f" ({unit})" if unit else ""), gathered(blocks, "x"), 2000)
     ys = [_share_scale(own[check.row]) for check in shown]
     drawn = {block["prior"] for check in shown for block in own[check.row]}
-    sheet = with_legend(study, ("Observed", Style(INK)), priors=[p for p in study.shown_priors if p in drawn])
+    drawing = with_legend(
+        study, ("Observed", Style(INK)), priors=[p for p in study.shown_priors if p in drawn]
+    )
     titles = [phrases.row_name(study, check.row) for check in shown]
-    panels = sheet.grid(titles, x, ys[0] if len(set(ys)) == 1 else ys, height=84)
+    panels = drawing.grid(titles, x, ys[0] if len(set(ys)) == 1 else ys, height=84)
     for panel, check in zip(panels, shown, strict=True):
         grid, observed = own[check.row][0]["x"], own[check.row][0]["observed"]
         stops = np.append(grid[1:], x.upper if study.family.discrete else grid[-1])
@@ -47,4 +49,4 @@ def observed_and_predicted(study: Study) -> Drawn:
         # Where only some of the steps are plotted, a staircase would lag behind the true curve.
         across, height = steps(grid, stops, observed) if check.every_step_plotted else (grid, observed)
         panel.line([grid[0], *across], [0, *height], Style(INK), 1.3)
-    yield "model_check", sheet
+    yield "model_check", drawing

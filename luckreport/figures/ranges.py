@@ -9,8 +9,8 @@ from luckreport.analysis.groups import overviews
 from luckreport.analysis.study import Study
 from luckreport.figures.bars import MOST_BARS, Bar, Cluster, draw_bars, extent, fitting
 from luckreport.figures.common import Drawn, figure_name, styles
+from luckreport.figures.drawing import Drawing
 from luckreport.figures.scale import Scale
-from luckreport.figures.sheet import Sheet
 from luckreport.inference.conflict import Grade
 from luckreport.numerics.arrays import array
 from luckreport.wording import phrases
@@ -36,9 +36,9 @@ def posterior_bar(label: str, style: Style, fit: Fit, row: int) -> Bar:
     return Bar(label, style, (float(hdi.lower), float(hdi.upper)), finite, remark=remark)
 
 
-def _parameter_bars(study: Study, sheet: Sheet, clusters: list[Cluster], component: str) -> None:
+def _parameter_bars(study: Study, drawing: Drawing, clusters: list[Cluster], component: str) -> None:
     label = phrases.parameter_axis(study.scenario) + (f": {component}" if component else "")
-    draw_bars(sheet, clusters, _scale(label, clusters))
+    draw_bars(drawing, clusters, _scale(label, clusters))
 
 
 def _clusters(study: Study, component: str) -> list[Cluster]:
@@ -57,26 +57,26 @@ def _clusters(study: Study, component: str) -> list[Cluster]:
     ]
 
 
-def _pages(clusters: list[Cluster], axis: str) -> Iterator[Sheet]:
+def _pages(clusters: list[Cluster], axis: str) -> Iterator[Drawing]:
     scale = _scale(axis, clusters)
     while clusters:
-        sheet, kept = Sheet(), fitting(clusters)
-        draw_bars(sheet, kept, scale)
-        yield sheet
+        drawing, kept = Drawing(), fitting(clusters)
+        draw_bars(drawing, kept, scale)
+        yield drawing
         clusters = clusters[len(kept) :]
 
 
 def forest(study: Study) -> Drawn:
     if study.family.by_category:  # each category needs an axis of its own
-        sheet, components = Sheet(), study.components[:6]
+        drawing, components = Drawing(), study.components[:6]
         for component in components:
             _parameter_bars(
                 study,
-                sheet,
+                drawing,
                 fitting(_clusters(study, component), MOST_BARS // len(components) - 3),
                 component,
             )
-        yield FOREST_PAGES[0], sheet
+        yield FOREST_PAGES[0], drawing
     else:
         yield from zip(
             FOREST_PAGES, _pages(_clusters(study, ""), phrases.parameter_axis(study.scenario)), strict=False
@@ -86,13 +86,13 @@ def forest(study: Study) -> Drawn:
 def groups(study: Study) -> Drawn:
     looks = styles(study)
     for name, overview in study.get(overviews).items():
-        sheet, bars = Sheet(), []
+        drawing, bars = Drawing(), []
         for row in overview.shown:
             prior = study.priors_of(row)[0]
             fit = study.fit(prior, overview.component)
             bars.append(posterior_bar(study.group[row], looks[prior], fit, row))
-        _parameter_bars(study, sheet, [Cluster("", bars, fit.mle[study.pooled[name]])], overview.component)
-        yield figure_name("groups", name), sheet
+        _parameter_bars(study, drawing, [Cluster("", bars, fit.mle[study.pooled[name]])], overview.component)
+        yield figure_name("groups", name), drawing
 
 
 def imprecision(study: Study) -> Drawn:
@@ -116,10 +116,10 @@ def imprecision(study: Study) -> Drawn:
         if bars:
             clusters.append(Cluster(phrases.case_name(study, case), bars))
     if clusters:
-        sheet, clusters = Sheet(), fitting(clusters)
+        drawing, clusters = Drawing(), fitting(clusters)
         label = f"Δy: width of the posterior range. {phrases.y_axis(study.scenario)}"
-        draw_bars(sheet, clusters, Scale(label, 0, 1.04 * (float(np.nanmax(extent(clusters))) or 1.0)))
-        yield "imprecision", sheet
+        draw_bars(drawing, clusters, Scale(label, 0, 1.04 * (float(np.nanmax(extent(clusters))) or 1.0)))
+        yield "imprecision", drawing
 
 
 def probabilities(study: Study) -> Drawn:
@@ -134,12 +134,12 @@ def probabilities(study: Study) -> Drawn:
                     for p, b in bounds.items()
                 ]
                 clusters.append(Cluster(phrases.row_name(study, row), bars))
-            sheet = Sheet()
-            draw_bars(sheet, fitting(clusters), Scale("Lower to upper probability", -0.01, 1.01))
-            yield figure_name("question", name), sheet
+            drawing = Drawing()
+            draw_bars(drawing, fitting(clusters), Scale("Lower to upper probability", -0.01, 1.01))
+            yield figure_name("question", name), drawing
 
 
 @np.errstate(all="ignore")
 def side_by_side(clusters: list[Cluster], axis: str) -> list[bytes]:
     """Bars from several scenarios on one axis, as one SVG per page."""
-    return [sheet.svg() for sheet in _pages(clusters, axis)]
+    return [drawing.svg() for drawing in _pages(clusters, axis)]

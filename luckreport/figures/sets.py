@@ -5,8 +5,8 @@ import numpy as np
 from luckreport.analysis.study import Study
 from luckreport.datasets.sample import Sample
 from luckreport.figures.common import Drawn, small_multiples, styles, with_legend
+from luckreport.figures.drawing import RULE, WIDTH, Drawing, Panel
 from luckreport.figures.scale import Scale
-from luckreport.figures.sheet import RULE, WIDTH, Panel, Sheet
 from luckreport.figures.text import LINE, wrap
 from luckreport.inference.setting import NO_DATA
 from luckreport.numerics.arrays import Array, array
@@ -32,7 +32,7 @@ def draw_set(panel: Panel, outline: Array, style: Style, filled: bool) -> None:
         if filled:
             panel.line(x[:1], y[:1], style, marked=True)
         else:
-            panel.sheet.hollow(*panel.at(x[:1], y[:1]), style)
+            panel.drawing.hollow(*panel.at(x[:1], y[:1]), style)
         return
     if filled:
         panel.area(x, y, style.colour, 0.3)
@@ -64,15 +64,15 @@ def plane(study: Study) -> Drawn:
     from_zero = any(prior.n0.lower == 0 for prior in study.scenario.priors.values() if not prior.is_single)
     x = Scale.around(f"Strength n ({study.family.n_words})", strengths, np.inf if from_zero else 40, 0.08)
     ys = [Scale.around("Expectation y", heights[case.component], 1000, 0.08) for case, _ in pairs]
-    sheet = Sheet()
+    drawing = Drawing()
     if study.pooled:
-        sheet.legend({f"{phrases.observed_axis(study.scenario)} in the sample": RULE})
-    panels = sheet.grid(titles, x, ys if len(heights) > 1 else ys[0], columns, 0 if len(pairs) < 5 else 72)
+        drawing.legend({f"{phrases.observed_axis(study.scenario)} in the sample": RULE})
+    panels = drawing.grid(titles, x, ys if len(heights) > 1 else ys[0], columns, 0 if len(pairs) < 5 else 72)
     for panel, (_, prior), own, mean in zip(panels, pairs, shapes, means, strict=True):
         panel.horizontal(mean)
         for outline, filled in own:
             draw_set(panel, outline, looks[prior]._replace(dashes=()), filled)
-    yield "sets", sheet
+    yield "sets", drawing
 
 
 def _corners(shares: Array) -> Array:
@@ -86,11 +86,11 @@ def simplex(study: Study) -> Drawn:
     if len(study.scenario.categories) != 3:
         return
     rows, looks, unit = (study.leading or [0])[:6], styles(study), Scale("", -0.03, 1.03)
-    sheet = with_legend(study, marked=True)
+    drawing = with_legend(study, marked=True)
     for i, row in enumerate(rows):
-        left, top = (i % 2 + 0.5 * (len(rows) == 1)) * WIDTH / 2 + 45, sheet.bottom + 2.6 * LINE
-        panel = Panel(sheet, left, top, 150, 130, unit, unit)
-        sheet.text(
+        left, top = (i % 2 + 0.5 * (len(rows) == 1)) * WIDTH / 2 + 45, drawing.bottom + 2.6 * LINE
+        panel = Panel(drawing, left, top, 150, 130, unit, unit)
+        drawing.text(
             left + 75,
             top - 2 * LINE,
             wrap(phrases.row_name(study, row), 230, 1, True)[0],
@@ -99,7 +99,7 @@ def simplex(study: Study) -> Drawn:
         )
         panel.line([0, 1, 0.5, 0], [0, 0, 1, 0], Style(GREY), 0.7)
         for name, x, y in zip(study.scenario.categories, (5, 145, 75), (135, 135, -4), strict=True):
-            sheet.text(left + x, top + y, wrap(name, 95, 1)[0], "center")
+            drawing.text(left + x, top + y, wrap(name, 95, 1)[0], "center")
         n, counts = study.sample.n[row], study.sample.tau[row]
         for prior in study.shown_priors_of(row):
             for box in (region for region in study.scenario.priors[prior].regions if isinstance(region, Box)):
@@ -111,5 +111,5 @@ def simplex(study: Study) -> Drawn:
             across, up = _corners(counts[None] / n)
             panel.line(across, up, RULE._replace(marker="X"), marked=True)
         if i % 2 or i == len(rows) - 1:
-            sheet.bottom = top + 146
-    yield "simplex", sheet
+            drawing.bottom = top + 146
+    yield "simplex", drawing

@@ -6,8 +6,8 @@ from luckreport.analysis import what_if
 from luckreport.analysis.axes import parameter_ranges, reaching
 from luckreport.analysis.study import Case, Study
 from luckreport.figures.common import Drawn, gathered, matching, of_row, styles, with_legend
+from luckreport.figures.drawing import RULE
 from luckreport.figures.scale import Scale
-from luckreport.figures.sheet import RULE
 from luckreport.numerics.arrays import array
 from luckreport.wording import phrases
 from luckreport.wording.rounding import exact
@@ -40,8 +40,8 @@ def response(study: Study) -> Drawn:
         for own in curves
         for _ in "ab"
     ]
-    sheet = with_legend(study, ("Observed", RULE))
-    panels = sheet.grid(titles, xs, ys, 2, 96 if len(shown) == 1 else 76)
+    drawing = with_legend(study, ("Observed", RULE))
+    panels = drawing.grid(titles, xs, ys, 2, 96 if len(shown) == 1 else 76)
     for left, right, own, (_, cases) in zip(panels[::2], panels[1::2], curves, shown, strict=True):
         for block in own:
             left.band(block["sample_mean"], block["yn_lower"], block["yn_upper"], looks[block["prior"]])
@@ -49,7 +49,7 @@ def response(study: Study) -> Drawn:
         for case in cases:
             for panel in (left, right):
                 panel.vertical(study.fit(study.shown_priors[0], case.component).sample.mean[case.row])
-    yield "response", sheet
+    yield "response", drawing
 
 
 def sequence(study: Study) -> Drawn:
@@ -77,8 +77,8 @@ def sequence(study: Study) -> Drawn:
         axis = ranges[case.component]
         span = axis if axis.log else reaching(array(axis[:2]), values, study.family.parameter.domain, 0.02)
         ys.append(Scale(phrases.parameter_axis(study.scenario), span.lower, span.upper, axis.log))
-    sheet = with_legend(study)
-    panels = sheet.grid(
+    drawing = with_legend(study)
+    panels = drawing.grid(
         [phrases.case_name(study, case) for case in cases],
         xs,
         ys if len(set(ys)) > 1 else ys[0],
@@ -90,4 +90,4 @@ def sequence(study: Study) -> Drawn:
             panel.band(
                 block[along], block["mean_lower"], block["mean_upper"], looks[block["prior"]], 0.25, 1.4
             )
-    yield "sequence", sheet
+    yield "sequence", drawing

@@ -15,7 +15,7 @@ from luckreport.families.base import State
 from luckreport.inference.engine import INSIDE, both_sides, extreme, scanned_strengths
 from luckreport.inference.model import Model
 from luckreport.inference.setting import NO_DATA
-from luckreport.numerics.arrays import Array, Mask, Values, array, quiet
+from luckreport.numerics.arrays import Array, Mask, Values, array, no_float_warnings
 from luckreport.numerics.beta import Beta
 from luckreport.numerics.roots import all_crossings
 from luckreport.priors.region import PriorSet, Region
@@ -45,14 +45,14 @@ class Conflict(NamedTuple):
         return Conflict(*(part[rows] for part in self))
 
 
-@quiet
+@no_float_warnings
 def conflict(model: Model, alpha: float) -> Conflict:
     """Between the sample mean and the expectations y0."""
     distances = [_distance(model.sample.mean, region.y0) for region in model.prior.regions]
     return _of_union(model, distances, model.family.prior_tail, alpha)
 
 
-@quiet
+@no_float_warnings
 def spread_conflict(model: Model, alpha: float) -> Conflict:
     """The same for the sample's standard deviation, where the priors guess it."""
     sd = np.where(model.sample.n > 1, np.sqrt(model.sample.ss / (model.sample.n - 1)), np.nan)
@@ -60,7 +60,7 @@ def spread_conflict(model: Model, alpha: float) -> Conflict:
     return _of_union(model, distances, model.family.spread_tail, alpha)
 
 
-@quiet
+@no_float_warnings
 def claims_something(family: Family, region: Region) -> bool:
     """False for a preset, and for betas that are all flat, U-shaped or between the two."""
     if region.is_preset:

@@ -9,10 +9,10 @@ from luckreport.inference.bounds import Member
 from luckreport.inference.engine import EITHER_EDGE, INSIDE, Quantity, both_sides, extreme
 from luckreport.inference.model import Model
 from luckreport.inference.setting import state_of, towards
-from luckreport.numerics.arrays import Array, Mask, Values, array, quiet
+from luckreport.numerics.arrays import Array, Mask, Values, array, no_float_warnings
 from luckreport.numerics.contrast import contrast_tail
+from luckreport.numerics.distribution import ParameterDistribution
 from luckreport.numerics.events import Event
-from luckreport.numerics.law import Conjugate
 from luckreport.numerics.roots import find_root, outermost_root
 
 Extreme = tuple[Array, list[Member]]
@@ -27,7 +27,7 @@ class Pair:
     b: Model
     ratio: bool
 
-    def _laws(self, *parts: Values) -> tuple[Conjugate, Conjugate]:
+    def _laws(self, *parts: Values) -> tuple[ParameterDistribution, ParameterDistribution]:
         """From each arm's n0, τ0, n and τ."""
         a, b = (self.a.family.posterior(State(n0, t0, n=n, tau=t)) for n0, t0, n, t in (parts[:4], parts[4:]))
         return a, b
@@ -93,7 +93,7 @@ class Pair:
     def cdf(self, x: Array) -> Array:
         return self._extreme(lambda a, b, _, x: self.tail(a, b, x, False), self._orders(-1), None, x)[0]
 
-    @quiet
+    @no_float_warnings
     def mean(self) -> Array:
         a = array(self.a.mean()[:2])
         if not self.ratio:
@@ -103,7 +103,7 @@ class Pair:
         )
         return np.where(np.isinf(inverse), np.inf, a * inverse)
 
-    @quiet
+    @no_float_warnings
     def central(self, level: float) -> Array:
         """The union of the central intervals, for one sample in each arm."""
         if not np.all(self.a.proper() & self.b.proper()):

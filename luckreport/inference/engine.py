@@ -10,8 +10,8 @@ import numpy as np
 from luckreport.datasets.sample import Sample
 from luckreport.families.base import State
 from luckreport.inference.bounds import Member
-from luckreport.numerics.arrays import Array, Mask, Values, array, blend, log_blend, quiet
-from luckreport.numerics.search import ENDS, FIXED, maximise, scan
+from luckreport.numerics.arrays import Array, Mask, Values, array, blend, log_blend, no_float_warnings
+from luckreport.numerics.maximise import ENDS, FIXED, maximise, scan
 from luckreport.priors.region import PriorSet, Region
 
 Quantity = Callable[..., Values]  # f(*states, upper, *args)
@@ -184,7 +184,7 @@ def _search(strips: Sequence[_Strip], f: Quantity, upper: Array, args: list[Arra
     return found
 
 
-@quiet
+@no_float_warnings
 def extreme(
     arms: Sequence[Arm], f: Quantity, upper: Mask, *args: Values, defined: Mask = True, noise: float = 0.0
 ) -> tuple[Array, list[Member]]:

@@ -7,10 +7,10 @@ from luckreport.inference.bounds import Bounds, Member
 from luckreport.inference.engine import PEAKED, both_sides, extreme
 from luckreport.inference.model import Model
 from luckreport.inference.setting import NO_DATA
-from luckreport.numerics.arrays import Array, array, in_blocks, log_blend, quiet
-from luckreport.numerics.law import EDGE_SHAPE
+from luckreport.numerics.arrays import Array, array, in_blocks, log_blend, no_float_warnings
+from luckreport.numerics.distribution import EDGE_SHAPE
+from luckreport.numerics.maximise import FIXED, maximise, scan
 from luckreport.numerics.roots import find_root
-from luckreport.numerics.search import FIXED, maximise, scan
 from luckreport.numerics.special import digamma_gain, log_rising
 from luckreport.priors.box import Box
 
@@ -93,7 +93,7 @@ def _over_box(box: Box, counts: Array, upper: bool) -> Array:
     return array([value, log_blend(first, last, u)])
 
 
-@quiet
+@no_float_warnings
 def _categorical(model: Model) -> Bounds:
     boxes = [region for region in model.prior.regions if isinstance(region, Box)]
     sides = []

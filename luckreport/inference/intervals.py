@@ -11,14 +11,14 @@ from luckreport.families.base import State
 from luckreport.inference.bounds import Bounds, Member
 from luckreport.inference.engine import INSIDE, both_sides, extreme
 from luckreport.inference.setting import Setting, state_of
-from luckreport.numerics.arrays import Array, Mask, array, quiet
+from luckreport.numerics.arrays import Array, Mask, array, no_float_warnings
 from luckreport.numerics.roots import outermost_root
 from luckreport.priors.region import PriorSet
 
 _KINK_STEPS = array([-0.8, -0.2, -0.03, -3e-3, 0, 1e-4, 3e-3, 0.03, 0.2, 0.8])  # in log n0
 
 
-@quiet
+@no_float_warnings
 def hdi_union(setting: Setting, level: Array) -> Bounds:
     def end(state: State, upper: Array, level: Array) -> Array:
         return np.where(upper, *setting.family.posterior(state).hdi(level)[::-1])
@@ -55,7 +55,7 @@ def _around_kinks(setting: Setting, dimensions: int) -> Iterator[tuple[PriorSet,
                     yield region.between(cuts[:-1], cuts[1:]), near
 
 
-@quiet
+@no_float_warnings
 def count_interval(setting: Setting, tail: Array, size: float) -> Bounds:
     # A count's quantile is a step function of the prior, so the search is on the smooth cdf instead.
     centres = setting.bound(

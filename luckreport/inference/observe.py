@@ -7,10 +7,10 @@ from luckreport.datasets.sample import Sample
 from luckreport.errors import LuckError
 from luckreport.families import Family
 from luckreport.fields import only_column
-from luckreport.numerics.arrays import Array, array, quiet
+from luckreport.numerics.arrays import Array, array, no_float_warnings
 
 
-@quiet
+@no_float_warnings
 def sample_from(family: Family, *given: ArrayLike | None) -> Sample:
     """From n, mean, tau, values and sd, of which the unused ones are None."""
     n, mean, tau, values, sd = (None if part is None else array(only_column(part)) for part in given)

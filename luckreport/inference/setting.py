@@ -11,7 +11,7 @@ from luckreport.families.base import State
 from luckreport.inference.bounds import Bounds, Member
 from luckreport.inference.engine import EITHER_EDGE, INSIDE, Arm, Quantity, both_sides, extreme
 from luckreport.numerics.arrays import Array, Mask, Values
-from luckreport.numerics.law import Law
+from luckreport.numerics.distribution import Distribution
 from luckreport.priors.region import PriorSet
 
 NO_DATA = Sample.of(0.0, 0.0)
@@ -32,7 +32,7 @@ class Setting:
     prior: PriorSet
     sample: Sample = field(default=NO_DATA)
 
-    def law(self, state: State, size: float | None) -> Law:
+    def law(self, state: State, size: float | None) -> Distribution:
         return self.family.posterior(state) if size is None else self.family.predictive(state, size)
 
     def order(self, sign: int = 1, future: bool = False) -> int:

@@ -11,14 +11,14 @@ Values: TypeAlias = Array | float
 Mask: TypeAlias = Array | bool
 
 # Limits at the edge of a prior set pass through 0 and inf on purpose. The searches reject nan themselves.
-quiet = np.errstate(all="ignore")
+no_float_warnings = np.errstate(all="ignore")
 
 
 def array(values: Any) -> Array:
     return np.asarray(values, dtype=float)
 
 
-def patch(out: Values, mask: Mask, compute: Callable[..., Any], *args: Values) -> Array:
+def compute_where(out: Values, mask: Mask, compute: Callable[..., Any], *args: Values) -> Array:
     """`out`, with `compute(*args)` where the mask holds. Other elements cost nothing."""
     if not np.count_nonzero(mask):
         return array(out)
@@ -32,7 +32,7 @@ def either(mask: Mask, yes: Callable[..., Any], no: Callable[..., Any], *args: V
     """Like `where(mask, yes(*args), no(*args))`, computing each element once."""
     if np.ndim(mask) == 0:
         return array((yes if mask else no)(*args))
-    return patch(patch(0.0, mask, yes, *args), np.logical_not(mask), no, *args)
+    return compute_where(compute_where(0.0, mask, yes, *args), np.logical_not(mask), no, *args)
 
 
 def in_blocks(compute: Callable[..., Array], size: int, *args: Array) -> Array:

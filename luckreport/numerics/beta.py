@@ -3,8 +3,14 @@
 import numpy as np
 from scipy import special
 
-from luckreport.numerics.arrays import Array, Mask, Values, array, either, in_blocks, patch
-from luckreport.numerics.law import EDGE_SHAPE, Conjugate, Continuous, repair_quantile, solve_width
+from luckreport.numerics.arrays import Array, Mask, Values, array, compute_where, either, in_blocks
+from luckreport.numerics.distribution import (
+    EDGE_SHAPE,
+    ConjugateDistribution,
+    Continuous,
+    repair_quantile,
+    solve_width,
+)
 from luckreport.numerics.links import LOGIT, Link
 from luckreport.numerics.special import deviance, gamma_rest
 
@@ -18,13 +24,15 @@ def _log_lead(a: Array, b: Array) -> Array:
 def _near_one(a: Array, b: Array, z: Array) -> Array:
     y = special.expit(-z)
     tail = 1 - special.betainc(b, a, y)
-    tail = patch(tail, tail < 1e-3, special.betaincc, b, a, y)  # ten times as slow, so only where needed
-    return patch(tail, z > _FAR, lambda a, b, z: np.abs(np.expm1(-b * z - _log_lead(b, a))), a, b, z)
+    tail = compute_where(
+        tail, tail < 1e-3, special.betaincc, b, a, y
+    )  # ten times as slow, so only where needed
+    return compute_where(tail, z > _FAR, lambda a, b, z: np.abs(np.expm1(-b * z - _log_lead(b, a))), a, b, z)
 
 
 def _away_from_one(a: Array, b: Array, z: Array) -> Array:
     tail = special.betainc(a, b, special.expit(z))
-    return patch(tail, z < -_FAR, lambda a, b, z: np.exp(a * z - _log_lead(a, b)), a, b, z)
+    return compute_where(tail, z < -_FAR, lambda a, b, z: np.exp(a * z - _log_lead(a, b)), a, b, z)
 
 
 def lower_tail(z: Values, a: Values, b: Values) -> Array:
@@ -35,15 +43,15 @@ def lower_tail(z: Values, a: Values, b: Values) -> Array:
 
 def _lower_quantile(p: Array, a: Array, b: Array) -> Array:
     z = special.logit(special.betaincinv(a, b, p))
-    z = patch(z, z > 5, lambda p, a, b: -special.logit(special.betainccinv(b, a, p)), p, a, b)
-    z = patch(z, z < -_FAR, lambda p, a, b: (np.log(p) + _log_lead(a, b)) / a, p, a, b)
-    z = patch(z, z > _FAR, lambda p, a, b: -(np.log1p(-p) + _log_lead(b, a)) / b, p, a, b)
+    z = compute_where(z, z > 5, lambda p, a, b: -special.logit(special.betainccinv(b, a, p)), p, a, b)
+    z = compute_where(z, z < -_FAR, lambda p, a, b: (np.log(p) + _log_lead(a, b)) / a, p, a, b)
+    z = compute_where(z, z > _FAR, lambda p, a, b: -(np.log1p(-p) + _log_lead(b, a)) / b, p, a, b)
     # SciPy gives nan for some tiny tails of a tiny shape, such as 1e-17 of Beta(1 + 1e-9, 1e-9).
-    z = patch(z, np.isnan(z) & (p > 0) & (a > 0) & (b > 0), _quantile_from_series, p, a, b)
+    z = compute_where(z, np.isnan(z) & (p > 0) & (a > 0) & (b > 0), _quantile_from_series, p, a, b)
     # SciPy's inverse fails for some large shapes, such as (1000, 1e9), so those answers are checked.
     check = (np.maximum(a, b) > 500) & ~(np.abs(z) > _FAR) & (p > 0)
-    wrong = check & ~(np.abs(patch(0.0, check, lower_tail, z, a, b) / p - 1) < 1e-8)
-    return patch(z, wrong, _solved_quantile, p, a, b)
+    wrong = check & ~(np.abs(compute_where(0.0, check, lower_tail, z, a, b) / p - 1) < 1e-8)
+    return compute_where(z, wrong, _solved_quantile, p, a, b)
 
 
 def _quantile_from_series(p: Array, a: Array, b: Array) -> Array:
@@ -73,7 +81,7 @@ def _drop(level: Array, a: Array, b: Array) -> Array:
     return solve_width(_outside, -2 * special.ndtri((1 - level) / 2) * spread, level, a, b)
 
 
-class Beta(Conjugate):
+class Beta(ConjugateDistribution):
     link = LOGIT
 
     def __init__(self, a: Values, b: Values) -> None:
@@ -126,10 +134,10 @@ class Beta(Conjugate):
     def hdi(self, level: Values) -> tuple[Array, Array]:
         a, b = self._shapes()
         peaked, flat = (a > 1) & (b > 1), (a == 1) & (b == 1)
-        lower, upper = _equal_density(patch(np.nan, peaked, _drop, level, a, b), a, b)
+        lower, upper = _equal_density(compute_where(np.nan, peaked, _drop, level, a, b), a, b)
         falling, rising = (a <= 1) & (b >= 1), (a >= 1) & (b <= 1)
-        lower = patch(np.where(peaked, lower, -np.inf), rising, _lower_quantile, 1 - level, a, b)
-        upper = -patch(np.where(peaked, -upper, -np.inf), falling, _lower_quantile, 1 - level, b, a)
+        lower = compute_where(np.where(peaked, lower, -np.inf), rising, _lower_quantile, 1 - level, a, b)
+        upper = -compute_where(np.where(peaked, -upper, -np.inf), falling, _lower_quantile, 1 - level, b, a)
         lower, upper = special.expit(lower), special.expit(upper)
         return np.where(flat, (1 - level) / 2, lower), np.where(flat, (1 + level) / 2, upper)
 

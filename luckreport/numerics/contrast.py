@@ -8,9 +8,11 @@ from scipy import special
 
 from luckreport.errors import SearchError
 from luckreport.numerics.arrays import Array, Mask, Values, array, in_blocks
-from luckreport.numerics.law import Conjugate, flush
+from luckreport.numerics.distribution import ParameterDistribution, flush
 
-Laws = Callable[..., tuple[Conjugate, Conjugate]]  # builds both laws from array arguments
+ArmDistributions = Callable[
+    ..., tuple[ParameterDistribution, ParameterDistribution]
+]  # builds both laws from array arguments
 
 _CUTS, _CUT_UPPER = np.array([1e-10, 0.5, 1e-10]), np.array([False, False, True])
 
@@ -25,7 +27,7 @@ def _rule(level: int) -> tuple[Array, Array, Array]:
     return node, rest, step * np.pi * np.cosh(t) * node * rest
 
 
-def contrast_tail(laws: Laws, ratio: bool, x: Values, upper: Mask, *args: Values) -> Array:
+def contrast_tail(laws: ArmDistributions, ratio: bool, x: Values, upper: Mask, *args: Values) -> Array:
     """P(A - B > x) where `upper`, else P(A - B <= x); for `ratio`, of A / B. `laws(*args)` gives A and B."""
     a, b = laws(*args)
     if (exact := a.exact_contrast(b, ratio, x, upper)) is not None:
@@ -35,7 +37,7 @@ def contrast_tail(laws: Laws, ratio: bool, x: Values, upper: Mask, *args: Values
     return np.clip(tails.reshape(spread[0].shape), 0, 1)
 
 
-def _integrate(laws: Laws, ratio: bool, x: Array, upper: Array, *args: Array) -> Array:
+def _integrate(laws: ArmDistributions, ratio: bool, x: Array, upper: Array, *args: Array) -> Array:
     # Integrate A's tail over B's quantiles, in two panels that span the values where A's tail moves.
     # However narrow either law is, the integrand is then smooth, with any singularity at a panel's end.
     a, b = laws(*(arg[:, None] for arg in args))

@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 from scipy import special
 
-from luckreport.numerics.arrays import Array, Mask, Values, array, either, in_blocks, patch
+from luckreport.numerics.arrays import Array, Mask, Values, array, compute_where, either, in_blocks
 from luckreport.numerics.beta import Beta, beta_less
+from luckreport.numerics.distribution import EDGE_SHAPE, Distribution, flush
 from luckreport.numerics.events import Event
 from luckreport.numerics.gamma import Gamma
-from luckreport.numerics.law import EDGE_SHAPE, Law, flush
 from luckreport.numerics.links import LOGIT
 from luckreport.numerics.roots import first_count
 from luckreport.numerics.special import beta_occam, deviance, factorial_rest
@@ -29,7 +29,7 @@ def _log_binomial(k: Values, rest: Values, z: Values) -> Array:
     return array(_log_choose_rest(k, rest) - misfit)
 
 
-class Count(Law):
+class Count(Distribution):
     def __init__(self, *parameters: Values) -> None:
         self.parameters = [array(value) for value in parameters]
 
@@ -51,7 +51,7 @@ class Count(Law):
         inside = (k >= 0) & (k < self.largest())
         outside = np.where((k < 0) == upper, 1.0, 0.0) + sum(np.zeros(p.shape) for p in self.parameters)
         within = lambda k, up, *p: self._with(*p)._tail(k, up)  # noqa: E731
-        return patch(outside, inside, within, k, upper, *self.parameters)
+        return compute_where(outside, inside, within, k, upper, *self.parameters)
 
     def mass(self, k: Values) -> Array:
         return np.where((k >= 0) & (k <= self.largest()), np.exp(self._log_mass(array(k))), 0.0)
@@ -132,8 +132,8 @@ def _summed(k: Array, *parameters: Array) -> Array:
 
 
 def _from_the_top(k: Array, n: Array, a: Array, b: Array) -> Array:
-    tail = 1 - patch(1.0, n - k < _TERMS, _summed, n - k - 1, n, b, a) + np.zeros(len(k))
-    return patch(tail, tail < 1e-3, beta_less, a, b, k + 1, n - k)
+    tail = 1 - compute_where(1.0, n - k < _TERMS, _summed, n - k - 1, n, b, a) + np.zeros(len(k))
+    return compute_where(tail, tail < 1e-3, beta_less, a, b, k + 1, n - k)
 
 
 class BetaBinomial(Count):

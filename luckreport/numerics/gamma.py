@@ -5,9 +5,15 @@ from functools import partial
 import numpy as np
 from scipy import special
 
-from luckreport.numerics.arrays import Array, Mask, Values, array, either, patch
+from luckreport.numerics.arrays import Array, Mask, Values, array, compute_where, either
 from luckreport.numerics.beta import Beta
-from luckreport.numerics.law import EDGE_SHAPE, Conjugate, repair_quantile, solve_width
+from luckreport.numerics.distribution import (
+    EDGE_SHAPE,
+    ConjugateDistribution,
+    ParameterDistribution,
+    repair_quantile,
+    solve_width,
+)
 from luckreport.numerics.links import LOG
 from luckreport.numerics.special import deviance, gamma_rest
 
@@ -31,11 +37,11 @@ def _tail(w: Values, a: Array, upper: bool) -> Array:
     g = np.exp(w)
     tail = (special.gammaincc if upper else special.gammainc)(a, g)
     series = np.expm1 if upper else np.exp
-    tail = patch(tail, w < _FAR, lambda w, a: np.abs(series(_log_series(w, a))), w, a)
+    tail = compute_where(tail, w < _FAR, lambda w, a: np.abs(series(_log_series(w, a))), w, a)
     if (a > _LARGE).any():
         # SciPy cuts its series short here: at shape 1e9, five deviations down, it is 72% too low.
         beyond = (a > _LARGE) & (g < a - 4 * np.sqrt(a))
-        tail = patch(tail, beyond, lambda g, a: np.abs(upper - _temme(g, a)), g, a)
+        tail = compute_where(tail, beyond, lambda g, a: np.abs(upper - _temme(g, a)), g, a)
     return tail
 
 
@@ -45,10 +51,10 @@ _lower_tail, _upper_tail = partial(_tail, upper=False), partial(_tail, upper=Tru
 def _log_quantile(p: Values, a: Array, upper: Mask) -> Array:
     w = np.log(either(upper, special.gammainccinv, special.gammaincinv, a, p))
     below = np.where(upper, np.log1p(-p), np.log(p))
-    w = patch(w, w < _FAR, lambda below, a: (below + special.gammaln(a + 1)) / a, below, a)
+    w = compute_where(w, w < _FAR, lambda below, a: (below + special.gammaln(a + 1)) / a, below, a)
     doubtful = (a > _LARGE) & (below < -9) & np.isfinite(below)
     repair = lambda w, p, a: repair_quantile(_lower_tail, w, p, a**-0.5, a)  # noqa: E731
-    return patch(w, doubtful, repair, w, np.exp(below), a)
+    return compute_where(w, doubtful, repair, w, np.exp(below), a)
 
 
 def _equal_density(width: Array, k: Array) -> tuple[Array, Array]:
@@ -71,7 +77,7 @@ def _width(level: Array, a: Array, k: Array) -> Array:
     return solve_width(_outside, start, level, a, k)[back]
 
 
-class Gamma(Conjugate):
+class Gamma(ConjugateDistribution):
     """`scale` times Gamma(shape, 1) to the `power`.
 
     An inverse gamma's mean divides by shape - 1, which rounding ruins where the shape is next to 1. A caller
@@ -125,13 +131,15 @@ class Gamma(Conjugate):
 
     def hdi(self, level: Values) -> tuple[Array, Array]:
         k = self._a - self.power
-        lower, upper = _equal_density(patch(np.nan, k > 0, _width, level, self._a, k), k)
+        lower, upper = _equal_density(compute_where(np.nan, k > 0, _width, level, self._a, k), k)
         lower = np.where(k > 0, lower, -np.inf)
-        upper = patch(upper, k <= 0, lambda p, a: _log_quantile(p, a, True), 1 - level, self._a)
+        upper = compute_where(upper, k <= 0, lambda p, a: _log_quantile(p, a, True), 1 - level, self._a)
         first, last = (np.exp(self._shift + self.power * w) for w in (lower, upper))
         return (first, last) if self.power > 0 else (last, first)
 
-    def exact_contrast(self, other: Conjugate, ratio: bool, x: Values, upper: Mask) -> Array | None:
+    def exact_contrast(
+        self, other: ParameterDistribution, ratio: bool, x: Values, upper: Mask
+    ) -> Array | None:
         if not isinstance(other, Gamma) or not (ratio or np.all(x == 0)):
             return None
         z = (LOG.forward(x if ratio else x + 1) - self._shift + other._shift) / self.power

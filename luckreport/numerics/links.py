@@ -12,12 +12,12 @@ from scipy import special
 
 from luckreport.numerics.arrays import Array, Values, array
 
-Map = Callable[[Values], Array]
+Transform = Callable[[Values], Array]
 
 
 class Link(NamedTuple):
-    forward: Map  # outside the support: -inf or inf
-    back: Map
+    forward: Transform  # outside the support: -inf or inf
+    back: Transform
     multiply: Callable[[Array, Values], Array]  # the link of r * x, from the link of x
 
     def add(self, z: Array, shift: Values) -> Array:

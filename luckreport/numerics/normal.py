@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import special
 
-from luckreport.numerics.arrays import Array, Mask, Values, array, patch
+from luckreport.numerics.arrays import Array, Mask, Values, array, compute_where
 from luckreport.numerics.beta import Beta
-from luckreport.numerics.law import Conjugate, solve_width
+from luckreport.numerics.distribution import ConjugateDistribution, ParameterDistribution, solve_width
 from luckreport.numerics.links import LOG
 from luckreport.numerics.special import log_rising
 
@@ -14,7 +14,7 @@ def _sign(upper: Mask) -> Array:
     return np.where(upper, -1.0, 1.0)
 
 
-class Normal(Conjugate):
+class Normal(ConjugateDistribution):
     def __init__(self, location: Values, scale: Values) -> None:
         self.location, self.scale = array(location), array(scale)
 
@@ -40,7 +40,9 @@ class Normal(Conjugate):
         lower = self.link_quantile((1 - level) / 2, False)
         return lower, 2 * self.location - lower
 
-    def exact_contrast(self, other: Conjugate, ratio: bool, x: Values, upper: Mask) -> Array | None:
+    def exact_contrast(
+        self, other: ParameterDistribution, ratio: bool, x: Values, upper: Mask
+    ) -> Array | None:
         if not isinstance(other, Normal) or ratio != (self.link is LOG):
             return None
         gap = Normal(self.location - other.location, np.hypot(self.scale, other.scale))
@@ -86,7 +88,9 @@ class Student(Normal):
     def link_quantile(self, p: Values, upper: Mask) -> Array:
         offset = special.stdtrit(self.df, p) * self.scale
         # SciPy's quantile stops growing near 1e150. t² / df is a beta variable's odds.
-        offset = patch(offset, np.abs(offset) > 1e100 * self.scale, _far_quantile, p, self.df, self.scale)
+        offset = compute_where(
+            offset, np.abs(offset) > 1e100 * self.scale, _far_quantile, p, self.df, self.scale
+        )
         return array(self.location + _sign(upper) * offset)
 
     def log_density(self, x: Values) -> Array:
@@ -97,5 +101,5 @@ class Student(Normal):
     def sd(self) -> Array:
         return np.where(self.df > 2, self.scale * np.sqrt(self.df / (self.df - 2)), np.inf)
 
-    def exact_contrast(self, other: Conjugate, ratio: bool, x: Values, upper: Mask) -> None:
+    def exact_contrast(self, other: ParameterDistribution, ratio: bool, x: Values, upper: Mask) -> None:
         return None

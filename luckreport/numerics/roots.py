@@ -11,7 +11,7 @@ import numpy as np
 
 from luckreport.errors import SearchError
 from luckreport.numerics.arrays import Array, Values, array, blend
-from luckreport.numerics.search import maximise, scan
+from luckreport.numerics.maximise import maximise, scan
 
 Function = Callable[..., Array]
 LARGEST_COUNT = 2.0**53

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from luckreport.numerics.arrays import Array, Values, array, either
-from luckreport.numerics.law import EDGE_SHAPE
+from luckreport.numerics.distribution import EDGE_SHAPE
 
 
 def _stirling(a: Array) -> Array:

@@ -16,7 +16,7 @@ from luckreport.analysis.tables import complete
 from luckreport.errors import LuckError, suggest
 from luckreport.families.plugins import load_plugins
 from luckreport.pipeline.discover import CONFIG, SETTINGS, only_file
-from luckreport.pipeline.places import STAGES, Folder, withdraw_mentions, write
+from luckreport.pipeline.paths import STAGES, Folder, withdraw_mentions, write
 from luckreport.scenario.document import read_document
 from luckreport.scenario.load import load_config, load_scenario
 from luckreport.scenario.spec import ConfigSpec
@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 
 Settings = dict[str, Any]
 Files = dict[str, bytes]
-Outcome = tuple[list[str], str]
-Contents = tuple[list[str], dict[str, Any]]  # the scenarios' ids, and the comparisons
+JobResult = tuple[list[str], str]
+ProjectContents = tuple[list[str], dict[str, Any]]  # the scenarios' ids, and the comparisons
 
 
 def settings(overrides: Settings | None, module: bool = False) -> Settings:
@@ -85,12 +85,12 @@ class _Stage:
         paths = (self.folder.path / name for name in self.folder.files(stage) if name.endswith(suffix))
         return {path.stem: path.read_bytes() for path in paths}
 
-    def close(self, files: Files) -> Outcome:
+    def close(self, files: Files) -> JobResult:
         self.folder.fill(self.stage, files)
         return self.lines + [f"Failed. {self.error}"] * bool(self.error), self.error
 
 
-def tables(name: str, paths: list[Path], given: Settings) -> Outcome:
+def tables(name: str, paths: list[Path], given: Settings) -> JobResult:
     # Whatever quotes this scenario is out of date from here on, even if the run goes no further.
     withdraw_mentions(name, given["comparisons"])
     job = _Stage(Folder("scenarios", name), "tables", name)
@@ -109,7 +109,7 @@ def tables(name: str, paths: list[Path], given: Settings) -> Outcome:
     return job.close(job.attempt(work))
 
 
-def figures(name: str, _: list[Path], given: Settings) -> Outcome:
+def figures(name: str, _: list[Path], given: Settings) -> JobResult:
     from luckreport.figures import draw_all
     from luckreport.report.pdf import convert_figure
 
@@ -136,16 +136,16 @@ def _render(document: "Document", stem: str, formats: list[str]) -> Files:
     }
 
 
-def report(name: str, _: list[Path], given: Settings) -> Outcome:
+def report(name: str, _: list[Path], given: Settings) -> JobResult:
+    from luckreport.report.context import ReportContext
     from luckreport.report.index import failure
-    from luckreport.report.material import Material
     from luckreport.report.scenario import scenario_report
     from luckreport.report.summary import Summary, summarise
 
     job = _Stage(Folder("scenarios", name), "report", name, after="figures")
 
     def work() -> Files:
-        material = Material(job.study(given), job.made("figures", ".svg"), job.made("tables", ".csv"))
+        material = ReportContext(job.study(given), job.made("figures", ".svg"), job.made("tables", ".csv"))
         write(job.folder.work / "summary.pickle", pickle.dumps(summarise(material)))
         return _render(scenario_report(material, given["author"]), "report", given["formats"])
 
@@ -166,7 +166,7 @@ def check_comparison(name: str, members: list[str], scenarios: list[str]) -> Non
             raise LuckError(f"{place}: There is no scenario '{member}'. {suggest(member, scenarios)}")
 
 
-def comparison(name: str, contents: Contents, given: Settings) -> Outcome:
+def comparison(name: str, contents: ProjectContents, given: Settings) -> JobResult:
     from luckreport.report.comparison import comparison_report
     from luckreport.report.index import failure
 
@@ -181,7 +181,7 @@ def comparison(name: str, contents: Contents, given: Settings) -> Outcome:
     return job.close(job.attempt(work) or _render(failure(title, job.error, author), "report", formats))
 
 
-def index(name: str, contents: Contents, given: Settings) -> Outcome:
+def index(name: str, contents: ProjectContents, given: Settings) -> JobResult:
     from luckreport.report.index import index_report
 
     job, summaries, files = _Stage(Folder(), "report", name), _summaries(contents[0]), Files()

@@ -12,11 +12,11 @@ from urllib.parse import unquote
 
 from luckreport.errors import LuckError
 from luckreport.hashes import of_file
-from luckreport.pipeline import digests, places, pool
+from luckreport.pipeline import digests, paths, pool
 from luckreport.pipeline.console import say
 from luckreport.pipeline.digests import digest
 from luckreport.pipeline.discover import CONFIG, find_scenarios
-from luckreport.pipeline.places import RESULTS, STAGES, WORK, Folder, read_json, write, write_json
+from luckreport.pipeline.paths import RESULTS, STAGES, WORK, Folder, read_json, write, write_json
 from luckreport.scenario.document import data_files, read_document
 
 
@@ -51,7 +51,7 @@ class Project:
 
     def __init__(self, overrides: dict[str, Any] | None, module: bool, main: bool) -> None:
         if main:
-            places.lock(WORK.absolute())
+            paths.lock(WORK.absolute())
         self.settings, self._overridden = _settings(overrides, module, keep=main), {*(overrides or ())}
         self.scenarios = find_scenarios(self.settings["scenarios"])
         self.formats: list[str] = list(dict.fromkeys(self.settings["formats"]))
@@ -98,9 +98,12 @@ class Project:
         keys = ["author", "formats"]
         parts: list[Any] = []
         if job == "tables":
-            paths, keys = self.scenarios[name], ["level", "conflict_alpha"]
-            files, plugin = self._reads(paths[0])
-            parts = [plugin, [(p, hashed(p)) for p in (*paths, *(paths[0].parent / file for file in files))]]
+            sources, keys = self.scenarios[name], ["level", "conflict_alpha"]
+            files, plugin = self._reads(sources[0])
+            parts = [
+                plugin,
+                [(p, hashed(p)) for p in (*sources, *(sources[0].parent / file for file in files))],
+            ]
         elif job == "figures":
             keys, parts = ["figure_formats"], [self.settings["figure_formats"] and digests.of_code("report")]
         elif job == "comparison":
@@ -159,8 +162,8 @@ class Project:
             scenarios = {name for name, source in sources.items() if source and not Path(source).exists()}
         if {"scenarios", "comparisons"} & self._overridden:
             comparisons = set()
-        places.remove_folders("scenarios", scenarios, keep=self.scenarios)
-        places.remove_folders("comparisons", comparisons, keep=self.comparisons)
+        paths.remove_folders("scenarios", scenarios, keep=self.scenarios)
+        paths.remove_folders("comparisons", comparisons, keep=self.comparisons)
         return sorted(scenarios)
 
     def finish(self, stage: str, log: str) -> None:
@@ -170,7 +173,7 @@ class Project:
         if stage == "tables":
             what, product, start = "tables", "tables", "scenarios"
             for name in gone:
-                places.withdraw_mentions(name, self.comparisons)
+                paths.withdraw_mentions(name, self.comparisons)
         else:
             what, product, start = "reports", f"report.{self.formats[0]}", f"index.{self.formats[0]}"
             folders |= {f"{name} (comparison)": Folder("comparisons", name) for name in self.comparisons}

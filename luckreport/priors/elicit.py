@@ -9,10 +9,10 @@ from luckreport.families import Family
 from luckreport.families.base import State
 from luckreport.fields import Number, Text, parse_number
 from luckreport.numerics.arrays import Array, array
-from luckreport.numerics.law import Conjugate
+from luckreport.numerics.distribution import ParameterDistribution
 from luckreport.numerics.links import IDENTITY
+from luckreport.numerics.maximise import maximise, scan
 from luckreport.numerics.roots import crossings, find_root
-from luckreport.numerics.search import maximise, scan
 from luckreport.priors.form import Context, Form, single_prior
 from luckreport.priors.region import PriorSet
 
@@ -24,16 +24,16 @@ class Statement(NamedTuple):
     value: float
     share: float  # of a percentile; 2 for the mean, 3 for the sd
 
-    def of(self, law: Conjugate) -> Array:
+    def of(self, law: ParameterDistribution) -> Array:
         """What the law gives for this statement, on a scale that spans the real line."""
         if self.share < 1:
             return law.link_quantile(self.share, False)
         return law.link.forward(law.mean()) if self.key == "mean" else np.log(law.sd())
 
-    def target(self, law: Conjugate) -> float:
+    def target(self, law: ParameterDistribution) -> float:
         return float(np.log(self.value) if self.key == "sd" else law.link.forward(self.value))
 
-    def back(self, law: Conjugate, z: Array) -> float:
+    def back(self, law: ParameterDistribution, z: Array) -> float:
         return float(np.exp(z) if self.key == "sd" else law.link.back(z))
 
 

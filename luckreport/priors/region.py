@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from luckreport.fields import Span
-from luckreport.numerics.arrays import Array, Mask, Values, array, blend, log_blend, quiet
-from luckreport.numerics.search import maximise, scan
+from luckreport.numerics.arrays import Array, Mask, Values, array, blend, log_blend, no_float_warnings
+from luckreport.numerics.maximise import maximise, scan
 
 
 class Region(ABC):
@@ -182,7 +182,7 @@ class Discounted(Region):
         knots = sorted({float(s * f) for s in (*region.knots, *region.turns) for f in factor})
         self.knots = tuple(knots if len(knots) > 1 else knots * 2)
 
-    @quiet
+    @no_float_warnings
     def edges(self, s: Array, *parameters: Values) -> tuple[Values, Values]:
         region = self.region
         first, last = (np.clip(s / f, region.knots[0], region.knots[-1]) for f in self.factor[::-1])

@@ -11,7 +11,7 @@ from luckreport.priors.form import Context, Form, single_prior
 from luckreport.priors.region import PriorSet
 
 
-class Beta(Spec):
+class BetaSpec(Spec):
     a: Positive
     b: Positive
 
@@ -19,7 +19,7 @@ class Beta(Spec):
         return self.a, self.b
 
 
-class Gamma(Spec):
+class GammaSpec(Spec):
     shape: Positive
     rate: Positive | None = None
     scale: Positive | None = None
@@ -45,7 +45,7 @@ class Gamma(Spec):
         return self.shape, self.rate or 1 / (self.scale or 1)
 
 
-class InverseGamma(Spec):
+class InverseGammaSpec(Spec):
     shape: Positive
     scale: Positive
 
@@ -53,7 +53,7 @@ class InverseGamma(Spec):
         return self.shape, self.scale
 
 
-class Normal(Spec):
+class NormalSpec(Spec):
     mean: Number
     sd: Positive
 
@@ -66,12 +66,12 @@ class TextbookForm(Form):
 
     keys = ("beta", "gamma", "inverse_gamma", "normal")
 
-    beta: Beta | None = None
-    gamma: Gamma | None = None
+    beta: BetaSpec | None = None
+    gamma: GammaSpec | None = None
     """On the rate."""
-    inverse_gamma: InverseGamma | None = None
+    inverse_gamma: InverseGammaSpec | None = None
     """On the mean lifetime or the variance."""
-    normal: Normal | None = None
+    normal: NormalSpec | None = None
 
     def shape(self, context: Context) -> PriorSet:
         family, key = context.family, self._key()

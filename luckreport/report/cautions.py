@@ -6,7 +6,7 @@ from typing import NamedTuple
 from luckreport.analysis import checks, groups, verdicts
 from luckreport.datafiles import EMPTY, OTHER_CASE
 from luckreport.inference.checks.misfit import LEVEL
-from luckreport.report.material import Material
+from luckreport.report.context import ReportContext
 from luckreport.report.sections.groups import conflict_tallies
 from luckreport.report.sections.questions import shortfall_words
 from luckreport.wording import phrases
@@ -20,68 +20,70 @@ class Caution(NamedTuple):
     brief: str  # for the index
 
 
-def _failing_groups(m: Material) -> Iterator[Caution]:
-    for (name, dataset), shortfall in m.study.get(verdicts.shortfalls).items():
+def _failing_groups(ctx: ReportContext) -> Iterator[Caution]:
+    for (name, dataset), shortfall in ctx.study.get(verdicts.shortfalls).items():
         if shortfall.hidden:
-            question, data = m.scenario.label("questions", name), m.scenario.label("datasets", dataset)
-            where, count = shortfall_words(m, shortfall), len(m.study.groups[dataset])
+            question, data = ctx.scenario.label("questions", name), ctx.scenario.label("datasets", dataset)
+            where, count = shortfall_words(ctx, shortfall), len(ctx.study.groups[dataset])
             text = f"Among the {count:,} groups in {data}, the verdict on “{question}” {where}."
             yield Caution("The pool does not speak for every group", text, f"“{question}” {where}.")
 
 
-def _misfit(m: Material) -> Iterator[Caution]:
-    poor = [row for row, _, found in m.study.get(checks.model_checks) if found and found.p < LEVEL]
+def _misfit(ctx: ReportContext) -> Iterator[Caution]:
+    poor = [row for row, _, found in ctx.study.get(checks.model_checks) if found and found.p < LEVEL]
     if poor:
-        names = phrases.listing([phrases.data_name(m.study, row) for row in poor])
-        brief = f"The {m.family.name} family fits {names} badly"
+        names = phrases.listing([phrases.data_name(ctx.study, row) for row in poor])
+        brief = f"The {ctx.family.name} family fits {names} badly"
         yield Caution(
             "Model fit", f"{brief}, whatever the prior. Read these bounds with caution.", f"{brief}."
         )
 
 
-def _groups(m: Material) -> Iterator[Caution]:
-    for name, overview in m.study.get(groups.overviews).items():
+def _groups(ctx: ReportContext) -> Iterator[Caution]:
+    for name, overview in ctx.study.get(groups.overviews).items():
         said, brief = [], []
         conflicting = [row for tally in overview.tallies.values() for row in (*tally.strong, *tally.partial)]
-        if conflicting := [row for row in dict.fromkeys(conflicting) if row not in m.study.leading]:
-            said.append(conflict_tallies(m, overview, most=2))
-            brief.append(f"Conflict with a prior in {phrases.group_names(m.study, conflicting)}.")
-        check = m.study.get(checks.group_checks)[name, overview.component]
-        if check and check.p_more < LEVEL and m.study.pooled[name] in m.study.leading:
+        if conflicting := [row for row in dict.fromkeys(conflicting) if row not in ctx.study.leading]:
+            said.append(conflict_tallies(ctx, overview, most=2))
+            brief.append(f"Conflict with a prior in {phrases.group_names(ctx.study, conflicting)}.")
+        check = ctx.study.get(checks.group_checks)[name, overview.component]
+        if check and check.p_more < LEVEL and ctx.study.pooled[name] in ctx.study.leading:
             said.append("There is evidence that the groups differ, so one pooled result can mislead.")
             brief.append("The groups seem to differ.")
         if said:
-            yield Caution(f"Groups in {m.scenario.label('datasets', name)}", " ".join(said), " ".join(brief))
+            yield Caution(
+                f"Groups in {ctx.scenario.label('datasets', name)}", " ".join(said), " ".join(brief)
+            )
 
 
-def _skipped_rows(m: Material) -> Iterator[Caution]:
-    for name, data in m.scenario.datasets.items():
+def _skipped_rows(ctx: ReportContext) -> Iterator[Caution]:
+    for name, data in ctx.scenario.datasets.items():
         for reason, tolerated in ((EMPTY, data.used / 9), (OTHER_CASE, 0)):
             if (count := data.skipped.get(reason, 0)) > tolerated:
-                label = m.scenario.label("datasets", name)
+                label = ctx.scenario.label("datasets", name)
                 text = f"{label}: {count:,} ({reason}), against {data.used:,} used."
                 yield Caution("Skipped rows", text, f"{phrases.counted(count, 'rows')} of {label} skipped.")
 
 
-def _similar_groups(m: Material) -> Iterator[Caution]:
-    for name, names in m.study.get(groups.lookalikes).items():
+def _similar_groups(ctx: ReportContext) -> Iterator[Caution]:
+    for name, names in ctx.study.get(groups.lookalikes).items():
         quoted = phrases.listing([f"“{group}”" for group in names])
-        text = f"{m.scenario.label('datasets', name)} has {quoted} as separate groups."
+        text = f"{ctx.scenario.label('datasets', name)} has {quoted} as separate groups."
         yield Caution("Similar groups", text, text)
 
 
-def _certain_priors(m: Material) -> Iterator[Caution]:
-    for prior, component, fit in m.study.fits():
-        if fit.prior.y0.lower == fit.prior.y0.upper and fit.prior.y0.lower in m.family.y_domain:
+def _certain_priors(ctx: ReportContext) -> Iterator[Caution]:
+    for prior, component, fit in ctx.study.fits():
+        if fit.prior.y0.lower == fit.prior.y0.upper and fit.prior.y0.lower in ctx.family.y_domain:
             place = f"y₀ = {fit.prior.y0.lower:g}" + (f" for {component}" if component else "")
-            text = f"{m.prior_name(prior)} has only {place}, which claims certainty before any data."
-            yield Caution("A prior at the edge", text, f"{m.prior_name(prior)} claims certainty.")
+            text = f"{ctx.prior_name(prior)} has only {place}, which claims certainty before any data."
+            yield Caution("A prior at the edge", text, f"{ctx.prior_name(prior)} claims certainty.")
 
 
-def cautions(m: Material) -> list[Caution]:
+def cautions(ctx: ReportContext) -> list[Caution]:
     found = []
     for kind in (_failing_groups, _misfit, _groups, _skipped_rows, _similar_groups, _certain_priors):
-        own = list(kind(m))
+        own = list(kind(ctx))
         found += own[:_MOST]
         if more := own[_MOST:]:
             text = f"There {'is 1' if len(more) == 1 else f'are {len(more):,}'} more of this kind."

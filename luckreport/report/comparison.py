@@ -9,10 +9,10 @@ from luckreport.figures.bars import Cluster
 from luckreport.figures.ranges import side_by_side
 from luckreport.inference.conflict import Grade
 from luckreport.report.blocks import Block, Bullets, Document, Figure, Heading, Inline, Run, runs
+from luckreport.report.context import graded, table
 from luckreport.report.markdown import from_markdown
-from luckreport.report.material import graded, table
 from luckreport.report.sections.overview import FOREST
-from luckreport.report.summary import Outcome, Summary
+from luckreport.report.summary import Headline, Summary
 from luckreport.wording import phrases, rounding
 
 
@@ -59,7 +59,7 @@ def _differences(summaries: Sequence[Summary]) -> list[str]:
     for grade in (Grade.STRONG, Grade.PARTIAL):
         if titles := [summary.title for summary in summaries if summary.grade == grade]:
             said.append(f"The prior-data conflict is {grade} in {phrases.listing(titles)}.")
-    asked: dict[tuple[str, float], list[tuple[Summary, Outcome]]] = {}
+    asked: dict[tuple[str, float], list[tuple[Summary, Headline]]] = {}
     for summary in summaries:
         for outcome in (outcome for outcome in summary.outcomes if outcome.verdict):
             asked.setdefault((outcome.event, outcome.threshold or 0), []).append((summary, outcome))

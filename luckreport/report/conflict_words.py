@@ -8,7 +8,7 @@ from luckreport.analysis.fit import Fit
 from luckreport.analysis.study import Case
 from luckreport.inference.conflict import Conflict, Grade
 from luckreport.priors.region import PriorSet
-from luckreport.report.material import Material
+from luckreport.report.context import ReportContext
 from luckreport.wording import phrases, rounding
 
 _SPELLED_OUT = 2  # conflicts; the others are named
@@ -25,95 +25,94 @@ class _Pair(NamedTuple):
         return str(self.fit.grade[self.case.row])
 
 
-def _firmer_than(m: Material, prior: PriorSet, strength: float) -> str:
+def _firmer_than(ctx: ReportContext, prior: PriorSet, strength: float) -> str:
     """Rounded up, so that every prior that it describes is surprised."""
     full = prior.undiscounted
     if not prior.regions[0].has_y0:
         return f"that borrows more than {rounding.up(100 * strength)}% of its full strength"
-    words = f"that is worth more than {rounding.up(strength)} {m.family.n_words}"
+    words = f"that is worth more than {rounding.up(strength)} {ctx.family.n_words}"
     if full and full.n0.lower == full.n0.upper:
         words += f" ({rounding.up(100 * strength / full.n0.upper)}% of its full strength)"
     return words
 
 
-def _extent(m: Material, prior: PriorSet, found: Conflict) -> str:
+def _extent(ctx: ReportContext, prior: PriorSet, found: Conflict) -> str:
     """Which priors of the set the data contradict."""
     if found.grade == Grade.STRONG:
         if prior.is_single:
-            chance = rounding.probability(found.tail_upper, threshold=m.scenario.alpha)
+            chance = rounding.probability(found.tail_upper, threshold=ctx.scenario.alpha)
             return f"The data contradict this prior (tail probability {chance})."
-        chance = rounding.probability(found.tail_lower, found.tail_upper, m.scenario.alpha)
+        chance = rounding.probability(found.tail_lower, found.tail_upper, ctx.scenario.alpha)
         return f"The data contradict every prior of this set (tail probability {chance})."
     if len(prior.regions) > 1:
         return "The data contradict part of this union."
     if np.isnan(found.surprised_above):
         return "The data contradict all priors of this set at some weak strengths, but not at the firmest."
-    text = (
-        f"The data contradict every prior of this set {_firmer_than(m, prior, float(found.surprised_above))}"
-    )
+    firmer = _firmer_than(ctx, prior, float(found.surprised_above))
+    text = f"The data contradict every prior of this set {firmer}"
     if found.surprised_from < found.surprised_above:
         return f"{text}, and some weaker ones too."
     return f"{text}, but not all weaker ones."
 
 
-def _gap(m: Material, pair: _Pair, distance: float) -> str:
+def _gap(ctx: ReportContext, pair: _Pair, distance: float) -> str:
     """What was expected and what was seen, where both exist."""
     if not distance > 0 or len(pair.fit.prior.regions) > 1:
         return ""
     seen = rounding.number(pair.fit.sample.mean[pair.case.row], 10 * distance)
     expected = rounding.stated(*pair.fit.prior.y0)
-    return f" The observed {phrases.observed_words(m.scenario)} is {seen}, against an expected {expected}."
+    return f" The observed {phrases.observed_words(ctx.scenario)} is {seen}, against an expected {expected}."
 
 
-def _name(m: Material, pair: _Pair) -> str:
-    return f"{phrases.case_name(m.study, pair.case)} under {m.prior_name(pair.prior)}"
+def _name(ctx: ReportContext, pair: _Pair) -> str:
+    return f"{phrases.case_name(ctx.study, pair.case)} under {ctx.prior_name(pair.prior)}"
 
 
-def _spelled_out(m: Material, pair: _Pair) -> str:
+def _spelled_out(ctx: ReportContext, pair: _Pair) -> str:
     fit, row = pair.fit, pair.case.row
-    found, lead = fit.conflict.take(row), f"{pair.grade.capitalize()} for {_name(m, pair)}"
+    found, lead = fit.conflict.take(row), f"{pair.grade.capitalize()} for {_name(ctx, pair)}"
     spread = fit.spread_conflict.take(row) if fit.spread_conflict else None
     if spread and found.grade != pair.grade:
-        return f"{lead}, in the standard deviation. {_extent(m, fit.prior, spread)}"
-    text = f"{lead}.{_gap(m, pair, float(found.distance))} {_extent(m, fit.prior, found)}"
+        return f"{lead}, in the standard deviation. {_extent(ctx, fit.prior, spread)}"
+    text = f"{lead}.{_gap(ctx, pair, float(found.distance))} {_extent(ctx, fit.prior, found)}"
     if spread and spread.grade in (Grade.STRONG, Grade.PARTIAL):
         text += f" There is also a {spread.grade} conflict in the standard deviation."
     return text
 
 
-def _priors(m: Material, pairs: list[_Pair], word: str = "and") -> str:
-    return phrases.listing(list(dict.fromkeys(m.prior_name(pair.prior) for pair in pairs)), word=word)
+def _priors(ctx: ReportContext, pairs: list[_Pair], word: str = "and") -> str:
+    return phrases.listing(list(dict.fromkeys(ctx.prior_name(pair.prior) for pair in pairs)), word=word)
 
 
-def _without_conflict(m: Material, pairs: list[_Pair]) -> str:
+def _without_conflict(ctx: ReportContext, pairs: list[_Pair]) -> str:
     graded = [pair for pair in pairs if pair.grade]
     ungraded = [pair for pair in pairs if not pair.grade]
     if not graded:
         return "Not graded: no prior here claims enough for the data to contradict it."
-    surprised = [pair for pair in graded if pair.fit.conflict.tail_lower[pair.case.row] < m.scenario.alpha]
-    text = "There is none for the pooled data." if m.study.groups else "There is none."
+    surprised = [pair for pair in graded if pair.fit.conflict.tail_lower[pair.case.row] < ctx.scenario.alpha]
+    text = "There is none for the pooled data." if ctx.study.groups else "There is none."
     if surprised:
-        names = _priors(m, surprised)
+        names = _priors(ctx, surprised)
         text += f" Some priors within {names} are surprised, but the data contradict no set as a whole."
     else:
-        text += f" The data do not contradict {_priors(m, graded, 'or')}."
+        text += f" The data do not contradict {_priors(ctx, graded, 'or')}."
     if ungraded:
-        text += f" Not graded, for claiming next to nothing: {_priors(m, ungraded)}."
+        text += f" Not graded, for claiming next to nothing: {_priors(ctx, ungraded)}."
     return text
 
 
-def conflict_sentence(m: Material) -> str:
-    pairs = [_Pair(case, prior, fit) for _, fit, case, prior in m.pairs()]
+def conflict_sentence(ctx: ReportContext) -> str:
+    pairs = [_Pair(case, prior, fit) for _, fit, case, prior in ctx.pairs()]
     clashes = [pair for pair in pairs if pair.grade in (Grade.STRONG, Grade.PARTIAL)]
     if not clashes:
-        return _without_conflict(m, pairs)
+        return _without_conflict(ctx, pairs)
     clashes.sort(key=lambda pair: (pair.grade != Grade.STRONG, pair.fit.surprise[pair.case.row]))
     spelled = phrases.telling([pair.grade for pair in clashes], _SPELLED_OUT)
-    said = [_spelled_out(m, clashes[place]) for place in spelled]
+    said = [_spelled_out(ctx, clashes[place]) for place in spelled]
     for grade in (Grade.STRONG, Grade.PARTIAL):
         others = [pair for place, pair in enumerate(clashes) if pair.grade == grade and place not in spelled]
         if others:
-            names = [_name(m, pair) for pair in others[:_NAMED]]
+            names = [_name(ctx, pair) for pair in others[:_NAMED]]
             more = f"; and for {len(others) - _NAMED:,} more" if len(others) > _NAMED else ""
             said.append(f"Also {grade} for {'; for '.join(names)}{more}.")
     return " ".join(said)

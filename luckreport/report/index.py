@@ -15,7 +15,7 @@ from luckreport.report.blocks import (
     led,
     paragraph,
 )
-from luckreport.report.material import graded
+from luckreport.report.context import graded
 from luckreport.report.summary import Summary
 from luckreport.wording import phrases
 from luckreport.wording.rounding import MISSING

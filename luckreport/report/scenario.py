@@ -5,8 +5,8 @@ from importlib import import_module
 import numpy as np
 
 from luckreport.report.blocks import Document
+from luckreport.report.context import ReportContext
 from luckreport.report.markdown import from_markdown
-from luckreport.report.material import Material
 from luckreport.wording import phrases
 
 SECTIONS = (
@@ -26,8 +26,8 @@ SECTIONS = (
 )
 
 
-def scenario_report(material: Material, author: str) -> Document:
-    scenario = material.scenario
+def scenario_report(ctx: ReportContext, author: str) -> Document:
+    scenario = ctx.scenario
     counts = (
         phrases.counted(len(scenario.priors), "priors"),
         phrases.counted(len(scenario.datasets), "datasets"),
@@ -36,5 +36,5 @@ def scenario_report(material: Material, author: str) -> Document:
     blocks = from_markdown(scenario.description)
     with np.errstate(all="ignore"):
         for name in SECTIONS:
-            blocks += import_module(f"luckreport.report.sections.{name}").section(material)
+            blocks += import_module(f"luckreport.report.sections.{name}").section(ctx)
     return Document(scenario.title, subtitle, author, blocks)

@@ -10,7 +10,7 @@ from luckreport.figures.bars import Bar
 from luckreport.figures.ranges import posterior_bar
 from luckreport.inference.conflict import Grade
 from luckreport.report.cautions import cautions
-from luckreport.report.material import MOST_ROWS, Material, estimate_text, interval_text
+from luckreport.report.context import MOST_ROWS, ReportContext, estimate_text, interval_text
 from luckreport.report.sections.contrasts import contrast_probability, contrast_sentence
 from luckreport.report.sections.findings import answer_sentence
 from luckreport.report.sections.questions import shortfall_words
@@ -28,7 +28,7 @@ class Line(NamedTuple):
     grade: str
 
 
-class Outcome(NamedTuple):
+class Headline(NamedTuple):
     """A question or contrast, across all priors."""
 
     label: str
@@ -53,76 +53,76 @@ class Summary:
     grade: str = ""  # the worst, of the datasets as a whole
     cautions: list[str] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
-    outcomes: list[Outcome] = field(default_factory=list)
+    outcomes: list[Headline] = field(default_factory=list)
 
 
-def _exception(m: Material, name: str, row: int) -> str:
-    shortfall = m.study.get(verdicts.shortfalls).get((name, m.study.dataset[row]))
-    return f", but it {shortfall_words(m, shortfall)}" if shortfall and shortfall.hidden else ""
+def _exception(ctx: ReportContext, name: str, row: int) -> str:
+    shortfall = ctx.study.get(verdicts.shortfalls).get((name, ctx.study.dataset[row]))
+    return f", but it {shortfall_words(ctx, shortfall)}" if shortfall and shortfall.hidden else ""
 
 
-def _question_outcomes(m: Material, name: str) -> list[Outcome]:
-    study, asked = m.study, m.scenario.questions[name]
+def _question_outcomes(ctx: ReportContext, name: str) -> list[Headline]:
+    study, asked = ctx.study, ctx.scenario.questions[name]
     answer, rows = study.get(verdicts.overall)[name], study.leading or [0]
     return [
-        Outcome(
-            label=m.scenario.label("questions", name),
-            event=phrases.question_words(m.scenario, asked),
+        Headline(
+            label=ctx.scenario.label("questions", name),
+            event=phrases.question_words(ctx.scenario, asked),
             case=phrases.row_name(study, row),
             probability=rounding.probability(answer.lower[row], answer.upper[row], asked.threshold),
             threshold=asked.threshold,
             verdict=str(answer.verdict[row]),
             qualified=len(rows) > 1 or not row or study.dataset[row] in study.groups,
-            exception=_exception(m, name, row),
+            exception=_exception(ctx, name, row),
         )
         for row in (rows[place] for place in phrases.telling(answer.verdict[rows].tolist(), 10))
     ]
 
 
-def _contrast_outcome(m: Material, name: str) -> Outcome:
-    contrast = m.scenario.contrasts[name]
-    return Outcome(
-        label=m.scenario.label("contrasts", name),
-        event=phrases.contrast_words(m.scenario, contrast),
+def _contrast_outcome(ctx: ReportContext, name: str) -> Headline:
+    contrast = ctx.scenario.contrasts[name]
+    return Headline(
+        label=ctx.scenario.label("contrasts", name),
+        event=phrases.contrast_words(ctx.scenario, contrast),
         case="" if contrast.has_data else phrases.BEFORE_DATA,
-        probability=contrast_probability(m, name),
+        probability=contrast_probability(ctx, name),
         threshold=contrast.threshold,
-        verdict=m.study.get(contrasts.answers)[name].verdict,
+        verdict=ctx.study.get(contrasts.answers)[name].verdict,
         qualified=not contrast.has_data,
     )
 
 
 @np.errstate(all="ignore")
-def summarise(m: Material) -> Summary:
-    study, scenario, order = m.study, m.scenario, list(m.scenario.priors)
+def summarise(ctx: ReportContext) -> Summary:
+    study, scenario, order = ctx.study, ctx.scenario, list(ctx.scenario.priors)
     lines = [
         Line(
             phrases.case_name(study, case),
-            posterior_bar(m.prior_name(prior), style_of(order.index(prior)), fit, case.row),
+            posterior_bar(ctx.prior_name(prior), style_of(order.index(prior)), fit, case.row),
             *(
                 estimate_text(fit, case.row),
                 interval_text(fit, case.row),
                 str(fit.grade[case.row]) if case.row else "",
             ),
         )
-        for _, fit, case, prior in m.pairs(study.cases[:MOST_ROWS])
+        for _, fit, case, prior in ctx.pairs(study.cases[:MOST_ROWS])
     ]
-    grades = {str(fit.grade[case.row]) for _, fit, case, _ in m.pairs() if case.row}
+    grades = {str(fit.grade[case.row]) for _, fit, case, _ in ctx.pairs() if case.row}
     grade = next((grade for grade in (Grade.STRONG, Grade.PARTIAL, Grade.NONE) if grade in grades), "")
-    finding = f"{phrases.case_name(study, study.cases[0])}. {answer_sentence(m, study.cases[0])}"
+    finding = f"{phrases.case_name(study, study.cases[0])}. {answer_sentence(ctx, study.cases[0])}"
     if scenario.contrasts:
-        finding = contrast_sentence(m, next(iter(scenario.contrasts)))
-    outcomes = [outcome for name in scenario.questions for outcome in _question_outcomes(m, name)]
-    outcomes += [_contrast_outcome(m, name) for name in scenario.contrasts]
+        finding = contrast_sentence(ctx, next(iter(scenario.contrasts)))
+    outcomes = [outcome for name in scenario.questions for outcome in _question_outcomes(ctx, name)]
+    outcomes += [_contrast_outcome(ctx, name) for name in scenario.contrasts]
     return Summary(
         scenario.id,
         scenario.title,
-        family=m.family.name,
+        family=ctx.family.name,
         axis=phrases.parameter_axis(scenario),
-        level=m.level,
+        level=ctx.level,
         finding=finding,
         grade=str(grade),
-        cautions=[caution.brief for caution in cautions(m)],
+        cautions=[caution.brief for caution in cautions(ctx)],
         lines=lines,
         outcomes=outcomes,
     )

@@ -7,9 +7,9 @@ from decimal import Decimal
 from luckreport import limits
 from luckreport.errors import InputError
 from luckreport.families import Family
-from luckreport.scenario.asks import Names, known, need_scalar, one_of
 from luckreport.scenario.design_spec import Design, DesignSpec
 from luckreport.scenario.items import Contrast, Question
+from luckreport.scenario.questions import Names, known, need_scalar, one_of
 
 
 def design(

@@ -27,7 +27,7 @@ _SYNTAX_HINTS = {
 
 
 @dataclass
-class Document:
+class YamlFile:
     data: Any = None
     lines: dict[Key, int] = field(default_factory=dict)
     faults: list[tuple[Key, int, str]] = field(default_factory=list)
@@ -37,7 +37,7 @@ class Document:
         return next((self.lines[key[:n]] for n in range(len(key), 0, -1) if key[:n] in self.lines), 1)
 
 
-def read_document(path: Path) -> Document:
+def read_document(path: Path) -> YamlFile:
     try:
         if path.stat().st_size > limits.YAML_BYTES:
             raise LuckError(f"{path.name} is over {limits.YAML_BYTES:,} bytes. Put the data in a CSV file.")
@@ -82,11 +82,11 @@ def data_files(data: Any) -> list[str]:
 
 class _Builder:
     def __init__(self, events: Iterator[Any]) -> None:
-        self.events, self.result = events, Document()
+        self.events, self.result = events, YamlFile()
         self.anchors: dict[str, tuple[Any, int, int]] = {}  # value, size, height
         self.size = self.deepest = 0
 
-    def document(self) -> Document:
+    def document(self) -> YamlFile:
         for event in self.events:
             if isinstance(event, yaml.DocumentStartEvent):
                 data = self._node(next(self.events), ())

@@ -10,15 +10,15 @@ from luckreport.datasets.read import read_dataset
 from luckreport.datasets.sample import Dataset
 from luckreport.families import Family, Registry
 from luckreport.hashes import of_file
-from luckreport.numerics.arrays import quiet
+from luckreport.numerics.arrays import no_float_warnings
 from luckreport.priors.form import Context
-from luckreport.scenario import asks
 from luckreport.scenario.designs import design
-from luckreport.scenario.document import Document, data_files, read_document
+from luckreport.scenario.document import YamlFile, data_files, read_document
 from luckreport.scenario.items import Scenario
 from luckreport.scenario.overlap import refuse_shared_rows
 from luckreport.scenario.pairing import pair_priors
 from luckreport.scenario.problems import Problems
+from luckreport.scenario.questions import contrast, question
 from luckreport.scenario.spec import ConfigSpec, ScenarioSpec
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ def load_config(paths: Sequence[Path], overrides: Mapping[str, Any] | None = Non
     """The project's settings. A key in a later file, or in `overrides`, replaces the earlier one."""
     given: dict[str, Any] = {}
     sources = [(path.name, read_document(path)) for path in paths]
-    for name, document in [*sources, ("the configuration", Document(dict(overrides or {})))]:
+    for name, document in [*sources, ("the configuration", YamlFile(dict(overrides or {})))]:
         problems = Problems(name, document)
         problems.validate(ConfigSpec)
         problems.check()
@@ -47,10 +47,10 @@ def load_scenario(
         scenario.hashes = {source.name: of_file(source), **scenario.hashes}
         return scenario
     plain = json.loads(json.dumps(source, default=lambda x: x.tolist() if hasattr(x, "tolist") else str(x)))
-    return _build(Problems("scenario", Document(plain)), "scenario", Path(), config, plugins)
+    return _build(Problems("scenario", YamlFile(plain)), "scenario", Path(), config, plugins)
 
 
-@quiet
+@no_float_warnings
 def _build(
     problems: Problems, name: str, folder: Path, config: ConfigSpec, plugins: Registry | None
 ) -> Scenario:
@@ -80,8 +80,8 @@ def _build(
     if rows > limits.PRIORS_BY_GROUPS:
         problems.add(("datasets",), f"Priors × groups is {rows:,}; the limit is {limits.PRIORS_BY_GROUPS:,}.")
     priors = each("priors", lambda item: item.build(Context(family, folder, categories)))
-    questions = each("questions", lambda item: asks.question(item, family, categories))
-    contrasts = each("contrasts", lambda item: asks.contrast(item, family, names, datasets))
+    questions = each("questions", lambda item: question(item, family, categories))
+    contrasts = each("contrasts", lambda item: contrast(item, family, names, datasets))
     designs = each(
         "designs",
         lambda item: design(item, family, names, {"questions": questions, "contrasts": contrasts}),

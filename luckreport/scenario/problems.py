@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from luckreport.errors import InputError, Key, LuckError, suggest
 from luckreport.fields import UnknownKey, shown
-from luckreport.scenario.document import Document
+from luckreport.scenario.document import YamlFile
 
 M = TypeVar("M", bound=BaseModel)
 _MOST = 40
@@ -23,7 +23,7 @@ _NEEDED = {
 
 
 class Problems:
-    def __init__(self, name: str, document: Document) -> None:
+    def __init__(self, name: str, document: YamlFile) -> None:
         self.name, self.document = name, document
         self.found = list(document.faults)
 

@@ -3,7 +3,7 @@ from urllib.parse import unquote
 
 from luckreport.errors import LuckError
 from luckreport.pipeline import console, snakemake_internals
-from luckreport.pipeline.places import wildcard
+from luckreport.pipeline.paths import wildcard
 from luckreport.pipeline.project import Project
 
 

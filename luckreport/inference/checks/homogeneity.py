@@ -19,7 +19,7 @@ from luckreport.inference.checks.dispersion import (
 from luckreport.inference.checks.lives import Lives, information_kept, lives_of, readings_of
 from luckreport.inference.checks.misfit import FEWEST_ROWS
 from luckreport.inference.checks.resolution import Grid, grid_of
-from luckreport.numerics.arrays import Array, array, quiet
+from luckreport.numerics.arrays import Array, array, no_float_warnings
 
 _BUDGET = 2_000_000  # simulated groups
 _MOST_DISTORTION = 3.0  # of the standard deviation; a grid that does more is the gap between far-apart groups
@@ -168,7 +168,7 @@ def _of_lifetimes(family: Family, groups: Sample, whole: Observations | None) ->
     return min(unrounded, key=lambda failures: round(float(failures.excess()), 9)).spread()
 
 
-@quiet
+@no_float_warnings
 def homogeneity(family: Family, groups: Sample, whole: Observations | None = None) -> Spread | None:
     """Do the groups differ by more than sampling noise? `whole` shows how single values were rounded."""
     if whole and whole.size < FEWEST_ROWS:  # so few values lie on some grid by chance

@@ -16,7 +16,7 @@ from luckreport.inference.checks.dispersion import (
     variance_ratio,
 )
 from luckreport.inference.checks.resolution import Grid, grid_of
-from luckreport.numerics.arrays import array, quiet
+from luckreport.numerics.arrays import array, no_float_warnings
 
 __all__ = ["FEWEST_ROWS", "LEVEL", "Misfit", "Sign", "Spread", "combined", "grid_for", "misfit"]
 
@@ -97,7 +97,7 @@ def _of_measurements(family: Family, tally: Tally, grid: Grid, rows: float) -> M
     return Misfit(found.p, least_p, sign, rows, p_spread=found.p_spread, p_shape=found.p_shape)
 
 
-@quiet
+@no_float_warnings
 def grid_for(observations: Observations, whole: Observations) -> Grid:
     """A group's own grid if it shows one, and otherwise that of its whole dataset."""
     tally = observations.tally
@@ -106,7 +106,7 @@ def grid_for(observations: Observations, whole: Observations) -> Grid:
     return grid_of(tally) if tally else Grid()
 
 
-@quiet
+@no_float_warnings
 def misfit(family: Family, observations: Observations, whole: Observations) -> Misfit | None:
     """For a dataset, or a group of the dataset `whole`. None if the data cannot show a misfit."""
     scatter, tally = observations.scatter, observations.tally

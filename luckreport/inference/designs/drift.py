@@ -12,7 +12,7 @@ from luckreport.inference.designs.boundary import DOUBT, NODES, Boundary
 from luckreport.inference.designs.null import two_arm_nulls
 from luckreport.inference.designs.two_arm import Sizes, TwoArm
 from luckreport.inference.model import Model
-from luckreport.numerics.arrays import Array, array, patch
+from luckreport.numerics.arrays import Array, array, compute_where
 
 CONTROL_LEVEL = 0.95
 _SCAN = 129  # points on the parameter's own scale, and as many on its link scale
@@ -103,7 +103,7 @@ def drift(rule: TwoArm, boundary: Boundary, listed: Array, span: ControlRange | 
             return boundary.chance(np.column_stack([nulls, controls]), doubt, nodes)
 
         nulls = two_arm_nulls(rule, controls)
-        return patch(np.full(len(controls), np.nan), ~np.isnan(nulls), chance, nulls, controls)
+        return compute_where(np.full(len(controls), np.nan), ~np.isnan(nulls), chance, nulls, controls)
 
     if span is None:
         controls = np.unique(listed)

@@ -13,7 +13,7 @@ from luckreport.inference.designs.one_arm import OneArm
 from luckreport.inference.designs.outcomes import Outcomes, outcomes
 from luckreport.inference.engine import INSIDE
 from luckreport.numerics.arrays import Array, array, in_blocks, thinned
-from luckreport.numerics.law import Continuous
+from luckreport.numerics.distribution import Continuous
 
 _REACH = 30.0  # in normal scores: an expectation that is barely finite has much of its sum far out
 _NEAR_ZERO = array([1e-70, 1e-60])  # as shares of a typical τ

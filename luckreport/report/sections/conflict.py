@@ -6,21 +6,21 @@ from luckreport.analysis import quantities, summaries
 from luckreport.families.base import State
 from luckreport.inference.conflict import Grade
 from luckreport.report.blocks import Heading, Inline, paragraph
-from luckreport.report.material import Material, Section, graded, table
+from luckreport.report.context import ReportContext, Section, graded, table
 from luckreport.wording import phrases, rounding
 
 
-def _remarks(m: Material) -> str:
+def _remarks(ctx: ReportContext) -> str:
     fixed, vague, silent = dict[str, None](), dict[str, None](), dict[str, None]()
-    for _, fit, case, prior in m.pairs():
-        found, name = fit.conflict.take(case.row), m.prior_name(prior)
-        surprising = found.tail_upper < m.scenario.alpha
+    for _, fit, case, prior in ctx.pairs():
+        found, name = fit.conflict.take(case.row), ctx.prior_name(prior)
+        surprising = found.tail_upper < ctx.scenario.alpha
         if found.grade == Grade.STRONG and fit.prior.n0.lower == fit.prior.n0.upper:
             fixed[name] = None
         if surprising and found.grade == Grade.NONE:
             silent[name] = None
         member = fit.hdi.upper_at.take(0)
-        shapes = m.family.as_textbook(State(member.n0, member.tau0, member.sd0)).parameters
+        shapes = ctx.family.as_textbook(State(member.n0, member.tau0, member.sd0)).parameters
         if (
             found.grade
             and fit.prior.regions[0].knots[0] > 0
@@ -45,9 +45,9 @@ def _remarks(m: Material) -> str:
     return " ".join(text.format(phrases.listing(list(names))) for text, names in remarks.items() if names)
 
 
-def _conflicts(m: Material) -> Section:
+def _conflicts(ctx: ReportContext) -> Section:
     rows = []
-    for names, fit, case, _ in m.pairs():
+    for names, fit, case, _ in ctx.pairs():
         row, found = case.row, fit.conflict.take(case.row)
         share = (
             rounding.percent_span(*(1 - fit.data_weight[::-1, row]))
@@ -64,7 +64,7 @@ def _conflicts(m: Material) -> Section:
             rounding.number(found.distance),
             "1"
             if found.tail_lower == 1
-            else rounding.probability(found.tail_lower, found.tail_upper, m.scenario.alpha),
+            else rounding.probability(found.tail_lower, found.tail_upper, ctx.scenario.alpha),
             graded(str(found.grade) or rounding.MISSING),
         ]
         if spread := fit.spread_conflict:
@@ -79,7 +79,7 @@ def _conflicts(m: Material) -> Section:
         "Distance",
         "Tail probability",
         "Conflict",
-        *["In spread"] * m.family.free_spread,
+        *["In spread"] * ctx.family.free_spread,
     ]
     caption = (
         "The prior's share is n₀ / (n₀ + n), its weight against the sample mean, if there is one. Δy is the "
@@ -90,9 +90,9 @@ def _conflicts(m: Material) -> Section:
     yield table(caption, header, rows)
 
 
-def _evidence(m: Material) -> Section:
-    study, rows = m.study, []
-    for names, case, prior in m.by_dataset():
+def _evidence(ctx: ReportContext) -> Section:
+    study, rows = ctx.study, []
+    for names, case, prior in ctx.by_dataset():
         primary = study.priors_of(case.row)[0]
         logs = np.array(summaries.log_bayes_factor(study, prior, primary, case.row))
         factor = rounding.span(*np.exp(logs))
@@ -110,15 +110,15 @@ def _evidence(m: Material) -> Section:
     compared = [priors[0] for row in study.leading if len(priors := study.priors_of(row)) > 1]
     if compared:
         caption += " A Bayes factor above 1 favours the prior in that row."
-    against = m.prior_name(compared[0]) if len(set(compared)) == 1 else "the data's first prior"
+    against = ctx.prior_name(compared[0]) if len(set(compared)) == 1 else "the data's first prior"
     yield table(
         caption, ["Data", "Prior", "Log marginal likelihood", f"Bayes factor against {against}"], rows
     )
 
 
-def section(m: Material) -> Section:
-    data = bool(m.study.pooled)
-    if data or "sets" in m.figures:
+def section(ctx: ReportContext) -> Section:
+    data = bool(ctx.study.pooled)
+    if data or "sets" in ctx.figures:
         yield Heading("Prior-data conflict" if data else "Prior sets", "conflict")
     caption = "Each point is one prior: its strength n and its expectation y."
     if data:
@@ -126,21 +126,23 @@ def section(m: Material) -> Section:
             " Open shapes are the priors, filled ones the posteriors. The data move a set right by n and "
             "pull it towards the sample mean. Weak priors are pulled furthest, so conflict stretches a set."
         )
-    yield from m.figure(
+    yield from ctx.figure(
         "sets", "Prior and posterior parameter sets in the plane of strength and expectation", caption
     )
     caption = (
         "Expected shares of the three categories. Open shapes are the priors; filled ones are the "
         "posteriors at the lowest and highest n₀. The cross is the sample."
     )
-    yield from m.figure("simplex", "Prior and posterior expectations on a triangle of shares", caption)
+    yield from ctx.figure("simplex", "Prior and posterior expectations on a triangle of shares", caption)
     if data:
-        yield from _conflicts(m)
-        if remarks := _remarks(m):
+        yield from _conflicts(ctx)
+        if remarks := _remarks(ctx):
             yield paragraph(remarks)
         caption = (
             "Δy in its two terms. The open part is what remains of the prior's own range; the solid part "
             "is added by conflict. Only rectangles can be split."
         )
-        yield from m.figure("imprecision", "Bars of posterior imprecision, split into its two terms", caption)
-        yield from _evidence(m)
+        yield from ctx.figure(
+            "imprecision", "Bars of posterior imprecision, split into its two terms", caption
+        )
+        yield from _evidence(ctx)

@@ -5,7 +5,7 @@ import numpy as np
 from luckreport.inference.designs.performance import Region
 from luckreport.inference.designs.recommend import Recommendation
 from luckreport.inference.designs.two_arm import Sizes
-from luckreport.report.material import Material
+from luckreport.report.context import ReportContext
 from luckreport.wording import phrases, rounding
 
 _ACCURACY = 1e-12  # of sums that leave out the least likely outcomes
@@ -30,13 +30,13 @@ def per_arm(values: tuple[float, ...]) -> str:
     return " vs ".join(map(typed, values))
 
 
-def with_unit(m: Material, sizes: str) -> str:
-    return phrases.counted(1, m.family.n_words) if sizes == "1" else f"{sizes} {m.family.n_words}"
+def with_unit(ctx: ReportContext, sizes: str) -> str:
+    return phrases.counted(1, ctx.family.n_words) if sizes == "1" else f"{sizes} {ctx.family.n_words}"
 
 
-def found_sizes(m: Material, advice: Recommendation, sizes: Sizes) -> str:
+def found_sizes(ctx: ReportContext, advice: Recommendation, sizes: Sizes) -> str:
     """Sizes from the search. An exposure is rounded up, but never as far as one that fails."""
-    if m.family.whole_n or not sizes[0] > 0:
+    if ctx.family.whole_n or not sizes[0] > 0:
         return " vs ".join(map(rounding.exact, sizes))
     search = advice.search
     room = np.nanmin([1.1, search.first_shortfall / search.n, search.first_breach / search.n]) - 1
@@ -45,40 +45,42 @@ def found_sizes(m: Material, advice: Recommendation, sizes: Sizes) -> str:
     return " vs ".join(rounding.exact(n * factor, 13) for n in sizes)
 
 
-def searched_size(m: Material, sizes: Sizes) -> str:
-    numbers = (rounding.exact(n) if m.family.whole_n else rounding.down(n) for n in sizes)
-    return with_unit(m, " vs ".join(numbers))
+def searched_size(ctx: ReportContext, sizes: Sizes) -> str:
+    numbers = (rounding.exact(n) if ctx.family.whole_n else rounding.down(n) for n in sizes)
+    return with_unit(ctx, " vs ".join(numbers))
 
 
-def count_words(m: Material, count: float) -> str:
+def count_words(ctx: ReportContext, count: float) -> str:
     """Such as "1 failure", or "a total count of 3"."""
-    if not m.family.size_key:
+    if not ctx.family.size_key:
         return f"a total count of {rounding.exact(count)}"
-    plural = m.family.next_words.removeprefix("the number of ")
+    plural = ctx.family.next_words.removeprefix("the number of ")
     singular = plural.removesuffix("es") if plural.endswith("sses") else plural.removesuffix("s")
     return f"{rounding.exact(count)} {singular if count == 1 else plural}"
 
 
-def observed_mean(m: Material, n: float, tau: float, outward: int = 0) -> str:
+def observed_mean(ctx: ReportContext, n: float, tau: float, outward: int = 0) -> str:
     """The mean of measurements, rounded up (1), down (-1) or to the nearest."""
-    noise = float(np.sqrt(m.family.variance(np.array(tau / n)) / n))
+    noise = float(np.sqrt(ctx.family.variance(np.array(tau / n)) / n))
     return {1: rounding.up, -1: rounding.down, 0: rounding.number}[outward](tau / n, noise)
 
 
-def region_words(m: Material, n: float, region: Region) -> str:
-    family, first, last = m.family, region.tau_from, region.tau_to
+def region_words(ctx: ReportContext, n: float, region: Region) -> str:
+    family, first, last = ctx.family, region.tau_from, region.tau_to
     opens, closes = first <= n * family.y_domain[0], last >= n * family.y_domain[1]
     if opens and closes:
         return "whatever is observed"
     if not family.discrete:
-        ends = [] if opens else [f"at least {observed_mean(m, n, first, 1)}"]
+        ends = [] if opens else [f"at least {observed_mean(ctx, n, first, 1)}"]
         if not closes:
-            ends.append(f"at most {observed_mean(m, n, last, -1)}")
+            ends.append(f"at most {observed_mean(ctx, n, last, -1)}")
         return f"with an observed {family.y_words} of {' and '.join(ends)}"
     if first == last:
-        return f"only with {count_words(m, first)}" if opens or closes else f"with {count_words(m, first)}"
+        return (
+            f"only with {count_words(ctx, first)}" if opens or closes else f"with {count_words(ctx, first)}"
+        )
     if opens:
-        return f"with at most {count_words(m, last)}"
+        return f"with at most {count_words(ctx, last)}"
     if closes:
-        return f"with at least {count_words(m, first)}"
-    return f"with from {rounding.exact(first)} up to {count_words(m, last)}"
+        return f"with at least {count_words(ctx, first)}"
+    return f"with from {rounding.exact(first)} up to {count_words(ctx, last)}"

@@ -6,7 +6,7 @@ from luckreport.analysis import designs
 from luckreport.analysis.designs import Evaluation
 from luckreport.figures.common import figure_name
 from luckreport.report.blocks import Bullets, Heading, led, paragraph
-from luckreport.report.material import Material, Section, table
+from luckreport.report.context import ReportContext, Section, table
 from luckreport.report.sections.design_findings import design_sentence, listed_sentences, size_sentences
 from luckreport.report.sections.design_words import chance, found_sizes, per_arm, region_words
 from luckreport.scenario.design_spec import Design
@@ -17,28 +17,29 @@ __all__ = ["design_sentence", "section"]
 _MOST_BULLETS = 12
 
 
-def _needed_sizes(m: Material, design: Design, evaluation: Evaluation) -> Section:
+def _needed_sizes(ctx: ReportContext, design: Design, evaluation: Evaluation) -> Section:
     recommended = list(evaluation.recommended.items())
     for truth, advice in recommended[:_MOST_BULLETS]:
-        yield paragraph(size_sentences(m, design, truth, advice))
+        yield paragraph(size_sentences(ctx, design, truth, advice))
     if len(recommended) > 1:
         rows = [
             [
                 per_arm(truth),
-                found_sizes(m, advice, advice.sizes),
+                found_sizes(ctx, advice, advice.sizes),
                 chance(advice.risk),
-                found_sizes(m, advice, advice.stable),
+                found_sizes(ctx, advice, advice.stable),
             ]
             for truth, advice in recommended
         ]
         caption = (
-            f"The least size, in {m.family.n_words}, with {rounding.percent(design.power or 0)} power and a "
+            f"The least size, in {ctx.family.n_words}, with {rounding.percent(design.power or 0)} power "
+            "and a "
             f"type I error of at most {rounding.exact(design.alpha)}."
         )
         yield table(caption, ["Truth", "n", "Type I error", "Power stays from"], rows, labels=1)
 
 
-def _rules(m: Material, design: Design, evaluation: Evaluation) -> Section:
+def _rules(ctx: ReportContext, design: Design, evaluation: Evaluation) -> Section:
     """The outcomes that give each verdict, at each listed size."""
     sized = [(entry.sizes[0], entry.performance) for entry in evaluation.listed if entry.performance]
     if sized and design.contrast:
@@ -51,12 +52,12 @@ def _rules(m: Material, design: Design, evaluation: Evaluation) -> Section:
         for n, found in sized[:_MOST_BULLETS]:
             met, missed = (
                 " or ".join(
-                    region_words(m, n, region) for region in found.regions if region.verdict == verdict
+                    region_words(ctx, n, region) for region in found.regions if region.verdict == verdict
                 )
                 for verdict in ("met", "not_met")
             )
             text = (f"met {met}" if met else "never met") + (f"; not met {missed}" if missed else "")
-            items.append(led(f"{phrases.counted(n, m.family.n_words)}:", f"{text}."))
+            items.append(led(f"{phrases.counted(n, ctx.family.n_words)}:", f"{text}."))
         yield Bullets(items)
 
 
@@ -74,7 +75,7 @@ def _risks(design: Design, evaluation: Evaluation) -> Section:
         )
 
 
-def _tables(m: Material, evaluation: Evaluation) -> Section:
+def _tables(ctx: ReportContext, evaluation: Evaluation) -> Section:
     chances, errors = [], []
     for sizes, found, estimates in evaluation.listed:
         for i, truth in enumerate(evaluation.truths):
@@ -96,29 +97,29 @@ def _tables(m: Material, evaluation: Evaluation) -> Section:
     header = ["n", "Truth", "Event", "Met", "Depends on the prior", "Not met", "Strong conflict"]
     yield table("The chance of each verdict.", header, chances, labels=3)
     if errors:
-        caption = f"The union of {m.level} HDIs, and the error of the posterior mean over the set."
+        caption = f"The union of {ctx.level} HDIs, and the error of the posterior mean over the set."
         yield table(caption, ["n", "Truth", "Coverage", "Expected width", "Bias", "RMSE"], errors)
 
 
-def section(m: Material) -> Section:
-    scenario = m.scenario
+def section(ctx: ReportContext) -> Section:
+    scenario = ctx.scenario
     if scenario.designs:
         yield Heading("Designs", "designs")
     for name, design in scenario.designs.items():
-        evaluation = m.study.get(designs.evaluations)[name]
+        evaluation = ctx.study.get(designs.evaluations)[name]
         figure, rule = figure_name("design", name), f"“{scenario.label('contrasts', design.contrast)}”"
         if design.question:
-            rule = f"“{scenario.label('questions', design.question)}” under {m.prior_name(design.prior)}"
+            rule = f"“{scenario.label('questions', design.question)}” under {ctx.prior_name(design.prior)}"
         yield Heading(scenario.label("designs", name), figure, 2)
         yield paragraph(
-            f"The rule is the verdict on {rule}, from the new data alone. {listed_sentences(m, name)}"
+            f"The rule is the verdict on {rule}, from the new data alone. {listed_sentences(ctx, name)}"
         )
-        yield from m.note("designs", name)
-        yield from _rules(m, design, evaluation)
-        yield from _needed_sizes(m, design, evaluation)
+        yield from ctx.note("designs", name)
+        yield from _rules(ctx, design, evaluation)
+        yield from _needed_sizes(ctx, design, evaluation)
         caption = "The chances of the verdicts before any data are seen."
         if design.contrast:
             caption += " The type I error is the chance of met with arm a on the event's boundary."
-        yield from m.figure(figure, "Operating characteristics of the design", caption)
+        yield from ctx.figure(figure, "Operating characteristics of the design", caption)
         yield from _risks(design, evaluation)
-        yield from _tables(m, evaluation)
+        yield from _tables(ctx, evaluation)

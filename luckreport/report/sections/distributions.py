@@ -3,25 +3,25 @@
 import math
 
 from luckreport.report.blocks import Heading, paragraph
-from luckreport.report.material import Material, Section, estimate_text, interval_text, table
+from luckreport.report.context import ReportContext, Section, estimate_text, interval_text, table
 from luckreport.wording import phrases, rounding
 
 
-def section(m: Material) -> Section:
-    data = bool(m.study.pooled)
+def section(ctx: ReportContext) -> Section:
+    data = bool(ctx.study.pooled)
     yield Heading("Distributions", "distributions")
     caption = "Prior, likelihood and posterior" if data else "Prior densities"
     caption += (
         ", each panel scaled to fit. For a set, the two members drawn are those that reach the ends of its "
         "HDI union (density.csv)."
     )
-    yield from m.figure("densities", "Prior and posterior densities with the likelihood", caption)
+    yield from ctx.figure("densities", "Prior and posterior densities with the likelihood", caption)
     caption = (
         "Lower and upper probability that the parameter is at most each value. The wider a band, the more "
-        f"the prior matters. The bars beneath are the unions of {m.level} HDIs (cdf.csv)."
+        f"the prior matters. The bars beneath are the unions of {ctx.level} HDIs (cdf.csv)."
     )
-    yield from m.figure("cdf", "Bands of distribution functions", caption)
-    one = m.family.y_domain[1] > 1  # one more trial is just 0 or 1
+    yield from ctx.figure("cdf", "Bands of distribution functions", caption)
+    one = ctx.family.y_domain[1] > 1  # one more trial is just 0 or 1
     rows = [
         [
             *names,
@@ -30,25 +30,25 @@ def section(m: Material) -> Section:
             interval_text(fit, case.row, "central"),
             interval_text(fit, case.row, "predictive") if one else "",
         ]
-        for names, fit, case, _ in m.pairs()
+        for names, fit, case, _ in ctx.pairs()
     ]
     header = [
         "Data",
         "Prior",
         "Median",
         "Standard deviation",
-        f"Central {m.level} intervals",
-        f"Prediction ({m.level})",
+        f"Central {ctx.level} intervals",
+        f"Prediction ({ctx.level})",
     ]
-    caption = f"{phrases.parameter_axis(m.scenario)}: further summaries. Intervals are unions over the set."
+    caption = f"{phrases.parameter_axis(ctx.scenario)}: further summaries. Intervals are unions over the set."
     yield table(
-        caption + (f" The prediction is for {phrases.future(m.scenario, 1)}." if one else ""), header, rows
+        caption + (f" The prediction is for {phrases.future(ctx.scenario, 1)}." if one else ""), header, rows
     )
     caption = (
         "What the priors predict. For a set, its lowest and its highest member are drawn (predictive.csv)."
     )
-    yield from m.figure("predictive", "Predictive distributions before and after the data", caption)
-    if m.family.by_category and not any(asked.size for asked in m.scenario.questions.values()):
+    yield from ctx.figure("predictive", "Predictive distributions before and after the data", caption)
+    if ctx.family.by_category and not any(asked.size for asked in ctx.scenario.questions.values()):
         reason = (
             "A prediction is about one category, or a sum of several. A question with next draws its "
             "distribution."

@@ -8,7 +8,7 @@ from luckreport.analysis.study import Case
 from luckreport.report.blocks import Bullets, Heading, led
 from luckreport.report.cautions import cautions
 from luckreport.report.conflict_words import conflict_sentence
-from luckreport.report.material import Material, Section, width_of
+from luckreport.report.context import ReportContext, Section, width_of
 from luckreport.report.sections.contrasts import contrast_sentence
 from luckreport.report.sections.designs import design_sentence
 from luckreport.report.sections.questions import question_sentence
@@ -17,29 +17,29 @@ from luckreport.wording import phrases, rounding
 _MOST = 3  # of each kind; the tables have the rest
 
 
-def answer_sentence(m: Material, case: Case) -> str:
-    priors = m.study.priors_of(case.row)
-    fits = [fit for fit in m.fits_of(case) if not np.isnan(fit.hdi.lower[case.row])]
+def answer_sentence(ctx: ReportContext, case: Case) -> str:
+    priors = ctx.study.priors_of(case.row)
+    fits = [fit for fit in ctx.fits_of(case) if not np.isnan(fit.hdi.lower[case.row])]
     stage = "posterior" if case.row else "prior"
     if not fits:
-        return f"Every {stage} is improper, so the {m.family.parameter.words} has no distribution yet."
+        return f"Every {stage} is improper, so the {ctx.family.parameter.words} has no distribution yet."
     means = np.array([fit.estimates["mean"].take(case.row)[:2] for fit in fits])
     unions = np.array([fit.hdi.take(case.row)[:2] for fit in fits])
     low, high, width = means.min(), means.max(), min(width_of(fit, case.row) for fit in fits)
-    unit = phrases.unit_of(m.scenario, m.family.parameter.unit_power)
-    subject = f"the {stage} mean of the {m.family.parameter.words}".removesuffix(" of the mean") + (
+    unit = phrases.unit_of(ctx.scenario, ctx.family.parameter.unit_power)
+    subject = f"the {stage} mean of the {ctx.family.parameter.words}".removesuffix(" of the mean") + (
         f" ({unit})" if unit else ""
     )
     interval = rounding.span(unions.min(), unions.max())
     scope = "Across all priors"
     if len(fits) < len(priors):
         scope = f"Across the priors with a proper {stage}"
-    elif len(priors) < len(m.scenario.priors):
-        scope = f"Under {phrases.listing([m.prior_name(prior) for prior in priors])}"
+    elif len(priors) < len(ctx.scenario.priors):
+        scope = f"Under {phrases.listing([ctx.prior_name(prior) for prior in priors])}"
     if len(fits) == 1 and fits[0].prior.is_single:
         mean = rounding.number(low, width) if np.isfinite(low) else "not finite"
-        subject = phrases.capital(subject) if len(m.scenario.priors) == 1 else f"{scope}, {subject}"
-        return f"{subject} is {mean}, and its {m.level} HDI is {interval}."
+        subject = phrases.capital(subject) if len(ctx.scenario.priors) == 1 else f"{scope}, {subject}"
+        return f"{subject} is {mean}, and its {ctx.level} HDI is {interval}."
     value = f"is between {rounding.down(low, width)} and {rounding.up(high, width)}"
     if not np.isfinite(high):
         value = (
@@ -47,19 +47,19 @@ def answer_sentence(m: Material, case: Case) -> str:
             if np.isfinite(low)
             else "is not finite"
         )
-    return f"{scope}, {subject} {value}. The union of {m.level} HDIs is {interval}."
+    return f"{scope}, {subject} {value}. The union of {ctx.level} HDIs is {interval}."
 
 
-def _dependence(m: Material, cases: list[Case]) -> str:
+def _dependence(ctx: ReportContext, cases: list[Case]) -> str:
     shares = []
     for case in cases:
-        fits = m.fits_of(case)
+        fits = ctx.fits_of(case)
         if len(fits) == 1 and fits[0].prior.is_single:  # there is no choice
             continue
         means = np.array([fit.estimates["mean"].take(case.row)[:2] for fit in fits])
         unions = np.array([fit.hdi.take(case.row)[:2] for fit in fits])
         if np.isfinite(means).all() and 0 < np.ptp(unions) < np.inf:
-            shares.append((float(np.ptp(means) / np.ptp(unions)), phrases.case_name(m.study, case)))
+            shares.append((float(np.ptp(means) / np.ptp(unions)), phrases.case_name(ctx.study, case)))
     if not shares:
         return ""
     (least, _), (most, name) = min(shares), max(shares)
@@ -74,24 +74,25 @@ def _dependence(m: Material, cases: list[Case]) -> str:
     return f"The choice of prior moves the posterior mean by {amount} of the union's width."
 
 
-def section(m: Material) -> Section:
-    study, scenario = m.study, m.scenario
+def section(ctx: ReportContext) -> Section:
+    study, scenario = ctx.study, ctx.scenario
 
-    def leading(kind: str, sentence: Callable[[Material, str], str]) -> list[tuple[str, str]]:
+    def leading(kind: str, sentence: Callable[[ReportContext, str], str]) -> list[tuple[str, str]]:
         return [
-            (scenario.label(kind, name), sentence(m, name)) for name in list(getattr(scenario, kind))[:_MOST]
+            (scenario.label(kind, name), sentence(ctx, name))
+            for name in list(getattr(scenario, kind))[:_MOST]
         ]
 
     answers = [
-        (phrases.case_name(study, case), answer_sentence(m, case)) for case in study.cases[: _MOST + 1]
+        (phrases.case_name(study, case), answer_sentence(ctx, case)) for case in study.cases[: _MOST + 1]
     ]
     if len(study.cases) > _MOST + 1:
         answers[-1] = ("More", f"The overview has the other {len(study.cases) - _MOST:,} results.")
     items = leading("contrasts", contrast_sentence) + answers
     if study.pooled:
-        items.append(("Dependence on the prior", _dependence(m, study.cases)))
-        items.append(("Prior-data conflict", conflict_sentence(m)))
+        items.append(("Dependence on the prior", _dependence(ctx, study.cases)))
+        items.append(("Prior-data conflict", conflict_sentence(ctx)))
     items += leading("questions", question_sentence) + leading("designs", design_sentence)
-    items += [(caution.lead, caution.text) for caution in cautions(m)]
+    items += [(caution.lead, caution.text) for caution in cautions(ctx)]
     yield Heading("Findings", "findings")
     yield Bullets([led(lead, text) for lead, text in items if text], boxed=True)

@@ -5,8 +5,8 @@ from luckreport.analysis.groups import Overview
 from luckreport.figures.common import figure_name
 from luckreport.inference.checks.misfit import LEVEL, Spread
 from luckreport.report.blocks import Heading, Inline, Run, Table, paragraph
-from luckreport.report.material import (
-    Material,
+from luckreport.report.context import (
+    ReportContext,
     Section,
     estimate_text,
     graded,
@@ -33,21 +33,21 @@ def _shared(check: Spread | None) -> str:
     return f"{text}, so there is no clear sign that they differ."
 
 
-def conflict_tallies(m: Material, overview: Overview, most: int) -> str:
+def conflict_tallies(ctx: ReportContext, overview: Overview, most: int) -> str:
     """Which groups conflict with which prior, beside what chance gives."""
     said, expected = [], 0.0
     for (prior, component), tally in overview.tallies.items():
         grades = {"strong": tally.strong, "partial": tally.partial}
         parts = [
-            f"{grade} in {len(rows):,} ({phrases.group_names(m.study, rows)})"
+            f"{grade} in {len(rows):,} ({phrases.group_names(ctx.study, rows)})"
             for grade, rows in grades.items()
             if len(rows)
         ]
         if parts:
-            subject = m.prior_name(prior) + (f" on {component}" if component else "")
+            subject = ctx.prior_name(prior) + (f" on {component}" if component else "")
             graded = phrases.counted(tally.graded, "groups")
             said.append(f"Of {graded}, the conflict with {subject} is {' and '.join(parts)}.")
-            expected = max(expected, tally.graded * m.scenario.alpha)
+            expected = max(expected, tally.graded * ctx.scenario.alpha)
     if not said:
         return "No group conflicts with its priors." if overview.tallies else ""
     if len(said) > most:
@@ -57,14 +57,14 @@ def conflict_tallies(m: Material, overview: Overview, most: int) -> str:
     return " ".join([*said, chance] if expected >= 0.5 else said)
 
 
-def _answer_cell(m: Material, name: str, row: int) -> Run:
-    lower, upper, outcome = (part[row] for part in m.study.get(verdicts.overall)[name])
-    text = rounding.probability(lower, upper, m.scenario.questions[name].threshold)
+def _answer_cell(ctx: ReportContext, name: str, row: int) -> Run:
+    lower, upper, outcome = (part[row] for part in ctx.study.get(verdicts.overall)[name])
+    text = rounding.probability(lower, upper, ctx.scenario.questions[name].threshold)
     return graded(outcome)._replace(text=f"{text} ({outcome.replace('_', ' ')})" if outcome else text)
 
 
-def _table(m: Material, name: str, overview: Overview, under: str) -> Table:
-    study, scenario, rows = m.study, m.scenario, []
+def _table(ctx: ReportContext, name: str, overview: Overview, under: str) -> Table:
+    study, scenario, rows = ctx.study, ctx.scenario, []
     # Questions on which a group falls short are never those left out.
     shortfalls = study.get(verdicts.shortfalls)
     questions = sorted(scenario.questions, key=lambda question: (question, name) not in shortfalls)[:2]
@@ -79,8 +79,15 @@ def _table(m: Material, name: str, overview: Overview, under: str) -> Table:
             interval_text(fit, row),
             graded(fit.grade[row]),
         ]
-        rows.append(cells + [_answer_cell(m, question, row) for question in questions])
-    header = ["Group", "n", "Data alone", "Range of posterior means", f"Union of {m.level} HDIs", "Conflict"]
+        rows.append(cells + [_answer_cell(ctx, question, row) for question in questions])
+    header = [
+        "Group",
+        "n",
+        "Data alone",
+        "Range of posterior means",
+        f"Union of {ctx.level} HDIs",
+        "Conflict",
+    ]
     header += [f"Probability: {scenario.label('questions', question)}" for question in questions]
     caption = f"{phrases.parameter_axis(scenario)} under {under}."
     if questions and len(scenario.priors) > 1:
@@ -88,18 +95,20 @@ def _table(m: Material, name: str, overview: Overview, under: str) -> Table:
     return table(f"{caption} The CSV tables have every group under each of its priors.", header, rows, 1)
 
 
-def section(m: Material) -> Section:
-    study = m.study
+def section(ctx: ReportContext) -> Section:
+    study = ctx.study
     if study.groups:
         yield Heading("Groups", "groups")
     for name, overview in study.get(groups.overviews).items():
         figure, count = figure_name("groups", name), len(study.groups[name])
-        title = m.scenario.label("datasets", name) + (f": {overview.component}" if overview.component else "")
+        title = ctx.scenario.label("datasets", name) + (
+            f": {overview.component}" if overview.component else ""
+        )
         yield Heading(title, figure, 2)
         shared = _shared(study.get(checks.group_checks)[name, overview.component])
-        yield paragraph(f"{conflict_tallies(m, overview, most=8)} {shared}".strip())
+        yield paragraph(f"{conflict_tallies(ctx, overview, most=8)} {shared}".strip())
         primary, *others = dict.fromkeys(study.priors_of(row)[0] for row in overview.shown)
-        under = "its own primary prior" if others else m.prior_name(primary)
+        under = "its own primary prior" if others else ctx.prior_name(primary)
         which = "Each group"
         if len(overview.shown) < count:
             which = (
@@ -107,8 +116,8 @@ def section(m: Material) -> Section:
                 "the first of any that conflict strongly or fail where the pool does not), each"
             )
         caption = (
-            f"{which} under {under}, sorted. {FOREST.format(level=m.level, stage='posterior')} The dashed "
+            f"{which} under {under}, sorted. {FOREST.format(level=ctx.level, stage='posterior')} The dashed "
             "line is the estimate from the pooled data alone."
         )
-        yield from m.figure(figure, "Sorted HDI unions of the groups in the next table", caption)
-        yield _table(m, name, overview, "each group's primary prior" if others else under)
+        yield from ctx.figure(figure, "Sorted HDI unions of the groups in the next table", caption)
+        yield _table(ctx, name, overview, "each group's primary prior" if others else under)

@@ -8,12 +8,12 @@ from luckreport.analysis import predictions
 from luckreport.families.base import State
 from luckreport.priors.region import PriorSet
 from luckreport.report.blocks import Bullets, Heading, Inline, Run, paragraph, runs
-from luckreport.report.material import Material, Section, interval_text, span_text, table, y_width
+from luckreport.report.context import ReportContext, Section, interval_text, span_text, table, y_width
 from luckreport.wording import phrases, rounding
 
 
-def _textbook(m: Material, member: State) -> str:
-    named = m.family.as_textbook(member)
+def _textbook(ctx: ReportContext, member: State) -> str:
+    named = ctx.family.as_textbook(member)
     values = ", ".join(
         f"{name} = {rounding.stated(value, value)}" for name, value in named.parameters.items()
     )
@@ -29,9 +29,9 @@ def _corners(prior: PriorSet) -> list[State]:
     return [State(n0, n0 * y0, prior.sd0.lower) for n0, y0 in dict.fromkeys(product(prior.n0, prior.y0))]
 
 
-def _in_textbook_form(m: Material, prior: PriorSet) -> str:
-    corners = [_textbook(m, member) for member in _corners(prior)]
-    named = m.family.as_textbook(State(1.0, 0.5, 1.0))
+def _in_textbook_form(ctx: ReportContext, prior: PriorSet) -> str:
+    corners = [_textbook(ctx, member) for member in _corners(prior)]
+    named = ctx.family.as_textbook(State(1.0, 0.5, 1.0))
     if len(corners) == 1:
         return f"In textbook form, {named.variable} ~ {corners[0]}."
     if len(corners) == 2:
@@ -39,9 +39,9 @@ def _in_textbook_form(m: Material, prior: PriorSet) -> str:
     return f"Each member is a {named.name} distribution for {named.variable}."
 
 
-def _in_words(m: Material, prior: str) -> str:
-    whole, family = m.scenario.priors[prior], m.family
-    fit = m.study.fit(prior, m.study.components[0])
+def _in_words(ctx: ReportContext, prior: str) -> str:
+    whole, family = ctx.scenario.priors[prior], ctx.family
+    fit = ctx.study.fit(prior, ctx.study.components[0])
     n0, y0, text = (
         fit.prior.n0,
         fit.prior.y0,
@@ -65,8 +65,8 @@ def _in_words(m: Material, prior: str) -> str:
         )
         text += f"It is worth {worth}{expects}{spread}."
         if not family.by_category:
-            text += f" {_in_textbook_form(m, fit.prior)}"
-    if any(data.pooled.timed.any() for data in m.scenario.datasets.values()):
+            text += f" {_in_textbook_form(ctx, fit.prior)}"
+    if any(data.pooled.timed.any() for data in ctx.scenario.datasets.values()):
         (complete, censored), _ = fit.prior.n0_for(np.array([False, True]))
         if complete != censored:
             text += " For a censored sample it is Gamma(1/2, 0) for the rate, as for a count of events."
@@ -74,54 +74,59 @@ def _in_words(m: Material, prior: str) -> str:
         text += (
             " Some of its densities are U-shaped, so their HDI is two pieces; tables give the hull, 0 to 1."
         )
-    return " ".join(filter(None, [text, whole.remark, m.scenario.notes["priors", prior]]))
+    return " ".join(filter(None, [text, whole.remark, ctx.scenario.notes["priors", prior]]))
 
 
-def _priors(m: Material) -> Section:
-    study, forecast, rows = m.study, m.study.get(predictions.typical), []
+def _priors(ctx: ReportContext) -> Section:
+    study, forecast, rows = ctx.study, ctx.study.get(predictions.typical), []
     yield Bullets(
         [
-            runs(m.prior_cell(p)._replace(bold=True), f": {_in_words(m, p)}")
-            for p in list(m.scenario.priors)[:50]
+            runs(ctx.prior_cell(p)._replace(bold=True), f": {_in_words(ctx, p)}")
+            for p in list(ctx.scenario.priors)[:50]
         ]
     )
     for prior, component, fit in study.fits():
-        row: list[Inline] = [m.prior_cell(prior) if component == study.components[0] else "", component]
+        row: list[Inline] = [ctx.prior_cell(prior) if component == study.components[0] else "", component]
         row += [
-            _textbook(m, _corners(fit.prior)[0]) if component and fit.prior.is_single else "",
+            _textbook(ctx, _corners(fit.prior)[0]) if component and fit.prior.is_single else "",
             rounding.stated(*fit.prior.n0),
         ]
         row += [
             rounding.MISSING if np.isnan(fit.prior.y0.lower) else rounding.stated(*fit.prior.y0),
             interval_text(fit, 0),
         ]
-        rows.append([*row, span_text(forecast.intervals[prior, component].take(0), m.family.discrete)])
+        rows.append([*row, span_text(forecast.intervals[prior, component].take(0), ctx.family.discrete)])
     header = [
         "Prior",
         "Category",
         "Against the rest",
         "Strength n₀",
         "Expectation y₀",
-        f"Union of {m.level} HDIs",
-        f"Predicts ({m.level})",
+        f"Union of {ctx.level} HDIs",
+        f"Predicts ({ctx.level})",
     ]
     caption = (
-        f"The priors before any data. The prediction is for {phrases.future(m.scenario, forecast.size)}."
+        f"The priors before any data. The prediction is for {phrases.future(ctx.scenario, forecast.size)}."
     )
     yield table(caption, header, rows, 3)
 
 
-def _datasets(m: Material) -> Section:
-    study, rows = m.study, list[list[Inline]]()
-    for name, data in m.scenario.datasets.items():
-        sample, note = data.pooled.take(0), m.scenario.notes["datasets", name]
+def _datasets(ctx: ReportContext) -> Section:
+    study, rows = ctx.study, list[list[Inline]]()
+    for name, data in ctx.scenario.datasets.items():
+        sample, note = data.pooled.take(0), ctx.scenario.notes["datasets", name]
         source = data.source if data.from_file else phrases.capital(data.source)
         source += f", in {len(data.group_names):,} groups" if data.group_names else ""
         skipped = "; ".join(f"{count:,} {reason}" for reason, count in data.skipped.items())
         counts = ", ".join(
             f"{c} {rounding.exact(k)}" for c, k in zip(data.categories, np.ravel(sample.tau), strict=False)
         )
-        row: list[Inline] = [m.scenario.label("datasets", name), f"{source}. {note}".strip(), counts, skipped]
+        row: list[Inline] = [
+            ctx.scenario.label("datasets", name),
+            f"{source}. {note}".strip(),
+            counts,
+            skipped,
+        ]
         row += [f"{data.used:,}", rounding.exact(sample.n, 7)]
         totals = (
             []
@@ -140,19 +145,21 @@ def _datasets(m: Material) -> Section:
         "Counts",
         "Rows skipped",
         "Rows used",
-        f"n ({m.family.n_words})",
+        f"n ({ctx.family.n_words})",
         "Total τ",
-        phrases.capital(phrases.observed_words(m.scenario)),
+        phrases.capital(phrases.observed_words(ctx.scenario)),
     ]
     if study.pooled:
         yield table("The data, and the sufficient statistics that they shrink to.", header, rows, 4)
 
 
-def section(m: Material) -> Section:
-    known = ", ".join(f"{key} = {rounding.exact(value)}" for key, value in m.family.known.items())
+def section(ctx: ReportContext) -> Section:
+    known = ", ".join(f"{key} = {rounding.exact(value)}" for key, value in ctx.family.known.items())
     yield Heading("Inputs", "inputs")
     yield paragraph(
-        "The model is ", Run(m.family.name, code=True), f": {m.family.model}{f' ({known})' if known else ''}."
+        "The model is ",
+        Run(ctx.family.name, code=True),
+        f": {ctx.family.model}{f' ({known})' if known else ''}.",
     )
-    yield from _priors(m)
-    yield from _datasets(m)
+    yield from _priors(ctx)
+    yield from _datasets(ctx)

@@ -6,13 +6,13 @@ import numpy as np
 
 from luckreport.analysis import decisions
 from luckreport.report.blocks import Bullets, Formula, Fraction, Heading, Run, paragraph, runs
-from luckreport.report.material import Material, Section, strength_of, y_width
+from luckreport.report.context import ReportContext, Section, strength_of, y_width
 from luckreport.wording import phrases, rounding
 
 
-def _worked(m: Material) -> Section:
-    case = m.study.cases[0]
-    fits = {prior: m.study.fit(prior, case.component) for prior in m.study.priors_of(case.row)}
+def _worked(ctx: ReportContext) -> Section:
+    case = ctx.study.cases[0]
+    fits = {prior: ctx.study.fit(prior, case.component) for prior in ctx.study.priors_of(case.row)}
     usable = [prior for prior, fit in fits.items() if not np.isnan(fit.prior.y0.lower)]
     if not case.row or not usable:
         return
@@ -20,7 +20,7 @@ def _worked(m: Material) -> Section:
     fit = fits[prior]
     brief = partial(rounding.brief, width=y_width(fit, case.row))
     y, sample = fit.y.take(case.row), fit.sample.take(case.row)
-    yield paragraph(f"For {phrases.case_name(m.study, case)} under {m.prior_name(prior)}:")
+    yield paragraph(f"For {phrases.case_name(ctx.study, case)} under {ctx.prior_name(prior)}:")
     terms: list[str | Fraction] = []
     for name, member, value in (
         [("yₙ", y.lower_at, y.lower)]
@@ -43,22 +43,22 @@ def _worked(m: Material) -> Section:
         )
 
 
-def _terms(m: Material) -> dict[str, str]:
-    scenario, alpha = m.scenario, rounding.exact(m.scenario.alpha)
+def _terms(ctx: ReportContext) -> dict[str, str]:
+    scenario, alpha = ctx.scenario, rounding.exact(ctx.scenario.alpha)
     terms = {
         "Bounds": "the lowest and highest value over the whole set, found by a global numerical search.",
         "HDI": (
-            f"the shortest region that holds {m.level} of one distribution. The union covers the HDI of "
+            f"the shortest region that holds {ctx.level} of one distribution. The union covers the HDI of "
             "every prior in the set."
         ),
     }
-    if m.study.pooled:
+    if ctx.study.pooled:
         terms["Conflict"] = (
             f"a prior is surprised if its two-sided prior predictive tail probability is below {alpha}. The "
             "conflict is strong if all priors of a set are, and partial if all priors of some strengths are. "
             "There is none otherwise, or if the sample mean lies in the range of y₀."
         )
-    if any(decision.verdict for decision in m.study.get(decisions.decisions)):
+    if any(decision.verdict for decision in ctx.study.get(decisions.decisions)):
         terms["Verdict"] = (
             "met if the lower probability reaches the threshold, not met if the upper one falls short, and "
             "otherwise it depends on the prior."
@@ -67,7 +67,7 @@ def _terms(m: Material) -> dict[str, str]:
         terms["Contrasts and designs"] = (
             "computed by sums and quadrature, without simulation. Two arms' priors vary independently."
         )
-    if m.study.groups or "model_check" in m.tables:
+    if ctx.study.groups or "model_check" in ctx.tables:
         terms["Checks of the model"] = (
             "Pearson's dispersion statistic for counts and between groups; for measurements, their spread "
             "and the Anderson–Darling distance. They allow for censoring and rounding, and each works at the "
@@ -76,25 +76,25 @@ def _terms(m: Material) -> dict[str, str]:
     return terms
 
 
-def section(m: Material) -> Section:
-    statistic, psi, b = m.family.canonical
+def section(ctx: ReportContext) -> Section:
+    statistic, psi, b = ctx.family.canonical
     yield Heading("Method", "method")
     yield paragraph(
         f"The likelihood is proportional to exp(ψτ − n b(ψ)), where τ is the sum of {statistic}, ψ = {psi} "
-        f"and b(ψ) = {b}. A conjugate prior has the same form, with n₀ imagined {m.family.n_words} whose "
+        f"and b(ψ) = {b}. A conjugate prior has the same form, with n₀ imagined {ctx.family.n_words} whose "
         "statistic averages y₀. The update adds the real ones:"
     )
     yield Formula(["nₙ = n₀ + n   and   yₙ =", Fraction("n₀ y₀ + τ", "n₀ + n")])
-    yield from _worked(m)
-    if m.study.pooled and any(
-        prior.is_rectangle and not prior.is_single for prior in m.scenario.priors.values()
+    yield from _worked(ctx)
+    if ctx.study.pooled and any(
+        prior.is_rectangle and not prior.is_single for prior in ctx.scenario.priors.values()
     ):
         yield paragraph(
             "For a rectangle with n₀ from l to u, prior width w and distance d to the sample mean, the "
             "posterior width is"
         )
         yield Formula(["Δy =", Fraction("u w", "u + n"), "+", Fraction("d n (u − l)", "(l + n)(u + n)")])
-    yield Bullets([runs(Run(f"{term}:", bold=True), f" {text}") for term, text in _terms(m).items()])
+    yield Bullets([runs(Run(f"{term}:", bold=True), f" {text}") for term, text in _terms(ctx).items()])
     yield paragraph(
         "The sets follow Walter and Augustin (2009), Journal of Statistical Theory and Practice 3, 255–271.",
         small=True,

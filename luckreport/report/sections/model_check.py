@@ -5,7 +5,7 @@ from luckreport.datasets.observations import CHECKED_GROUPS
 from luckreport.families import Family
 from luckreport.inference.checks.misfit import FEWEST_ROWS, LEVEL, Misfit, Sign
 from luckreport.report.blocks import Bullets, Heading, Run, paragraph, runs
-from luckreport.report.material import Material, Section
+from luckreport.report.context import ReportContext, Section
 from luckreport.wording import phrases, rounding
 
 _LISTED = 30
@@ -32,26 +32,26 @@ def _cause(family: Family, sign: Sign) -> str:
             return "the groups depart from it in different ways"
 
 
-def _sentence(m: Material, check: checks.Check, found: Misfit) -> str:
+def _sentence(ctx: ReportContext, check: checks.Check, found: Misfit) -> str:
     parts = []
     if (groups := check.rows.group_sizes) is not None:
         which = (
             f"all {len(groups)}" if found.groups == len(groups) else f"{found.groups} of the {len(groups)}"
         )
         parts.append(f"One check covers {which} groups, each with its own parameter.")
-    if m.family.discrete and found.groups == 1 and groups is None:
+    if ctx.family.discrete and found.groups == 1 and groups is None:
         ratio = rounding.exact(found.variance_ratio, 2 if abs(found.variance_ratio - 1) > 0.1 else 4)
         parts.append(f"The counts' variance is {ratio} times what the model implies.")
     p = rounding.p_value(found.p, found.least_p)
     if found.p >= LEVEL:
         parts.append(f"There is no clear sign of misfit ({p}).")
     else:
-        parts.append(f"The {m.family.name} family fits badly ({p}): {_cause(m.family, found.sign)}.")
+        parts.append(f"The {ctx.family.name} family fits badly ({p}): {_cause(ctx.family, found.sign)}.")
     return " ".join(parts)
 
 
-def section(m: Material) -> Section:
-    study = m.study
+def section(ctx: ReportContext) -> Section:
+    study = ctx.study
     if not study.pooled:
         return
     yield Heading("Model check", "model-check")
@@ -77,11 +77,13 @@ def section(m: Material) -> Section:
     yield paragraph(text)
     yield Bullets(
         [
-            runs(Run(f"{phrases.data_name(study, check.row)}.", bold=True), f" {_sentence(m, check, found)}")
+            runs(
+                Run(f"{phrases.data_name(study, check.row)}.", bold=True), f" {_sentence(ctx, check, found)}"
+            )
             for check, found in made
         ]
     )
-    summarised = [row for name, row in study.pooled.items() if not m.scenario.datasets[name].observations]
+    summarised = [row for name, row in study.pooled.items() if not ctx.scenario.datasets[name].observations]
     if unchecked := sorted([*summarised, *(check.row for check in every if not check.found)]):
         yield paragraph(
             f"Not checked: {phrases.listing([phrases.data_name(study, row) for row in unchecked])}. {needs}"
@@ -93,4 +95,4 @@ def section(m: Material) -> Section:
         "give. A curve that leaves it suggests misfit, or a prior that pulls the prediction away from the "
         "data (predictive_check.csv)."
     )
-    yield from m.figure("model_check", "Observed and predicted distribution functions", caption)
+    yield from ctx.figure("model_check", "Observed and predicted distribution functions", caption)

@@ -3,7 +3,7 @@
 from luckreport.analysis.study import SHOWN_CASES, SHOWN_PRIORS
 from luckreport.figures.ranges import FOREST_PAGES
 from luckreport.report.blocks import Contents, Heading, paragraph
-from luckreport.report.material import Material, Section, estimate_text, graded, interval_text, table
+from luckreport.report.context import ReportContext, Section, estimate_text, graded, interval_text, table
 from luckreport.wording import phrases, rounding
 
 FOREST = (
@@ -12,8 +12,8 @@ FOREST = (
 )
 
 
-def section(m: Material) -> Section:
-    study, levels = m.study, m.scenario.levels[:3]
+def section(ctx: ReportContext) -> Section:
+    study, levels = ctx.study, ctx.scenario.levels[:3]
     stage = "posterior" if study.pooled else "prior"
     rows = [
         [
@@ -22,29 +22,29 @@ def section(m: Material) -> Section:
             *(interval_text(fit, case.row, level=i) for i in range(len(levels))),
             graded(fit.grade[case.row] or rounding.MISSING) if case.row else "",
         ]
-        for names, fit, case, _ in m.pairs()
+        for names, fit, case, _ in ctx.pairs()
     ]
     unions = [f"Union of {rounding.percent(level)} HDIs" for level in levels]
     yield Heading("Overview", "overview")
     caption = (
-        f"{phrases.parameter_axis(m.scenario)}. Ranges cover all priors of a set, and are rounded outward."
+        f"{phrases.parameter_axis(ctx.scenario)}. Ranges cover all priors of a set, and are rounded outward."
     )
     yield table(caption, ["Data", "Prior", f"Range of {stage} means", *unions, "Conflict"], rows)
     if split := dict.fromkeys(
-        m.prior_name(prior) for _, fit, case, prior in m.pairs() if fit.split_hdi[case.row]
+        ctx.prior_name(prior) for _, fit, case, prior in ctx.pairs() if fit.split_hdi[case.row]
     ):
         reason = (
             "some densities are U-shaped, so their highest-density region is two pieces. Its hull, 0 to 1, "
             "is shown."
         )
         yield paragraph(f"Under {phrases.listing(list(split))}, {reason}", small=True)
-    caption = FOREST.format(level=m.level, stage=stage) + (
+    caption = FOREST.format(level=ctx.level, stage=stage) + (
         " The dashed line is the estimate from the data alone." if study.pooled else ""
     )
     for page in FOREST_PAGES:
-        yield from m.figure(page, "Forest plot of the HDI unions in the overview table", caption)
+        yield from ctx.figure(page, "Forest plot of the HDI unions in the overview table", caption)
     if (
-        len(m.scenario.priors) > SHOWN_PRIORS
+        len(ctx.scenario.priors) > SHOWN_PRIORS
         or len(rows) > SHOWN_CASES + 4
         or len(study.cases) >= SHOWN_CASES
     ):

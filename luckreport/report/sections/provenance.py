@@ -8,7 +8,7 @@ import yaml
 
 from luckreport import __version__
 from luckreport.report.blocks import Code, Downloads, Heading, Run, paragraph
-from luckreport.report.material import Material, Section
+from luckreport.report.context import ReportContext, Section
 
 _SHOWN = 3500
 _PROSE = ("title", "description", "label", "note")
@@ -51,8 +51,8 @@ def _yaml(data: Any, prose: bool) -> str:
     return str(yaml.serialize(node, Dumper=_Dumper, allow_unicode=True, width=100))
 
 
-def section(m: Material) -> Section:
-    scenario, shown = m.scenario, _yaml(m.scenario.source, prose=False).rstrip()
+def section(ctx: ReportContext) -> Section:
+    scenario, shown = ctx.scenario, _yaml(ctx.scenario.source, prose=False).rstrip()
     yield Heading("Provenance", "provenance")
     yield paragraph(
         (
@@ -72,5 +72,5 @@ def section(m: Material) -> Section:
     hashes = "".join(f"\n# {digest}  {name}" for name, digest in scenario.hashes.items())
     shown = shown if len(shown) <= _SHOWN else shown[:_SHOWN] + cut
     yield Code(shown + (hashes and f"\n\n# SHA-256 of the inputs{hashes}"))
-    files = {f"{name}.csv": content for name, content in m.tables.items() if content.count(b"\n") > 1}
+    files = {f"{name}.csv": content for name, content in ctx.tables.items() if content.count(b"\n") > 1}
     yield Downloads({**files, f"{scenario.id}.yaml": _yaml(scenario.source, prose=True).encode()})

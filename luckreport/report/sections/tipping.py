@@ -8,7 +8,7 @@ from luckreport.analysis.tipping_points import Expectations, Reversal, TippingPo
 from luckreport.figures.common import figure_name
 from luckreport.priors.region import PriorSet
 from luckreport.report.blocks import Bullets, led, paragraph
-from luckreport.report.material import Material, Section, strength_of
+from luckreport.report.context import ReportContext, Section, strength_of
 from luckreport.wording import phrases, rounding
 
 _MOST = 8
@@ -56,9 +56,9 @@ def _discount_clause(decision: Decision, turns: Turns) -> str:
     )
 
 
-def _strength_clause(m: Material, decision: Decision, turns: Turns, several: bool) -> str:
+def _strength_clause(ctx: ReportContext, decision: Decision, turns: Turns, several: bool) -> str:
     """`several` says that there is a range of expectations at each strength."""
-    claim, n_words = _claim(decision), m.family.n_words
+    claim, n_words = _claim(decision), ctx.family.n_words
     if not turns.values and turns.holds_at_first:
         return "the verdict holds at every strength."
     if not turns.values:
@@ -80,7 +80,7 @@ def _prior_words(reversal: Reversal, prior: PriorSet) -> str:
     return f"n₀ = {rounding.number(strength_of(reversal.n0, prior))} and y₀ = {y0}"
 
 
-def _expectation_sentence(m: Material, found: Expectations, prior: PriorSet) -> str:
+def _expectation_sentence(ctx: ReportContext, found: Expectations, prior: PriorSet) -> str:
     if found.within:
         return (
             "Some priors that lie within the same ranges of strength and expectation, but outside the "
@@ -100,49 +100,51 @@ def _expectation_sentence(m: Material, found: Expectations, prior: PriorSet) -> 
     held = f"from {ends[0]} to {ends[1]}" if below and above else f"{'down' if below else 'up'} to {ends[0]}"
     y0, side, nearest = limits[min(limits)]
     return (
-        f"{strengths}, it holds for any expected {m.family.y_words} {held}. The nearest prior that "
+        f"{strengths}, it holds for any expected {ctx.family.y_words} {held}. The nearest prior that "
         f"reverses it has n₀ = {rounding.brief(strength_of(nearest.n0, prior))} and y₀ just {side} {y0}."
     )
 
 
-def _sentences(m: Material, found: TippingPoints) -> str:
+def _sentences(ctx: ReportContext, found: TippingPoints) -> str:
     decision, said = found.decision, []
-    prior = m.study.fit(decision.prior, decision.categories).prior
+    prior = ctx.study.fit(decision.prior, decision.categories).prior
     if found.discount:
         said.append(phrases.capital(_discount_clause(decision, found.discount)))
     if found.strength:
         several = prior.y0.lower < prior.y0.upper
         subject = "With the same range of expectations" if several else "With the same expectation"
-        said.append(f"{subject}, {_strength_clause(m, decision, found.strength, several)}")
+        said.append(f"{subject}, {_strength_clause(ctx, decision, found.strength, several)}")
     if found.expectation:
-        said.append(_expectation_sentence(m, found.expectation, prior))
+        said.append(_expectation_sentence(ctx, found.expectation, prior))
     if found.any_expectation:
-        said.append(f"Whatever a prior expects, {_strength_clause(m, decision, found.any_expectation, True)}")
+        said.append(
+            f"Whatever a prior expects, {_strength_clause(ctx, decision, found.any_expectation, True)}"
+        )
     if found.firmer:
         said.append(f"A firmer prior can reverse it, from about {_prior_words(found.firmer, prior)}.")
     return " ".join(said)
 
 
-def discount_sentences(m: Material, name: str, row: int | None = None) -> str:
+def discount_sentences(ctx: ReportContext, name: str, row: int | None = None) -> str:
     """How much borrowing would turn a contrast's verdict, or a question's for one row."""
     said = []
-    for found in m.study.get(tipping_points.searches):
+    for found in ctx.study.get(tipping_points.searches):
         decision = found.decision
         if found.discount and decision.name == name and row in (None, decision.row):
             place = f" in arm {decision.arm}" if decision.arm else ""
             clause = _discount_clause(decision, found.discount)
-            said.append(f" Under {m.prior_name(decision.prior)}{place}, {clause}")
+            said.append(f" Under {ctx.prior_name(decision.prior)}{place}, {clause}")
     return "".join(said[:3])
 
 
-def tipping_blocks(m: Material, name: str) -> Section:
-    study, items = m.study, []
+def tipping_blocks(ctx: ReportContext, name: str) -> Section:
+    study, items = ctx.study, []
     for found in study.get(tipping_points.searches):
         decision = found.decision
-        if decision.name == name and (text := _sentences(m, found)):
+        if decision.name == name and (text := _sentences(ctx, found)):
             place = f"Arm {decision.arm}" if decision.arm else phrases.row_name(study, decision.row)
             verdict = phrases.VERDICTS[decision.verdict]
-            items.append(led(f"{place} under {m.prior_name(decision.prior)} ({verdict}):", text))
+            items.append(led(f"{place} under {ctx.prior_name(decision.prior)} ({verdict}):", text))
     if items:
         yield Bullets(items[:_MOST])
     if len(items) > _MOST:
@@ -152,14 +154,14 @@ def tipping_blocks(m: Material, name: str) -> Section:
         "the probability equals the threshold; in the shaded area it falls short. The sets that were used "
         "are drawn in colour (tipping.csv)."
     )
-    if name in m.scenario.contrasts:
+    if name in ctx.scenario.contrasts:
         caption += " The other arm keeps its whole set."
-    yield from m.figure(
+    yield from ctx.figure(
         figure_name("tipping", name), "The curve of priors at which the verdict flips", caption
     )
     caption = "The probability against the degree of borrowing (borrowing.csv). The discount used is shaded."
-    if (m.scenario.questions.get(name) or m.scenario.contrasts[name]).threshold:
+    if (ctx.scenario.questions.get(name) or ctx.scenario.contrasts[name]).threshold:
         caption += " The thin horizontal line is the threshold."
-    yield from m.figure(
+    yield from ctx.figure(
         figure_name("borrowing", name), "Probability against the degree of borrowing", caption
     )

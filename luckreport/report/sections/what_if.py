@@ -7,16 +7,16 @@ from luckreport.analysis.study import Block
 from luckreport.figures.common import of_row
 from luckreport.numerics.arrays import thinned
 from luckreport.report.blocks import Heading, Inline
-from luckreport.report.material import Material, Section, table
+from luckreport.report.context import ReportContext, Section, table
 from luckreport.wording import phrases, rounding
 
 _ALONG = {"sample_mean": "τ/n =", "n": "n =", "tau": "τ ="}
 
 
-def _excerpt(m: Material, blocks: list[Block], along: str, bounded: str, what: str) -> Section:
+def _excerpt(ctx: ReportContext, blocks: list[Block], along: str, bounded: str, what: str) -> Section:
     """Five points of the first dataset's curves."""
-    case = m.study.cases[0]
-    if own := of_row(m.study, blocks, case.row, component=case.component):
+    case = ctx.study.cases[0]
+    if own := of_row(ctx.study, blocks, case.row, component=case.component):
         at = thinned(len(own[0][along]), 5)
         width = np.ptp(own[0][along]) if along == "sample_mean" else None
         header = [
@@ -26,12 +26,12 @@ def _excerpt(m: Material, blocks: list[Block], along: str, bounded: str, what: s
         rows: list[list[Inline]] = []
         for block in own:
             ends = zip(block[f"{bounded}_lower"][at], block[f"{bounded}_upper"][at], strict=True)
-            rows.append([m.prior_cell(block["prior"]), *(rounding.span(a, b, width) for a, b in ends)])
-        yield table(f"{phrases.case_name(m.study, case)}: {what}", ["Prior", *header], rows, 1)
+            rows.append([ctx.prior_cell(block["prior"]), *(rounding.span(a, b, width) for a, b in ends)])
+        yield table(f"{phrases.case_name(ctx.study, case)}: {what}", ["Prior", *header], rows, 1)
 
 
-def section(m: Material) -> Section:
-    study = m.study
+def section(ctx: ReportContext) -> Section:
+    study = ctx.study
     if not study.pooled:
         return
     yield Heading("What if", "what-if")
@@ -39,18 +39,18 @@ def section(m: Material) -> Section:
         "Had the sample mean been different, at the same n. With a fixed n₀ the width Δy is flat. With a "
         "range of n₀ it opens once the mean leaves the expected range."
     )
-    yield from m.figure("response", "Posterior bounds and their width against the sample mean", caption)
+    yield from ctx.figure("response", "Posterior bounds and their width against the sample mean", caption)
     what = "the posterior range of y at other sample means (response.csv has all)."
-    yield from _excerpt(m, study.get(what_if.response), "sample_mean", "yn", what)
+    yield from _excerpt(ctx, study.get(what_if.response), "sample_mean", "yn", what)
     order = (
         "As the rows arrive, in the order given"
-        if all(d.in_order for d in m.scenario.datasets.values())
+        if all(d.in_order for d in ctx.scenario.datasets.values())
         else "As n grows (a summary grows at its observed mean)"
     )
     caption = (
         f"{order}. Shaded bands and thick lines are ranges of posterior means; thin lines bound the union "
-        f"of {m.level} HDIs."
+        f"of {ctx.level} HDIs."
     )
-    yield from m.figure("sequence", "Posterior bounds as the observations arrive", caption)
-    what = f"the union of {m.level} HDIs along the way (sequence.csv has all)."
-    yield from _excerpt(m, study.get(what_if.sequence), what_if.clock(study), "hdi", what)
+    yield from ctx.figure("sequence", "Posterior bounds as the observations arrive", caption)
+    what = f"the union of {ctx.level} HDIs along the way (sequence.csv has all)."
+    yield from _excerpt(ctx, study.get(what_if.sequence), what_if.clock(study), "hdi", what)

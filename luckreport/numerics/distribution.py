@@ -14,7 +14,7 @@ EDGE_SHAPE = 1e-300  # stands in for a shape of 0, the limit at the edge of a pr
 NEGLIGIBLE = 1e-280  # a probability below this is 0
 
 
-class Law(ABC):
+class Distribution(ABC):
     link: Link = IDENTITY
 
     @abstractmethod
@@ -46,7 +46,7 @@ class Law(ABC):
         return flush(np.abs(self.raw_tail(upper, above) - self.raw_tail(lower, above)))
 
 
-class Continuous(Law):
+class Continuous(Distribution):
     """A law that is computed on its link scale."""
 
     @abstractmethod
@@ -62,7 +62,7 @@ class Continuous(Law):
         return self.link.back(self.link_quantile(p, upper))
 
 
-class Conjugate(Continuous):
+class ParameterDistribution(Continuous):
     """The distribution of a parameter."""
 
     @abstractmethod
@@ -74,13 +74,23 @@ class Conjugate(Continuous):
     @abstractmethod
     def sd(self) -> Array: ...
 
-    @abstractmethod
-    def hdi(self, level: Values) -> tuple[Array, Array]:
-        """The ends of the highest-density region."""
-
     def reciprocal_mean(self) -> Array:
         """E[1 / X], for a positive variable."""
         raise NotImplementedError
+
+    def exact_contrast(
+        self, other: "ParameterDistribution", ratio: bool, x: Values, upper: Mask
+    ) -> Array | None:
+        """A tail of `self - other` or `self / other`, where a closed form exists."""
+        return None
+
+
+class ConjugateDistribution(ParameterDistribution):
+    """One whose highest-density region is known, as that of a mixture is not."""
+
+    @abstractmethod
+    def hdi(self, level: Values) -> tuple[Array, Array]:
+        """The ends of the highest-density region."""
 
     def hdi_kink(self, upper: Mask) -> Array | None:
         """A value that passes through 0 where that end of the HDI bends sharply, if it ever does."""
@@ -88,10 +98,6 @@ class Conjugate(Continuous):
 
     def has_split_hdi(self) -> Array:
         return np.asarray(False)
-
-    def exact_contrast(self, other: "Conjugate", ratio: bool, x: Values, upper: Mask) -> Array | None:
-        """A tail of `self - other` or `self / other`, where a closed form exists."""
-        return None
 
 
 def flush(p: Array) -> Array:

@@ -20,7 +20,7 @@ _TONES = {"met": "good", "undecided": "warn", "not_met": "bad", "partial": "warn
 
 
 @dataclass
-class Material:
+class ReportContext:
     study: Study
     figures: dict[str, bytes]
     tables: dict[str, bytes]  # as CSV

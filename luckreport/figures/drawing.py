@@ -40,7 +40,7 @@ _SETTINGS: Any = {
 _FONT_FAMILY = ["DejaVu Sans", "sans-serif"]
 
 
-class Sheet:
+class Drawing:
     """Content is added from the top down; `bottom` is where the next part starts.
 
     An artist takes its defaults from the user's matplotlib style as it is made. So none is made before `svg`,
@@ -191,7 +191,7 @@ class Sheet:
 
 @dataclass
 class Panel:
-    sheet: Sheet
+    drawing: Drawing
     left: float
     top: float
     width: float
@@ -209,37 +209,37 @@ class Panel:
     def draw_x(self) -> None:
         base, ticks = self.top + self.height, self.x.ticks(self.width)
         places = self.at(list(ticks), 0)[0]
-        self.sheet.stroke(
+        self.drawing.stroke(
             np.repeat(places, 3), np.tile([self.top, base + 3, np.nan], len(places)), Style(FAINT), 0.6
         )
-        self.sheet.stroke([self.left, self.left + self.width], [base, base], Style(GREY), 0.6)
+        self.drawing.stroke([self.left, self.left + self.width], [base, base], Style(GREY), 0.6)
         spare = np.diff(places).min(initial=WIDTH) - max(map(width, ticks.values()), default=0) - 3
         for place, label in zip(places, ticks.values(), strict=True):
             half = width(label) / 2  # an outer label is nudged in, clear of the next panel
             x = np.clip(place, self.left - 6 + half, self.left + self.width + 6 - half)
             if abs(x - place) <= spare:
-                self.sheet.text(x, base + 9, label, "center")
+                self.drawing.text(x, base + 9, label, "center")
 
     def draw_y(self, labelled: bool) -> None:
         ticks = self.y.ticks(self.height, upright=True)
         places = self.at(0, list(ticks))[1]
         across = np.tile([self.left - 2, self.left + self.width, np.nan], len(places))
-        self.sheet.stroke(across, np.repeat(places, 3), Style(FAINT), 0.6)
+        self.drawing.stroke(across, np.repeat(places, 3), Style(FAINT), 0.6)
         if labelled:
             for place, label in zip(places, ticks.values(), strict=True):
-                self.sheet.text(self.left - 4, place, label, "right")
+                self.drawing.text(self.left - 4, place, label, "right")
             x = self.left - 13 - max(map(width, ticks.values()), default=-4)
-            self.sheet.text(
+            self.drawing.text(
                 x, self.top + self.height / 2, wrap(self.y.label, self.height + 30, 1)[0], "center", turn=90
             )
 
     def line(
         self, x: ArrayLike, y: ArrayLike, style: Style, weight: float = 1.1, marked: bool = False
     ) -> None:
-        self.sheet.stroke(*self.at(x, y), style, weight, self._clip, marked)
+        self.drawing.stroke(*self.at(x, y), style, weight, self._clip, marked)
 
     def area(self, x: ArrayLike, y: ArrayLike, colour: str, alpha: float = 0.16) -> None:
-        self.sheet.fill(*self.at(x, y), colour, alpha, self._clip)
+        self.drawing.fill(*self.at(x, y), colour, alpha, self._clip)
 
     def band(
         self, x: Array, lower: Array, upper: Array, style: Style, alpha: float = 0.12, weight: float = 1.1
