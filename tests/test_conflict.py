@@ -72,9 +72,9 @@ def test_the_share_borrowed_is_named():
 
 def test_where_only_weak_priors_are_surprised_the_firm_ones_are_not_blamed():
     """A gamma with a tiny shape expects no events at all."""
-    case = scenario({"n0": [0, 50], "y0": 1}, {"events": 12, "exposure": 10}, "poisson")
+    case = scenario({"n0": [0.001, 50], "y0": 1}, {"events": 12, "exposure": 10}, "poisson")
     found = luckreport.analyse(case).tables["conflict"].iloc[0]
-    assert (found.grade, found.surprised_from_n0) == ("partial", 0)
+    assert (found.grade, found.surprised_from_n0) == ("partial", 0.001)
     assert tail_probability("poisson", 50, 1, 10, 12) > 0.05 and "but not at the firmest" in findings(case)
 
 

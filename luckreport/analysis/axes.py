@@ -7,6 +7,7 @@ import numpy as np
 from luckreport.analysis.fit import Fit
 from luckreport.analysis.study import Study
 from luckreport.fields import Span
+from luckreport.inference.model import Model
 from luckreport.numerics.arrays import Array, array
 
 
@@ -46,6 +47,9 @@ def parameter_ranges(study: Study) -> dict[str, Axis]:
         medians = array([fit.estimates["median"][:2] for fit in fits])
         updated = [np.where(paired, bounds[..., rows], np.nan) for bounds in (unions, medians)]
         core = np.concatenate(updated, axis=None)
+        if np.isinf(core).any():  # priors that fade to n0 = 0
+            firm = [Model(fit.family, fit.prior.without_faint()).central() for fit in fits]
+            core = np.append(core, [interval[:2] for interval in firm])
         prior = np.concatenate([medians[..., 0], (unions[..., 0] + 2 * medians[..., 0]) / 3], axis=None)
         domain = study.family.parameter.domain
         span = reaching(core, prior, domain, 0.15)

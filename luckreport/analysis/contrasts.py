@@ -43,6 +43,28 @@ def answers(study: Study) -> dict[str, Answer]:
     return found
 
 
+def reversed_groups(study: Study) -> dict[str, Array]:
+    """By contrast that is met for two pooled arms: their common groups whose estimates lie outside its event.
+
+    They are rows of arm a, the farthest outside first.
+    """
+    found = {}
+    for name, contrast in study.scenario.contrasts.items():
+        a, b = contrast.a, contrast.b
+        pooled = all(arm.dataset in study.groups and not arm.group for arm in (a, b))
+        if not pooled or study.get(answers)[name].verdict != "met":
+            continue
+        rows_a, rows_b = study.groups[a.dataset], study.groups[b.dataset]
+        _, in_a, in_b = np.intersect1d(study.group[rows_a], study.group[rows_b], return_indices=True)
+        estimate_a, estimate_b = study.fit(a.prior).mle[rows_a[in_a]], study.fit(b.prior).mle[rows_b[in_b]]
+        estimate = estimate_a / estimate_b if contrast.ratio else estimate_a - estimate_b
+        outside = np.fmax(contrast.event.lower - estimate, estimate - contrast.event.upper)
+        farthest_first = np.argsort(-outside, kind="stable")[: np.count_nonzero(outside > 0)]
+        if len(farthest_first):
+            found[name] = rows_a[in_a][farthest_first]
+    return found
+
+
 def contrasts(study: Study) -> list[Block]:
     blocks = []
     for name, answer in study.get(answers).items():

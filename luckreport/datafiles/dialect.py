@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from luckreport.datafiles.cells import NUMERIC, fold
+from luckreport.datafiles.cells import NUMERIC, fold, shown
 from luckreport.datafiles.header import Header, WantedColumns, find_header, holds, is_data, no_header
+from luckreport.errors import InputError
 
 LINE_BYTES = 4_000_000
 csv.field_size_limit(max(csv.field_size_limit(), LINE_BYTES))
@@ -107,11 +108,20 @@ def _with_row_names(dialect: Dialect, lines: list[str], separator: str) -> Diale
     if separator == ",":  # the extra cell may be the decimals of an unquoted 1,5
         torn = any(re.search(r",-?\d+,\d+(?:,|$)", text) for text in texts)
         sure = quoted and (numbered or not torn)
+        doubtful = len(header.names) == 1 and numbered
     elif len(header.names) == 1 and all(re.fullmatch(r"\d+ \d{3}\b\S*", text) for text in texts):
         sure = numbered and len(names) >= 5  # fewer may well be thousands, as in 1 250
+        doubtful = numbered
     else:
         misplaced = 0 in header.numeric and not any(map(NUMERIC.match, names))
         sure = quoted or numbered or (misplaced and len(header.names) > 1)
+        doubtful = False
+    if doubtful and not sure and len(names) >= 3:
+        raise InputError(
+            f"Rows such as '{shown(texts[1])}' start with {', '.join(names[:3])}: these may be row names, or "
+            "part of each number. Give the row names a heading, or add a column that names each row.",
+            "file",
+        )
     return Dialect(header.shifted(), separator, dialect.start) if sure else None
 
 

@@ -19,10 +19,13 @@ Chunk = tuple[NDArray[np.int64], Cells]  # row numbers, and cells by row and col
 _SENTENCE = re.compile(r"[^\W\d](?:.*:|\S*\s+\S+\s+\S)")
 _FOOTNOTE = re.compile(r"\*\s|```|(?:sources?|notes?|legend|key|quelle)\s*:", re.IGNORECASE)
 # Names of a column that says how many observations each row stands for.
-_UNITS = r"(?:units?|items?|parts?|pieces|pcs|patients?|subjects?|cases?|obs(?:ervations)?|rows?|state)"
+_UNITS = (
+    r"(?:units?|items?|parts?|pieces|pcs|patients?|subjects?|cases?|obs(?:ervations)?|rows?|state|failed)"
+)
 _COUNT = re.compile(
     rf"(?:{_UNITS} ?)?(?:qty|quantity|counts?|cnt|freq|frequency|multiplicity|anzahl|häufigkeit|menge)"
-    rf"(?: (?:of )?{_UNITS})?|(?:n|no|num|number) ?(?:of |in )?{_UNITS}|n|num|number|units"
+    rf"(?: ?(?:of ?)?{_UNITS})?|(?:n|no|num|number) ?(?:of ?|in ?)?{_UNITS}|n|num|number"
+    r"|units|items|parts|pieces|pcs|patients|subjects|cases"
 )
 
 

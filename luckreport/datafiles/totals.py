@@ -112,7 +112,11 @@ def totals_row(grid: Grid, numbers: dict[Key, Floats], chosen: Mask, named: Coll
     alone = hint not in hints[:last]
     labelled = hint == Hint.TOTAL or (hint == Hint.MAYBE and alone)
     if hint != Hint.STATISTIC and any(_sums(columns, last, p, labelled) for p in (above, above & chosen)):
-        if alone or labelled or not chosen[last]:
+        # A lone 1 in a column of flags is the sum of the rows above, and also an ordinary row.
+        stands_out = any(
+            abs(column[last]) > np.nanmax(np.abs(column[above]), initial=0) for column in columns
+        )
+        if labelled or not chosen[last] or (alone and stands_out):
             return last
         raise refuse(last, "that adds up the rows above it, so it may be a total")
     leads = re.match(rf"{TOTAL}\s", grid.captions.get(int(grid.rows[last]), ""), re.IGNORECASE)

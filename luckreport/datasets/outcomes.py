@@ -21,6 +21,7 @@ from luckreport.numerics.arrays import Array, array
 
 Answers = dict[str, float]  # by label: 1 for yes and 0 for no
 
+_SEVERAL = 3  # fewer blanks in a group are just gaps
 _FAILURE_WORDS = {"f", "fail", "failed", "failure"}
 _CENSORING_WORDS = {"s", "c", "censored", "suspended", "suspension"}
 # The names of columns in which 1 means the opposite of what a role takes it for.
@@ -189,6 +190,15 @@ def _check_lone_column(source: Source, spec: DatasetSpec, role: str, outcomes: A
         )
 
 
+def _where_blanks_prevail(source: Source, outcomes: Array, blank: Array) -> Array:
+    """The blanks of each group, or of the whole column, that has more of them than written outcomes."""
+    by = source.table.labels.get("by")
+    group = by.codes if by else np.zeros(len(blank), int)
+    blanks, written = np.bincount(group, blank), np.bincount(group, ~np.isnan(outcomes))
+    prevail = (blanks > written) & (blanks >= _SEVERAL)
+    return np.asarray(blank & prevail[group])
+
+
 def _check_blanks(
     source: Source, spec: DatasetSpec, role: str, outcomes: Array, blank: Array, answers: Answers
 ) -> None:
@@ -204,6 +214,8 @@ def _check_blanks(
         # Where rows that are left out have the other outcome, a few blanks are just gaps.
         doubtful = len(set(answers.values())) < 2 or blank.sum() >= yes + no
         answer = "yes" if no or set(answers.values()) == {0.0} else "no"
+    if not doubtful and (mostly_blank := _where_blanks_prevail(source, outcomes, blank)).any():
+        doubtful, blank = True, mostly_blank
     if doubtful:
         if spec.success or spec.failure:
             meaning, answer = f"no {'success' if spec.success else 'failure'}", "no"

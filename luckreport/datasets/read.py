@@ -1,5 +1,6 @@
 """Match a dataset's roles to its family, and reduce its rows."""
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +46,8 @@ def read_dataset(spec: DatasetSpec, family: Family, folder: Path) -> Dataset:
         raise InputError(f"Found {size:g} {family.n_words}; the limit is 1e15.")
     if (repeated := np.broadcast_to(rows.repeats, count).sum()) > 1e15:
         raise InputError(f"The counts add up to {repeated:g}; the limit is 1e15.", "count")
+    # Censoring belongs to the test as a whole, also where no unit of some group was censored.
+    rows = rows._replace(timed=bool(np.any(rows.timed & (array(rows.repeats) > 0))))
     pooled = reduce(family, rows, Grouping(np.zeros(count, dtype=int), 1), category)
     groups = pooled.take([])
     if by:
@@ -114,6 +117,10 @@ def _check_gaps(source: Source) -> None:
     if failures is not None and time in missing:
         lost = missing[time] & (failures * numbers.get("count", 1) > 0)
         require(~lost, time, "this row has a failure, which skipping it would hide. Fill in its time")
+    for outcome, size in product(("events", "failures"), ("exposure", "demands", "trials")):
+        if outcome in numbers and size in missing:
+            lost = missing[size] & (numbers[outcome] * numbers.get("count", 1) > 0)
+            require(~lost, size, f"this row has {outcome}, which skipping it would hide. Fill in its {size}")
     if "count" in missing:
         others = np.any([gaps for role, gaps in missing.items() if role != "count"], axis=0)
         advice = "the row has data. Write how many observations it stands for, or 0 for none"

@@ -8,6 +8,8 @@ from luckreport.errors import InputError
 from luckreport.families import Family
 from luckreport.families.rows import require
 
+_LOW_COUNT = 5
+
 
 def tally_roles(spec: DatasetSpec, family: Family) -> list[str]:
     """The dataset's roles that count events."""
@@ -28,9 +30,9 @@ def read_blank_tallies(source: Source, spec: DatasetSpec, roles: list[str]) -> N
     for role in (role for role in roles if role in table.blank and spec.blank != "skip"):
         counts, blank = table.numbers[role], table.blank[role] & ~lacks_more
         if spec.blank is None:
-            # Counts as low as 1 come with zeros. Where none is written, many blanks are those zeros.
+            # Low counts come with zeros. Where none is written, many blanks are those zeros.
             many = blank.sum() >= max(2, len(blank) / 4)
-            if many and (counts == 1).any() and not (counts == 0).any():
+            if many and (counts <= _LOW_COUNT).any() and not (counts == 0).any():
                 advice = "it may mean 0. If so, add blank: no. If it is unknown, add blank: skip"
                 require(~blank, role, f"no count in the column is written as 0, so {advice}")
         elif blank.any():

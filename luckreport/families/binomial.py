@@ -64,7 +64,7 @@ class Binomial(Family):
             )
         if counts_failures:
             return FailuresOnDemand if "demands" in keys else FailuresInTrials
-        return EventsInTrials if "events" in keys and not counts_successes else Binomial
+        return EventsInTrials if "events" in keys else Binomial
 
     def read_values(self, columns: Columns) -> Rows:
         x = columns["values"]

@@ -146,9 +146,14 @@ def _surprised_strengths(model: Model, tail: Tail, alpha: float) -> tuple[Array,
 
     grid = np.tile(np.log(scanned_strengths(region)), (len(rows), 1))
     found = all_crossings(surprise, grid, rows)
-    least = np.where(found.starts_true, float(region.knots[0]), np.nan)
-    np.fmin.at(least, found.row, np.exp(found.x))
-    last_change = np.full(len(rows), np.nan)
-    np.fmax.at(last_change, found.row, np.exp(found.x))
+    strength = np.exp(found.x)
+    first_change, second_change, last_change = np.full((3, len(rows)), np.nan)
+    np.fmin.at(first_change, found.row, strength)
+    np.fmin.at(second_change, found.row, np.where(strength > first_change[found.row], strength, np.nan))
+    np.fmax.at(last_change, found.row, strength)
+    # A prior that fades to n0 = 0 piles up at the ends of the domain, and claims nothing. Its surprise
+    # is no conflict, so the first one that counts begins at the second change.
+    weakest = second_change if region.knots[0] == 0 else float(region.knots[0])
+    least = np.where(found.starts_true, weakest, first_change)
     ends_surprised = found.starts_true ^ (np.bincount(found.row, minlength=len(rows)) % 2 == 1)
     return least, np.where(ends_surprised, last_change, np.nan)

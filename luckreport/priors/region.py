@@ -242,6 +242,16 @@ class PriorSet:
             self, regions=tuple(region.marginal(categories) for region in self.regions), undiscounted=whole
         )
 
+    def without_faint(self) -> "PriorSet":
+        """Where n0 starts at 0, the part from n0 = 1. Fainter priors spread without limit."""
+        regions = []
+        for region in self.regions:
+            if region.has_y0 and region.knots[0] == 0:
+                least = min(1.0, float(region.knots[-1]) / 2)
+                (region,) = region.between(least, *(knot for knot in region.knots if knot > least)).regions
+            regions.append(region)
+        return replace(self, regions=tuple(regions))
+
     def borrowing(self, share: Array) -> "PriorSet":
         """An array of sets: this one with each of these single discounts in place of its own."""
         return PriorSet(tuple(region.scaled(share) for region in (self.undiscounted or self).regions))

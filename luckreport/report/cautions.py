@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from luckreport.analysis import checks, groups, verdicts
+from luckreport.analysis import checks, contrasts, groups, verdicts
 from luckreport.datafiles import EMPTY, OTHER_CASE
 from luckreport.inference.checks.misfit import LEVEL
 from luckreport.report.context import ReportContext
@@ -27,6 +27,14 @@ def _failing_groups(ctx: ReportContext) -> Iterator[Caution]:
             where, count = shortfall_words(ctx, shortfall), len(ctx.study.groups[dataset])
             text = f"Among the {count:,} groups in {data}, the verdict on “{question}” {where}."
             yield Caution("The pool does not speak for every group", text, f"“{question}” {where}.")
+
+
+def _reversed_groups(ctx: ReportContext) -> Iterator[Caution]:
+    for name, rows in ctx.study.get(contrasts.reversed_groups).items():
+        label, names = ctx.scenario.label("contrasts", name), phrases.group_names(ctx.study, rows)
+        brief = f"“{label}” is met for the pooled arms, but the data of {names} alone point the other way."
+        text = f"{brief} In a small group that can be chance; a contrast of its two arms would tell."
+        yield Caution("The pool does not speak for every group", text, brief)
 
 
 def _misfit(ctx: ReportContext) -> Iterator[Caution]:
@@ -80,9 +88,20 @@ def _certain_priors(ctx: ReportContext) -> Iterator[Caution]:
             yield Caution("A prior at the edge", text, f"{ctx.prior_name(prior)} claims certainty.")
 
 
+_KINDS = (
+    _failing_groups,
+    _reversed_groups,
+    _misfit,
+    _groups,
+    _skipped_rows,
+    _similar_groups,
+    _certain_priors,
+)
+
+
 def cautions(ctx: ReportContext) -> list[Caution]:
     found = []
-    for kind in (_failing_groups, _misfit, _groups, _skipped_rows, _similar_groups, _certain_priors):
+    for kind in _KINDS:
         own = list(kind(ctx))
         found += own[:_MOST]
         if more := own[_MOST:]:

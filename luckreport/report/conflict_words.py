@@ -84,13 +84,21 @@ def _priors(ctx: ReportContext, pairs: list[_Pair], word: str = "and") -> str:
     return phrases.listing(list(dict.fromkeys(ctx.prior_name(pair.prior) for pair in pairs)), word=word)
 
 
+def _scope(ctx: ReportContext) -> str:
+    """Where groups have results that this finding does not cover, what it does cover."""
+    study = ctx.study
+    if any(study.pooled[name] in study.leading for name in study.groups):
+        return " for the pooled data"
+    return " in the arms that are compared" if set(study.listed) - set(study.leading) else ""
+
+
 def _without_conflict(ctx: ReportContext, pairs: list[_Pair]) -> str:
     graded = [pair for pair in pairs if pair.grade]
     ungraded = [pair for pair in pairs if not pair.grade]
     if not graded:
         return "Not graded: no prior here claims enough for the data to contradict it."
     surprised = [pair for pair in graded if pair.fit.conflict.tail_lower[pair.case.row] < ctx.scenario.alpha]
-    text = "There is none for the pooled data." if ctx.study.groups else "There is none."
+    text = f"There is none{_scope(ctx)}."
     if surprised:
         names = _priors(ctx, surprised)
         text += f" Some priors within {names} are surprised, but the data contradict no set as a whole."

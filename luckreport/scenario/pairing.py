@@ -53,7 +53,9 @@ def _from_contrasts(dataset: str, priors: list[str], contrasts: Mapping[str, Con
 
     named_groups = list(dict.fromkeys(arm.group for arm in own_arms if arm.group))
     pairing: Pairing = {(dataset, group): paired_with("", group) for group in named_groups}
-    pairing[dataset, OTHERS] = paired_with("", *named_groups)
+    # Arm b is the control, whose prior is not meant for a further group, such as another dose.
+    treated = [contrast.a.group for contrast in contrasts.values() if contrast.a.dataset == dataset]
+    pairing[dataset, OTHERS] = paired_with("", *treated) or paired_with(*named_groups)
     # Groups are pooled only under a prior that is meant for all of them.
     pairing[dataset, POOL] = [
         prior for prior in pairing[dataset, OTHERS] if all(prior in own for own in pairing.values())

@@ -42,6 +42,9 @@ def control_range(rule: TwoArm, sizes: Sizes, listed: Array) -> ControlRange | N
     central = Model(family, rule.priors[1]).central(CONTROL_LEVEL)
     if np.isnan(central.lower):
         return None
+    unbounded = np.isinf([central.lower, central.upper]).any()
+    if unbounded:
+        central = Model(family, rule.priors[1].without_faint()).central(CONTROL_LEVEL)
     ends = np.sort(family.y_of(array([central.lower, central.upper])))
     if family.discrete:
         y = np.geomspace(1e-150, 1e150, 30_001)
@@ -54,7 +57,7 @@ def control_range(rule: TwoArm, sizes: Sizes, listed: Array) -> ControlRange | N
         allowed = array([family.y_of(listed).min() * 1e-12, family.y_of(listed).max() * 1e12])
     kept = np.clip(ends, *allowed)
     if np.array_equal(kept, ends) and np.isfinite(array([central.lower, central.upper])).all():
-        return ControlRange(float(central.lower), float(central.upper), cut=False)
+        return ControlRange(float(central.lower), float(central.upper), cut=bool(unbounded))
     lower, upper = np.sort(family.theta_of(kept))
     return ControlRange(float(lower), float(upper), cut=True)
 

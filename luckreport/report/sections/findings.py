@@ -33,7 +33,7 @@ def answer_sentence(ctx: ReportContext, case: Case) -> str:
     interval = rounding.span(unions.min(), unions.max())
     scope = "Across all priors"
     if len(fits) < len(priors):
-        scope = f"Across the priors with a proper {stage}"
+        scope = "Across the priors with a proper posterior" if case.row else "Across the proper priors"
     elif len(priors) < len(ctx.scenario.priors):
         scope = f"Under {phrases.listing([ctx.prior_name(prior) for prior in priors])}"
     if len(fits) == 1 and fits[0].prior.is_single:
@@ -41,7 +41,9 @@ def answer_sentence(ctx: ReportContext, case: Case) -> str:
         subject = phrases.capital(subject) if len(ctx.scenario.priors) == 1 else f"{scope}, {subject}"
         return f"{subject} is {mean}, and its {ctx.level} HDI is {interval}."
     value = f"is between {rounding.down(low, width)} and {rounding.up(high, width)}"
-    if not np.isfinite(high):
+    if np.isfinite(high) and high - low <= 1e-12 * abs(high):
+        value = f"is {rounding.number(low, width)}"
+    elif not np.isfinite(high):
         value = (
             f"is at least {rounding.down(low, width)}, with no finite upper bound"
             if np.isfinite(low)
