@@ -14,7 +14,7 @@ from luckreport.families.rows import Rows
 from luckreport.figures.model_check import observed_and_predicted
 from luckreport.inference.checks.resolution import Rounding, grid_of
 from validation import alarms
-from validation.true_models import CASES, PAIRS, Counted, Measured, model
+from validation.true_models import CASES, INSPECTIONS, PAIRS, Counted, Measured, model
 
 EXPONENTIAL = model("exponential")
 WEAR_OUT = {
@@ -56,6 +56,8 @@ def values(x):
         Measured("exponential", (30,), "Type II"),
         Measured("exponential", (200,), "Type I", "up", 5),
         Measured("weibull", (100,), "random", "down", 5),
+        Measured("exponential", (60,), "Type I", inspections=INSPECTIONS),
+        Measured("weibull", (300,), inspections=INSPECTIONS),
         Counted("poisson", (30,), 0.3),
         Counted("geometric", (2000,), 0.3),
         Measured("exponential", (2,) * 25, "Type I", table="homogeneity"),
@@ -68,6 +70,35 @@ def test_a_true_model_is_seldom_rejected(case):
     p = alarms.p_values(case, 100)
     assert (p < 0.05).sum() <= stats.binom.isf(0.002, 100, 0.05)
     assert (p < 0.5).mean() > 0.3  # and not because the check is blunt
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        Measured("exponential", (50_000,), "staggered", "up", 5),
+        Measured("exponential", (50_000,), "lotwise", "down", 5),
+        Measured("exponential", (5000,) * 3, "batchwise", inspections=INSPECTIONS, table="homogeneity"),
+    ],
+    ids=lambda case: case.name,
+)
+def test_many_coarse_lifetimes_with_withdrawals_are_seldom_rejected(case):
+    assert (alarms.p_values(case, 10) >= 0.05).sum() >= 8
+
+
+def test_values_with_mixed_rounding_are_not_checked():
+    case = Measured("normal", (200,), "", "off", 10, finer=1)
+    assert "was not checked" in section(case.model, d=case.draw(np.random.default_rng(9)))
+
+
+def test_failures_at_uneven_inspections_are_judged_by_the_spans_between_them():
+    times = [100, 250, 500, 1000]
+
+    def inspected(law):
+        count = (300 * np.diff(law.cdf([0, *times, np.inf]))).round()
+        return {"values": [*times, 1000], "failed": [True] * 4 + [False], "count": count.tolist()}
+
+    assert checked(EXPONENTIAL, inspected(stats.expon(scale=900))).p > 0.5
+    assert "as in wear-out" in section(EXPONENTIAL, d=inspected(stats.weibull_min(1.5, scale=900)))
 
 
 class Mislabelled(Measured):
@@ -92,6 +123,8 @@ def test_the_validation_fails_on_too_many_alarms(capsys):
         (EXPONENTIAL, lambda r: values(r.weibull(0.5, 30))),
         (EXPONENTIAL, lambda r: lifetimes(r.weibull(3, 30), 1.1)),
         (EXPONENTIAL, lambda r: lifetimes(np.ceil(5 * r.weibull(2.5, 60)), 6)),
+        (EXPONENTIAL, lambda r: lifetimes(np.ceil(2 * r.weibull(1.6, 200)), r.integers(1, 7, 200))),
+        (model("normal", sd=1), lambda r: values(np.append(r.normal(0, 1, 30).round(), 9))),
         (model("normal", sd=2), lambda r: values(r.normal(0, 4, 30).round())),
         (model("normal", sd=1), lambda r: values(np.append(r.normal(0, 1, 30), 9))),
         (model("normal_variance", mean=0), lambda r: values(r.normal(1, 1, 30))),
@@ -177,7 +210,8 @@ def test_data_that_cannot_show_a_misfit_get_no_check(scenario, data):
 )
 def test_a_billion_rounded_values_in_the_model_s_own_shares_fit(scenario, law, rounding):
     recorded = np.arange(np.floor(law.ppf(1e-11)), law.isf(1e-11))
-    count = (1e9 * np.diff(law.cdf(recorded + rounding.value), prepend=0)).round()
+    reach = {"NEAREST": 0.5, "UP": 0, "DOWN": 1, "TOWARDS_ZERO": recorded >= 0}[rounding.name]
+    count = (1e9 * np.diff(law.cdf(recorded + reach), prepend=0)).round()
     found = checked(scenario, values(recorded) | {"count": count.tolist()})
     assert found.rows == count.sum() and found.p > 0.5
 
@@ -212,6 +246,7 @@ def test_the_grid_is_found_in_any_unit(x, step, digits, unit):
     [
         Measured("exponential", (60,), "staggered", "up", 5),
         Measured("gamma", (200,), "", "off", digits=1),
+        Measured("weibull", (100,), "staggered", inspections=INSPECTIONS),
         Measured("normal_unknown_sd", (30,), "", "off", 1),
         Measured("weibull", PAIRS, "Type I", "down", 5, table="homogeneity"),
         Measured("gamma", PAIRS, "", "down", 5, table="homogeneity"),

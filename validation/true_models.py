@@ -31,7 +31,9 @@ COUNTED = {
     "geometric": model("geometric"),
     "negative_binomial": model("negative_binomial", r=3),
 }
-DIRECTIONS = {"up": np.ceil, "down": np.floor, "off": np.round}
+DIRECTIONS = {"up": np.ceil, "down": np.floor, "off": np.round, "towards zero": np.trunc}
+ONE_SIGNED = ("up", "down", "off")
+INSPECTIONS = (2, 5, 10, 20, 50, 200)
 
 
 def _withdrawal(rng: Rng, lives: np.ndarray, scheme: str, group: np.ndarray) -> np.ndarray:
@@ -50,6 +52,8 @@ def _withdrawal(rng: Rng, lives: np.ndarray, scheme: str, group: np.ndarray) -> 
             return rng.uniform(0, 30, len(lives))
         case "batchwise":
             return np.array([10.0, 20, 40])[(group if group.any() else np.arange(len(lives))) % 3]
+        case "lotwise":  # one lot leaves somewhere in each span of 5
+            return rng.choice(np.arange(0, 30, 5) + rng.uniform(0, 5, 6), len(lives))
         case "heavy":
             return rng.uniform(0, 0.2, len(lives))
     raise ValueError(scheme)
@@ -66,6 +70,8 @@ class Measured(NamedTuple):
     direction: str = ""
     step: float = 0.0
     digits: int = 0
+    finer: float = 0.0  # the step of a random half of the values
+    inspections: tuple[float, ...] = ()  # a failure is recorded at the next of these
     totals: bool = False  # given as failures and time
     table: str = "model_check"
 
@@ -80,7 +86,11 @@ class Measured(NamedTuple):
             parts.append(f"{self.censoring} censoring")
         if self.direction:
             grid = f"{self.digits}-digit values" if self.digits else f"{self.step:g}"
-            parts.append(f"rounded {self.direction} to {grid}")
+            parts.append(
+                f"rounded {self.direction} to {grid}" + (f" or {self.finer:g}" if self.finer else "")
+            )
+        if self.inspections:
+            parts.append("inspected at " + " ".join(f"{time:g}" for time in self.inspections))
         if self.totals:
             parts.append("as failures and time")
         return ", ".join(parts)
@@ -94,7 +104,12 @@ class Measured(NamedTuple):
             values, failed = np.minimum(values, limit), values <= limit
         if self.direction:
             step = 10 ** (np.floor(np.log10(np.abs(values))) + 1 - self.digits) if self.digits else self.step
+            if self.finer:
+                step = rng.choice([self.step, self.finer], len(values))
             values = (DIRECTIONS[self.direction](values / step) * step).round(12)
+        if self.inspections:
+            found = np.append(self.inspections, np.inf)[np.searchsorted(self.inspections, values)]
+            values = np.where(failed, found, values)
         if self.totals:
             failures, time = np.bincount(group, failed), np.bincount(group, values)
             return {"failures": failures.tolist(), "time": time.tolist(), "by": _names(np.unique(group))}
@@ -155,7 +170,19 @@ _FIT: list[Case] = [
     *(Measured(family, (300,), "", "off", digits=1) for family in ("exponential", "gamma", "normal")),
     *(Measured(family, (2000,), "", "down", digits=2) for family in ("weibull", "pareto", "lognormal")),
     *(Measured("exponential", (30,), scheme) for scheme in SCHEMES),
-    *(Measured("exponential", (200,), scheme, way, 5) for scheme in SCHEMES for way in DIRECTIONS),
+    *(Measured("exponential", (200,), scheme, way, 5) for scheme in SCHEMES for way in ONE_SIGNED),
+    *(Measured("exponential", (50_000,), "staggered", way, 5) for way in ONE_SIGNED),
+    *(Measured("exponential", (50_000,), scheme, "up", 5) for scheme in ("random", "lotwise")),
+    *(Measured("exponential", (n,), "Type I", inspections=INSPECTIONS) for n in (12, 40, 5000)),
+    *(
+        Measured("weibull", (300,), scheme, inspections=INSPECTIONS)
+        for scheme in ("", "staggered", "batchwise")
+    ),
+    Measured("exponential", (30,), "early", inspections=(0.17, 0.5, 1, 4)),
+    Measured("normal", (200,), inspections=(75, 80, 90, 95, 110, 150)),
+    Measured("normal", (200,), "", "off", 10, finer=1),
+    Measured("exponential", (200,), "Type I", "up", 5, finer=0.01),
+    *(Measured("normal_variance", (n,), "", "towards zero", 5) for n in (50, 2000)),
     *(Measured("weibull", (100,), scheme, "up", 1) for scheme in SCHEMES),
     Measured("exponential", (1500,), "heavy", "up", 0.01),
     Measured("exponential", (100,), "early", "up", 1),
@@ -170,10 +197,16 @@ _FIT: list[Case] = [
 _GROUPS: list[Case] = [
     *(Measured(family, UNEQUAL) for family in ("exponential", "normal", "normal_unknown_sd")),
     *(Measured(family, PAIRS, "", "down", 10) for family in MEASURED),
-    *(Measured("exponential", FEW, "", way, 5) for way in DIRECTIONS),
+    *(Measured("exponential", FEW, "", way, 5) for way in ONE_SIGNED),
     *(Measured("exponential", sizes, scheme) for sizes in (PAIRS, UNEQUAL, FEW) for scheme in SCHEMES),
     *(Measured("exponential", PAIRS, scheme, totals=True) for scheme in ("", "Type I")),
-    *(Measured("exponential", PAIRS, "staggered", way, 5) for way in DIRECTIONS),
+    *(Measured("exponential", PAIRS, "staggered", way, 5) for way in ONE_SIGNED),
+    *(
+        Measured("exponential", UNEQUAL, scheme, inspections=INSPECTIONS)
+        for scheme in ("Type I", "batchwise")
+    ),
+    Measured("exponential", (5000,) * 3, "batchwise", inspections=INSPECTIONS),
+    Measured("normal_variance", UNEQUAL, "", "towards zero", 10),
     Measured("exponential", (200,) * 6, "batchwise", "up", 10),
     Measured("weibull", PAIRS, "Type I", "down", 5),
     *(Counted(family, UNEQUAL, 0.3) for family in COUNTED),

@@ -19,7 +19,7 @@ from luckreport.inference.checks.dispersion import (
 from luckreport.inference.checks.lives import Lives, information_kept, lives_of, readings_of
 from luckreport.inference.checks.misfit import FEWEST_ROWS
 from luckreport.inference.checks.resolution import Grid, grid_of
-from luckreport.numerics.arrays import Array, array, quiet
+from luckreport.numerics.arrays import Array, Values, array, quiet
 
 _BUDGET = 2_000_000  # simulated groups
 _MOST_DISTORTION = 3.0  # of the standard deviation; a grid that does more is the gap between far-apart groups
@@ -45,15 +45,20 @@ def _f_test(groups: Sample) -> Spread | None:
     return Spread(ratio, float(more), float(less), 0)
 
 
+def _moments(statistic: Array, chances: Array) -> tuple[float, float]:
+    """The standard deviation and skewness."""
+    deviation = statistic - statistic @ chances
+    sd = np.sqrt(deviation**2 @ chances)
+    return float(sd), float(np.nan_to_num((deviation / sd) ** 3 @ chances))
+
+
 def _recorded_moments(cells: measurements.Cells, tally: Tally, grid: Grid) -> tuple[float, float]:
-    """The standard deviation and skewness of the statistic, if this member is rounded in this way."""
+    """Those of the statistic, if this member is rounded in this way."""
     family, least = cells.member.family, measurements.least_value(cells.member.family, grid)
     true = cells.member.values_at(_SHARES)
     recorded = grid.record(true, cells.rounding)
     statistic = measurements.statistic_of(family, np.where(recorded > least, recorded, tally.first[0]))
-    mean = statistic @ _WEIGHTS
-    sd = np.sqrt((statistic - mean) ** 2 @ _WEIGHTS)
-    return float(sd), float(np.nan_to_num(((statistic - mean) / sd) ** 3 @ _WEIGHTS))
+    return _moments(statistic, _WEIGHTS)
 
 
 def _of_rounded(family: Family, groups: Sample, tally: Tally, grid: Grid) -> Spread:
@@ -70,6 +75,8 @@ def _of_rounded(family: Family, groups: Sample, tally: Tally, grid: Grid) -> Spr
         return simulated_spread(family, groups.n, groups.tau, _BUDGET)
     rng, n, moments = np.random.default_rng(0), groups.n, moments[credible]
     chances = special.softmax(array([cells.counts @ np.log(cells.chances) for cells in readings])[credible])
+    if grid.points:  # the model says little about the values that happen to end an uneven grid
+        moments[:] = _moments(tally.failed_tau, tally.failed / tally.failed.sum())
 
     def statistic(replicates: int) -> Array:
         sd, skewness = rng.choice(moments, replicates, p=chances).T
@@ -96,7 +103,7 @@ class Failures(NamedTuple):
 
     counts: Array  # (..., groups)
     times: Array  # (groups)
-    inflation: float = 1.0  # of a residual's variance, by rounding
+    inflation: Values = 1.0  # of a residual's variance, by rounding
 
     @property
     def expected(self) -> Array:
@@ -133,6 +140,8 @@ def _unrounded(recorded: Failures, units: Array, tally: Tally, lives: Lives) -> 
 
     Only the groups' totals are known, so each unit gets the mean correction of its kind, failed or
     censored. The inflation is the information that rounding leaves, times what those means add to it.
+    A group that was followed for longer or shorter has other means. That error grows with its size, and is
+    taken to be the spread of the failures' corrections, and of a withdrawal's place in its step.
     """
     rate = lives.rate()
     if not 0 < rate < np.inf:
@@ -145,7 +154,14 @@ def _unrounded(recorded: Failures, units: Array, tally: Tally, lives: Lives) -> 
     rough, best = (lives.units @ (lives.failed - rate * times) ** 2 for times in (corrected, expected))
     kept = np.average(information_kept(rate * lives.width), weights=failed)
     times = recorded.times + per_failure * recorded.counts + per_survivor * (units - recorded.counts)
-    return Failures(recorded.counts, np.maximum(times, 0), float(kept * rough / best) if best > 1e-9 else 1.0)
+    unrounded = Failures(recorded.counts, np.maximum(times, 0))
+
+    early = tally.censored[:-1] / max(censored.sum(), 1)  # if none left early, all were followed alike
+    failure_variance = early.sum() * np.average((expected - corrected) ** 2, weights=failed)
+    survivor_variance = early @ lives.width[: len(early)] ** 2 / 12
+    unsure = failure_variance * recorded.counts**2 + survivor_variance * (units - recorded.counts) ** 2
+    inflation = kept * rough / best if best > 1e-9 else 1.0
+    return unrounded._replace(inflation=inflation + rate**2 * unsure / np.maximum(unrounded.sizes, 1))
 
 
 def _of_lifetimes(family: Family, groups: Sample, whole: Observations | None) -> Spread | None:

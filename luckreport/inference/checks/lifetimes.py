@@ -3,6 +3,7 @@
 Under the model, and whatever the censoring, failures fall uniformly along the total time on test. The test
 cuts that time into cells and compares the failures in them by the Anderson-Darling distance. With rounded
 values, cuts lie only where the rounding has its own, and a failure counts with its expected time.
+Withdrawals may have come anywhere in their step, and the simulation allows for that.
 """
 
 from enum import Enum
@@ -20,6 +21,7 @@ from luckreport.numerics.arrays import Array, array
 REPLICATES = 999
 _CUTS = np.sin(np.linspace(0, np.pi / 2, 25)[1:-1]) ** 2  # shares of the time on test; closer at the ends
 _EDGE = 1e-12  # a share of the information that only floating-point error tells from none
+_SLIVER = 0.1  # of a step: a step that ends this little after a cut ends at the cut
 _ONE_SIDED = 0.8  # the share of the net departure in the whole, from which it is called a trend
 
 
@@ -53,6 +55,7 @@ class Bridge(NamedTuple):
     observed: Array  # failures up to each cut
     information: Array  # its share up to each cut; 0 or 1 where a cut lies outside the time on test
     excess: Array  # in units of the square root of the whole information
+    leeway: Array  # (cuts + 1): by how much the place of withdrawals can change a cell's expected failures
 
     @property
     def inner(self) -> Array:
@@ -69,10 +72,15 @@ class Bridge(NamedTuple):
         return array(excess**2 @ (self.weights / variance))
 
     def simulated(self) -> Array:
-        """The excess when as many failures are dealt to the cells in proportion to their information."""
-        cells = np.maximum(np.diff(self.information, prepend=0, append=1), 0)
-        dealt = seeded_by(self.observed).multinomial(int(self.failures), cells, REPLICATES)
-        return array((dealt[:, :-1].cumsum(axis=1) - self.failures * self.information) / self.failures**0.5)
+        """The excess when as many failures are dealt to the cells in proportion to their information.
+
+        A cell's withdrawals all move to one random place in their steps, since that error, unlike the
+        sampling error, does not shrink with more units.
+        """
+        rng, cells = seeded_by(self.observed), np.maximum(np.diff(self.information, prepend=0, append=1), 0)
+        dealt = rng.multinomial(int(self.failures), cells, REPLICATES)
+        so_far = (dealt + self.leeway * rng.uniform(-0.5, 0.5, dealt.shape)).cumsum(axis=1)
+        return array((so_far[:, :-1] - so_far[:, -1:] * self.information) / self.failures**0.5)
 
     def trend(self) -> Trend:
         net, whole = self.weights @ self.excess, self.weights @ np.abs(self.excess)
@@ -89,18 +97,21 @@ class TimeOnTest(NamedTuple):
     failures: Array
     rate: float
     last_width: float
+    step_ends: Array  # for each entry of the tally
+    unsure: Array  # 0, and then the time on test up to each of those that the order within steps leaves open
 
     @classmethod
     def of(cls, family: GammaStatistic, tally: Tally, grid: Grid, reading: Reading) -> "TimeOnTest":
-        (opens,), (closes,) = cell_of(family, grid, grid.record(tally.last[-1:], reading.rounding), reading)
-        lives = _with_last_cell_settled(lives_of(family, tally, grid, reading), opens, closes)
+        opens, closes = cell_of(family, grid, grid.record(tally.last, reading.rounding), reading)
+        lives = _with_last_cell_settled(lives_of(family, tally, grid, reading), opens[-1], closes[-1])
+        unsure = np.append(0, np.where(opens < opens[-1], tally.censored * (closes - opens), 0)).cumsum()
         rate = lives.rate()
         times = lives.times(rate)
         order = np.argsort(times)
         times, count = np.append(0, times[order]), np.append(0, lives.units[order])
         total = (count * times).cumsum() + times * (count.sum() - count.cumsum())
         failures = np.append(0, (lives.units * lives.failed)[order].cumsum())
-        return cls(times, total, failures, rate, closes - opens)
+        return cls(times, total, failures, rate, closes[-1] - opens[-1], closes, unsure)
 
     def bridge(self, opens: Array, cuts: Array) -> Bridge:
         """`opens` is where the rounding's cell begins that ends at each cut."""
@@ -110,7 +121,10 @@ class TimeOnTest(NamedTuple):
         kept = information_kept(self.rate * np.append(cuts - opens, self.last_width))
         information = (np.diff(expected, prepend=0, append=failures) * kept).cumsum()
         total = information[-1]
-        return Bridge(failures, observed, information[:-1] / total, (observed - expected) / np.sqrt(total))
+        excess = (observed - expected) / np.sqrt(total)
+        unsure = self.unsure[np.searchsorted(self.step_ends, cuts + (cuts - opens) * _SLIVER)]
+        leeway = self.rate * np.diff(unsure, prepend=0, append=self.unsure[-1])
+        return Bridge(failures, observed, information[:-1] / total, excess, leeway)
 
 
 def bridges_of(family: GammaStatistic, tally: Tally, grid: Grid) -> dict[Reading, Bridge]:

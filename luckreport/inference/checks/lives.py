@@ -79,7 +79,8 @@ def lives_of(family: GammaStatistic, tally: Tally, grid: Grid, reading: Reading)
     failed = np.arange(len(value)) < len(tally.last)
     lower = np.maximum(grid.lower(value, reading.rounding), family.minimum)
     upper = grid.upper(value, reading.rounding)
-    withdrawn = (lower + upper) / 2 if reading.censoring_rounded else value
+    on_grid = grid.record(value, Rounding.UP) == grid.floor(value)
+    withdrawn = np.where(on_grid & reading.censoring_rounded, (lower + upper) / 2, value)
     count = np.concatenate([tally.failed, tally.censored])
     # A run of values lies below its last one by this much on average.
     lag = np.where(count > 0, _time(family, value) - np.append(tally.failed_tau, tally.censored_tau), 0.0)

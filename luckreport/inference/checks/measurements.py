@@ -180,8 +180,10 @@ def readings_of(family: Family, tally: Tally, grid: Grid) -> list[Cells]:
         return []
     entries = np.searchsorted(tally.last, grid.upper(recorded, Rounding.NEAREST), side="right")
     counts = np.diff(np.append(0, tally.failed.cumsum())[entries], prepend=0, append=tally.failed.sum())
-    readings = []
-    for rounding in grid.roundings:
+    roundings, readings = grid.roundings, []
+    if not grid.exact and least < tally.first[0] <= 0 <= tally.last[-1]:
+        roundings.append(Rounding.TOWARDS_ZERO)
+    for rounding in roundings:
         bounds = grid.upper(recorded, rounding)
         cuts = np.full(len(bounds), family.y_domain[0])  # a cell below the least value has no chance
         cuts[bounds > least] = start.axis(bounds[bounds > least])

@@ -15,7 +15,7 @@ from luckreport.inference.checks.dispersion import (
     spread_of_many,
     variance_ratio,
 )
-from luckreport.inference.checks.resolution import Grid, grid_of
+from luckreport.inference.checks.resolution import Grid, grid_of, is_heaped
 from luckreport.numerics.arrays import array, quiet
 
 __all__ = ["FEWEST_ROWS", "LEVEL", "Misfit", "Sign", "Spread", "combined", "grid_for", "misfit"]
@@ -100,21 +100,22 @@ def _of_measurements(family: Family, tally: Tally, grid: Grid, rows: float) -> M
 @quiet
 def grid_for(observations: Observations, whole: Observations) -> Grid:
     """A group's own grid if it shows one, and otherwise that of its whole dataset."""
-    tally = observations.tally
-    if tally is None or np.count_nonzero(tally.failed) < _FEWEST_FOR_OWN_GRID:
-        tally = whole.tally
-    return grid_of(tally) if tally else Grid()
+    if tally := observations.tally:
+        own = grid_of(tally)
+        if own.points or np.count_nonzero(tally.failed) >= _FEWEST_FOR_OWN_GRID:
+            return own
+    return grid_of(whole.tally) if whole.tally else Grid()
 
 
 @quiet
 def misfit(family: Family, observations: Observations, whole: Observations) -> Misfit | None:
-    """For a dataset, or a group of the dataset `whole`. None if the data cannot show a misfit."""
+    """For a dataset, or a group of the dataset `whole`. None if the data cannot show a misfit clearly."""
     scatter, tally = observations.scatter, observations.tally
     if scatter.rows < FEWEST_ROWS or not family.variance(array(scatter.y)) > 0:
         return None
     if family.discrete:
         return _of_counts(family, observations)
-    if tally is None or whole.tally is None or len(whole.tally.last) < 2:
+    if tally is None or whole.tally is None or len(whole.tally.last) < 2 or is_heaped(tally):
         return None
     grid = grid_for(observations, whole)
     if tally.censored.any() and isinstance(family, GammaStatistic):
