@@ -58,7 +58,8 @@ def section(ctx: ReportContext) -> Section:
     needs = (
         f"A check takes at least {FEWEST_ROWS} counts or uncensored measurements in a dataset or group, with "
         f"enough different values, and at most {CHECKED_GROUPS} groups. Summaries and single outcomes in "
-        "categories cannot show a misfit."
+        "categories cannot show a misfit, nor can values that pile up at some points, as when some are "
+        "rounded more than others."
     )
     every = study.get(checks.model_checks)
     made = [(check, check.found) for check in every if check.found]
