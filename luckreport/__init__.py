@@ -7,15 +7,15 @@ from luckreport.errors import LuckError
 
 if TYPE_CHECKING:
     from luckreport.api import Result, analyse, model
-    from luckreport.inference.bounds import Bounds
-    from luckreport.inference.model import Model
+    from luckreport.interactive import Model
     from luckreport.numerics.events import Event
+    from luckreport.search.bounds import Bounds
 
 __version__ = "0.2.0"
 __all__ = ["Bounds", "Event", "LuckError", "Model", "Result", "analyse", "model"]
 
 # Loaded on first use: the Snakefile and `--help` import this package, and must not wait for NumPy.
-_HOMES = {"Bounds": "inference.bounds", "Event": "numerics.events", "Model": "inference.model"}
+_HOMES = {"Bounds": "search.bounds", "Event": "numerics.events", "Model": "interactive"}
 
 
 def __getattr__(name: str) -> Any:

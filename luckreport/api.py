@@ -14,13 +14,14 @@ from luckreport.analysis.csv_text import csv_tables
 from luckreport.analysis.study import Study
 from luckreport.analysis.tables import TABLES, columns
 from luckreport.errors import LuckError
-from luckreport.families import Family
+from luckreport.families import ConjugateFamily, Family
 from luckreport.families.base import check_within
 from luckreport.families.plugins import load_plugins
 from luckreport.fields import only_column
-from luckreport.inference.model import Model
+from luckreport.interactive import Model
 from luckreport.numerics.arrays import Array, array
 from luckreport.priors.region import PriorSet, Rectangle
+from luckreport.priors.space import prior_space
 from luckreport.scenario.load import load_config, load_scenario
 from luckreport.scenario.spec import ConfigSpec
 
@@ -151,9 +152,9 @@ def model(
     kind = families.find(family) if isinstance(family, str) else family
     constants: dict[str, Any] = {key: array(value)[()] for key, value in (known or {}).items()}
     built = kind(parameter, constants)
-    if built.by_category:
+    if not isinstance(built, ConjugateFamily):
         raise LuckError("For one category against the rest, use the binomial family. For all, use analyse.")
-    if (sd0 is None) == built.free_spread:
+    if (sd0 is None) == ("sd0" in prior_space(built).coordinates):
         raise LuckError("Give sd0 for normal_unknown_sd, and for no other family.")
     strength, expectation = _ends("n0", n0), _ends("y0", y0)
     region = Rectangle(strength, expectation)

@@ -8,7 +8,7 @@ import pytest
 from scipy import special, stats
 
 import luckreport
-from luckreport.inference.bounds import verdict
+from luckreport.inference.verdict import verdict
 from validation.textbook import BY_NAME, TEXTBOOKS
 
 STEPS = np.linspace(-3, 3, 301)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from luckreport.analysis.axes import padded
-from luckreport.analysis.study import Block, Study
-from luckreport.inference.bounds import Member, verdict
+from luckreport.analysis.study import Study
 from luckreport.inference.contrast import Pair
+from luckreport.inference.verdict import Verdict, verdict
 from luckreport.numerics.arrays import Array
 from luckreport.scenario.items import Contrast
+from luckreport.search.bounds import Member
 
 
 class Answer(NamedTuple):
@@ -19,11 +20,32 @@ class Answer(NamedTuple):
     members: list[Member]  # per arm
     mean: Array
     central: list[Array]  # per level
-    verdict: str
+    verdict: Verdict
+
+
+class ContrastRow(NamedTuple):
+    contrast: str
+    quantity: str
+    level: float
+    lower: float
+    upper: float
+    threshold: float | None = None
+    verdict: str | None = None
+    attained_at: dict[str, Array] | None = None  # lower_n0_a, upper_y0_b and so on
+
+
+class ContrastBand(NamedTuple):
+    contrast: str
+    x: Array
+    lower: Array
+    upper: Array
 
 
 def pair_of(study: Study, contrast: Contrast) -> Pair:
-    a, b = (study.fit(arm.prior).model(study.row(arm.dataset, arm.group)) for arm in contrast[:2])
+    a, b = (
+        study.fit(arm.prior).posteriors(study.rows.of(arm.dataset, arm.group))
+        for arm in contrast.arms.values()
+    )
     return Pair(a, b, contrast.ratio)
 
 
@@ -38,7 +60,7 @@ def answers(study: Study) -> dict[str, Answer]:
             members,
             pair.mean(),
             central,
-            str(verdict(probability[0], probability[1], contrast.threshold)),
+            Verdict(verdict(probability[0], probability[1], contrast.threshold).item()),
         )
     return found
 
@@ -51,11 +73,13 @@ def reversed_groups(study: Study) -> dict[str, Array]:
     found = {}
     for name, contrast in study.scenario.contrasts.items():
         a, b = contrast.a, contrast.b
-        pooled = all(arm.dataset in study.groups and not arm.group for arm in (a, b))
-        if not pooled or study.get(answers)[name].verdict != "met":
+        pooled = all(arm.dataset in study.rows.groups and not arm.group for arm in (a, b))
+        if not pooled or study.get(answers)[name].verdict != Verdict.MET:
             continue
-        rows_a, rows_b = study.groups[a.dataset], study.groups[b.dataset]
-        _, in_a, in_b = np.intersect1d(study.group[rows_a], study.group[rows_b], return_indices=True)
+        rows_a, rows_b = study.rows.groups[a.dataset], study.rows.groups[b.dataset]
+        _, in_a, in_b = np.intersect1d(
+            study.rows.group[rows_a], study.rows.group[rows_b], return_indices=True
+        )
         estimate_a, estimate_b = study.fit(a.prior).mle[rows_a[in_a]], study.fit(b.prior).mle[rows_b[in_b]]
         estimate = estimate_a / estimate_b if contrast.ratio else estimate_a - estimate_b
         outside = np.fmax(contrast.event.lower - estimate, estimate - contrast.event.upper)
@@ -65,40 +89,42 @@ def reversed_groups(study: Study) -> dict[str, Array]:
     return found
 
 
-def contrasts(study: Study) -> list[Block]:
-    blocks = []
+def _attained_at(answer: Answer) -> dict[str, Array]:
+    """The two leading coordinates of each arm's prior."""
+    return {
+        f"{side}_{name}_{arm}": member[name][place]
+        for place, side in enumerate(("lower", "upper"))
+        for arm, member in zip("ab", answer.members, strict=True)
+        for name in member.names[:2]
+    }
+
+
+def contrasts(study: Study) -> list[ContrastRow]:
+    rows = []
     for name, answer in study.get(answers).items():
-        intervals = [
-            ("central", level, ends)
-            for level, ends in zip(study.scenario.levels, answer.central, strict=True)
-        ]
-        for quantity, level, ends in [
-            ("probability", np.nan, answer.probability),
-            ("mean", np.nan, answer.mean),
-            *intervals,
-        ]:
-            blocks.append(
-                {"contrast": name, "quantity": quantity, "level": level, "lower": ends[0], "upper": ends[1]}
+        threshold = study.scenario.contrasts[name].threshold or np.nan
+        decided = ContrastRow(name, "probability", np.nan, *answer.probability)
+        rows.append(
+            decided._replace(
+                threshold=threshold, verdict=answer.verdict.value, attained_at=_attained_at(answer)
             )
-        first = blocks[-2 - len(intervals)]
-        first |= {"threshold": study.scenario.contrasts[name].threshold or np.nan, "verdict": answer.verdict}
-        for i, side in enumerate(("lower", "upper")):
-            for arm, member in zip("ab", answer.members, strict=True):
-                first |= {f"{side}_n0_{arm}": member.n0[i], f"{side}_y0_{arm}": member.y0[i]}
-    return blocks
+        )
+        rows.append(ContrastRow(name, "mean", np.nan, *answer.mean))
+        for level, ends in zip(study.scenario.levels, answer.central, strict=True):
+            rows.append(ContrastRow(name, "central", level, *ends))
+    return rows
 
 
-def contrast_cdf(study: Study) -> list[Block]:
-    blocks = []
+def contrast_cdf(study: Study) -> list[ContrastBand]:
+    bands = []
     for name, contrast in study.scenario.contrasts.items():
         if np.isnan(ends := study.get(answers)[name].central[0]).any():
             continue
         lower, upper = study.family.parameter.domain
-        marks = [*ends, *contrast.event[:2]]
+        marks = [*ends, *contrast.event.ends]
         if contrast.ratio:
             x = np.exp(np.linspace(*padded(np.log(np.clip(marks, 0, None)), (-300, 300), 0.2), 25))
         else:
             x = np.linspace(*padded(marks, (lower - upper, upper - lower), 0.2), 25)
-        band = pair_of(study, contrast).cdf(x)
-        blocks.append({"contrast": name, "x": x, "lower": band[0], "upper": band[1]})
-    return blocks
+        bands.append(ContrastBand(name, x, *pair_of(study, contrast).cdf(x)))
+    return bands

@@ -4,8 +4,9 @@ import re
 
 import numpy as np
 
+from luckreport.analysis.records import TableColumns
 from luckreport.analysis.study import Study
-from luckreport.analysis.tables import TABLES, Columns, columns
+from luckreport.analysis.tables import TABLES, columns
 from luckreport.numerics.arrays import Array
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
@@ -35,7 +36,7 @@ def _cells(column: Array) -> list[str]:
     return cells
 
 
-def to_csv(table: Columns) -> bytes:
+def to_csv(table: TableColumns) -> bytes:
     count, parts = len(next(iter(table.values()))), [",".join(table).encode()]
     for start in range(0, count, 50_000):
         cells = (_cells(column[start : start + 50_000]) for column in table.values())

@@ -7,13 +7,14 @@ import numpy as np
 
 from luckreport.analysis import contrasts
 from luckreport.analysis.fit import Fit
-from luckreport.analysis.study import Block, Study
-from luckreport.families import Family
-from luckreport.inference.bounds import Member, verdict
-from luckreport.inference.model import Model
+from luckreport.analysis.records import Keys
+from luckreport.analysis.study import Study
+from luckreport.inference.verdict import Verdict, verdict
 from luckreport.numerics.arrays import Array, Values, array
 from luckreport.priors.region import PriorSet, Rectangle
 from luckreport.scenario.items import Contrast, Question
+from luckreport.scenario.rows import BEFORE_DATA
+from luckreport.search.bounds import Member
 
 
 class Decision(NamedTuple):
@@ -22,7 +23,7 @@ class Decision(NamedTuple):
     prior: str
     row: int
     rule: Question | Contrast
-    verdict: str  # empty without a threshold
+    verdict: Verdict
 
     @property
     def categories(self) -> tuple[int, ...]:
@@ -31,33 +32,41 @@ class Decision(NamedTuple):
     @property
     def follows_upper(self) -> bool:
         """`not_met` stands or falls with the upper probability, and `met` with the lower."""
-        return self.verdict == "not_met"
+        return self.verdict == Verdict.NOT_MET
 
 
 def decisions(study: Study) -> list[Decision]:
     found = []
-    rows = study.curved[1:] if study.pooled else study.curved
+    rows = study.shown.curved
+    if study.rows.pooled:
+        rows = rows[rows != BEFORE_DATA]
     for (prior, name), bounds in study.answers.items():
         asked = study.scenario.questions[name]
-        for row in study.rows_of(prior, rows).tolist():
-            outcome = str(verdict(bounds.lower[row], bounds.upper[row], asked.threshold))
+        for row in study.rows.updating(prior, rows).tolist():
+            outcome = Verdict(verdict(bounds.lower[row], bounds.upper[row], asked.threshold).item())
             found.append(Decision(name, "", prior, row, asked, outcome))
     for name, answer in study.get(contrasts.answers).items():
         contrast = study.scenario.contrasts[name]
         if contrast.has_data:  # otherwise it is the rule of a design, and has no conclusion to reverse
-            for key, arm in (("a", contrast.a), ("b", contrast.b)):
-                row = study.row(arm.dataset, arm.group)
+            for key, arm in contrast.arms.items():
+                row = study.rows.of(arm.dataset, arm.group)
                 found.append(Decision(name, key, arm.prior, row, contrast, answer.verdict))
     return found
 
 
 def is_reported(study: Study, decision: Decision) -> bool:
     """Whether the report speaks of this verdict. Of other groups, it only gives a tally."""
-    return bool(decision.arm) or not study.group[decision.row] or decision.row in study.leading
+    return bool(decision.arm) or not study.rows.group[decision.row] or decision.row in study.rows.leading
 
 
-def keys(study: Study, decision: Decision) -> Block:
-    return study.keys(decision.prior, decision.row) | {"question": decision.name, "arm": decision.arm}
+class DecisionKeys(NamedTuple):
+    keys: Keys
+    question: str
+    arm: str
+
+    @classmethod
+    def of(cls, study: Study, decision: Decision) -> "DecisionKeys":
+        return cls(Keys.of(study.rows, decision.prior, decision.row), decision.name, decision.arm)
 
 
 def rectangle(
@@ -71,25 +80,20 @@ def rectangle(
 
 def probability_under(study: Study, decision: Decision, prior: PriorSet, upper: bool) -> tuple[Array, Member]:
     """One bound on the probability with `prior` in the decision's place, and the member that attains it."""
-    sample = study.fit(decision.prior, decision.categories).sample.take(decision.row)
-    model, rule = Model(study.family, prior, sample), decision.rule
+    fit, rule = study.fit(decision.prior, decision.categories), decision.rule
+    posteriors = fit.varied(prior, fit.sample.take(decision.row))
     if isinstance(rule, Question):
-        bounds = model.probability(rule.event, rule.size)
+        bounds = posteriors.probability(rule.event, rule.size)
         return (bounds.upper, bounds.upper_at) if upper else (bounds.lower, bounds.lower_at)
     pair = contrasts.pair_of(study, rule)
-    pair = replace(pair, a=model) if decision.arm == "a" else replace(pair, b=model)
+    pair = replace(pair, a=posteriors) if decision.arm == "a" else replace(pair, b=posteriors)
     probability, (in_a, in_b) = pair.probability(rule.event, upper)
     return probability, in_a if decision.arm == "a" else in_b
 
 
 def other_arm(study: Study, decision: Decision, contrast: Contrast) -> tuple[Fit, int]:
     other = contrast.b if decision.arm == "a" else contrast.a
-    return study.fit(other.prior), study.row(other.dataset, other.group)
-
-
-def _is_about_y(family: Family) -> bool:
-    """Whether the reported parameter is a function of y."""
-    return not family.free_spread or family.parameter.domain == family.y_domain
+    return study.fit(other.prior), study.rows.of(other.dataset, other.group)
 
 
 def event_centres(study: Study, decision: Decision) -> Array:
@@ -107,7 +111,7 @@ def event_centres(study: Study, decision: Decision) -> Array:
         other, sign = array([median.lower, median.upper]), 1 if decision.arm == "a" else -1
         centres = family.y_of(other * middle**sign if rule.ratio else other + sign * middle)
     elif rule.size is None:
-        centres = family.y_of(middle) if _is_about_y(family) else np.empty(0)
+        centres = family.y_of(middle)
     else:  # one future measurement has no narrow peak
         centres = middle / rule.size if family.discrete else np.empty(0)
     return array(np.unique(centres[(centres > family.y_domain[0]) & (centres < family.y_domain[1])]))
@@ -118,8 +122,8 @@ def landmarks(study: Study, decision: Decision) -> list[float]:
     family, rule = study.family, decision.rule
     if isinstance(rule, Contrast):
         fit, row = other_arm(study, decision, rule)
-        return [float(fit.y.lower[row]), float(fit.y.upper[row])]
-    if rule.size is not None or not _is_about_y(family):
+        return [float(y) for y in fit.plane.y.take(row).ends] if fit.plane else []
+    if rule.size is not None:
         return []
     ends = array([rule.event.lower, rule.event.upper])
-    return [float(y) for y in family.y_of(ends[np.isfinite(ends)])]
+    return [float(y) for y in family.y_of(ends[np.isfinite(ends)]) if not np.isnan(y)]

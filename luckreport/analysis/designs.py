@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from luckreport.analysis.study import Block, Study
+from luckreport.analysis.study import Study
 from luckreport.inference.designs.estimation import Estimation, estimation
 from luckreport.inference.designs.null import event_true
 from luckreport.inference.designs.one_arm import OneArm
-from luckreport.inference.designs.performance import Performance, Rule, performance
+from luckreport.inference.designs.performance import Performance, Rule, VerdictRange, performance
 from luckreport.inference.designs.recommend import Recommendation, recommend
 from luckreport.inference.designs.sizes import Requirement
 from luckreport.inference.designs.two_arm import Sizes, TwoArm
-from luckreport.numerics.arrays import Array, array
+from luckreport.numerics.arrays import Array, Values, array
 from luckreport.scenario.design_spec import Design
 
 
@@ -36,11 +36,11 @@ def rule_of(study: Study, design: Design) -> Rule:
     if design.question:
         asked = scenario.questions[design.question]
         return OneArm(
-            study.family, scenario.priors[design.prior], asked.event, asked.size, asked.threshold or 0.0
+            design.family, scenario.priors[design.prior], asked.event, asked.size, asked.threshold or 0.0
         )
     contrast = scenario.contrasts[design.contrast]
     priors = (scenario.priors[contrast.a.prior], scenario.priors[contrast.b.prior])
-    return TwoArm(study.family, priors, contrast.ratio, contrast.event, contrast.threshold or 0.0)
+    return TwoArm(design.family, priors, contrast.ratio, contrast.event, contrast.threshold or 0.0)
 
 
 def _evaluate(study: Study, design: Design) -> Evaluation:
@@ -66,65 +66,101 @@ def evaluations(study: Study) -> dict[str, Evaluation]:
     return {name: _evaluate(study, design) for name, design in study.scenario.designs.items()}
 
 
-def _per_arm(name: str, values: Array | tuple[float, ...]) -> Block:
-    return {name: values[0], f"{name}_b": values[1] if len(values) > 1 else np.nan}
+def _per_arm(column: str, values: Array | tuple[float, ...]) -> dict[str, Values]:
+    """A column for arm a, and one for arm b."""
+    return {column: values[0], f"{column}_b": values[1] if len(values) > 1 else np.nan}
 
 
-def designs(study: Study) -> list[Block]:
-    blocks = []
+class DesignRows(NamedTuple):
+    design: str
+    sizes: dict[str, Values]
+    truths: dict[str, Values]
+    event_true: Array
+    p_met: Values
+    p_undecided: Values
+    p_not_met: Values
+    estimation: Estimation | None
+
+
+class RiskRows(NamedTuple):
+    design: str
+    sizes: dict[str, Values]
+    truth_b: Values
+    type_1_error: Values
+
+
+class BoundaryRow(NamedTuple):
+    design: str
+    sizes: dict[str, Values]
+    verdict_range: VerdictRange
+
+
+class SizeRow(NamedTuple):
+    design: str
+    power: float | None
+    alpha: float
+    truths: dict[str, Values]
+    sizes: dict[str, Values]
+    type_1_error: float
+    largest_type_1_error: float
+    n_stable: float
+    first_breach: float
+    limited_by: str
+    n_for_power: float
+
+
+def designs(study: Study) -> list[DesignRows]:
+    records = []
     for name, evaluation in study.get(evaluations).items():
+        truths = _per_arm("truth", evaluation.truths.T)
         for sizes, found, estimates in evaluation.listed:
             met, undecided, not_met = found.verdicts if found else (np.nan, np.nan, np.nan)
-            blocks.append(
-                {"design": name}
-                | _per_arm("n", sizes)
-                | _per_arm("truth", evaluation.truths.T)
-                | {"event_true": evaluation.event_true}
-                | {"p_met": met, "p_undecided": undecided, "p_not_met": not_met}
-                | (estimates._asdict() if estimates else {})
-            )
-    return blocks
+            n, holds = _per_arm("n", sizes), evaluation.event_true
+            records.append(DesignRows(name, n, truths, holds, met, undecided, not_met, estimates))
+    return records
 
 
-def design_risks(study: Study) -> list[Block]:
+def design_risks(study: Study) -> list[RiskRows]:
     """The type I error at each listed size; for two arms, by the control's truth."""
-    blocks = []
+    records = []
     for name, evaluation in study.get(evaluations).items():
         for sizes, found, _ in evaluation.listed:
             if found and found.drift:
-                risks: Block = {"truth_b": found.drift.controls, "type_1_error": found.drift.risks}
+                records.append(RiskRows(name, _per_arm("n", sizes), found.drift.controls, found.drift.risks))
             else:
-                risks = {"truth_b": np.nan, "type_1_error": found.risk if found else np.nan}
-            blocks.append({"design": name} | _per_arm("n", sizes) | risks)
-    return blocks
+                records.append(RiskRows(name, _per_arm("n", sizes), np.nan, found.risk if found else np.nan))
+    return records
 
 
-def design_boundaries(study: Study) -> list[Block]:
+def design_boundaries(study: Study) -> list[BoundaryRow]:
     """The values of the statistic (in arm a) that give each verdict, at listed and recommended sizes."""
-    blocks = []
+    records = []
     for name, evaluation in study.get(evaluations).items():
         by_size = {entry.sizes: entry.performance for entry in evaluation.listed}
         for advice in evaluation.recommended.values():
             by_size.setdefault(advice.sizes, advice.performance)
         for sizes, found in by_size.items():
-            for region in found.regions if found else []:
-                blocks.append({"design": name} | _per_arm("n", sizes) | region._asdict())
-    return blocks
+            for verdict_range in found.regions if found else []:
+                records.append(BoundaryRow(name, _per_arm("n", sizes), verdict_range))
+    return records
 
 
-def design_sizes(study: Study) -> list[Block]:
+def design_sizes(study: Study) -> list[SizeRow]:
     """The least size with the power and an acceptable risk, for each truth that makes the event true."""
-    blocks = []
-    for name, evaluation in study.get(evaluations).items():
-        design = study.scenario.designs[name]
-        for truth, advice in evaluation.recommended.items():
-            largest_risk = advice.performance.risk if advice.performance else np.nan
-            blocks.append(
-                {"design": name, "power": design.power, "alpha": design.alpha}
-                | _per_arm("truth", truth)
-                | _per_arm("n", advice.sizes)
-                | {"type_1_error": advice.risk, "largest_type_1_error": largest_risk}
-                | {"n_stable": advice.stable[0], "first_breach": advice.first_breach[0]}
-                | {"limited_by": advice.search.obstacle.value, "n_for_power": advice.for_power[0]}
-            )
-    return blocks
+    return [
+        SizeRow(
+            design=name,
+            power=study.scenario.designs[name].power,
+            alpha=study.scenario.designs[name].alpha,
+            truths=_per_arm("truth", truth),
+            sizes=_per_arm("n", advice.sizes),
+            type_1_error=advice.risk,
+            largest_type_1_error=advice.performance.risk if advice.performance else np.nan,
+            n_stable=advice.stable[0],
+            first_breach=advice.first_breach[0],
+            limited_by=advice.search.obstacle.value,
+            n_for_power=advice.for_power[0],
+        )
+        for name, evaluation in study.get(evaluations).items()
+        for truth, advice in evaluation.recommended.items()
+    ]

@@ -1,67 +1,101 @@
 """Curves of the parameter's distribution: bands of distribution functions, and densities."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 from scipy import special
 
-from luckreport.analysis.axes import Axis, parameter_ranges
+from luckreport.analysis.axes import PlotRange, parameter_ranges
 from luckreport.analysis.fit import Fit
-from luckreport.analysis.study import Block, Study
-from luckreport.families.base import State
-from luckreport.inference.setting import state_of
+from luckreport.analysis.records import Keys, Text, stage_of
+from luckreport.analysis.shown import Case
+from luckreport.analysis.study import Study
 from luckreport.numerics.arrays import Array
+from luckreport.posteriors import PosteriorSet
+from luckreport.search.bounds import Member
 
 SHARES = special.ndtr(np.linspace(-3.2, 3.2, 23))
 
 
-def _extremes(fit: Fit, rows: Array) -> list[State]:
-    """The members that reach the two ends of the HDI union, a row of each per row."""
-    column = rows[:, None]
-    return [state_of(member, fit.sample.take(column)) for member in fit.hdi.take(column)[2:]]
+class CdfBand(NamedTuple):
+    keys: Keys
+    stage: Text
+    x: Array
+    lower: Array
+    upper: Array
 
 
-def _grid(fit: Fit, rows: Array, span: Axis) -> Array:
-    """Points that are dense where the extreme members have their mass, however narrow they are."""
-    quantiles = [fit.family.posterior(state).quantile(SHARES) for state in _extremes(fit, rows)]
+class Densities(NamedTuple):
+    """The likelihood, and the prior and posterior of the two members that set the ends of the union."""
+
+    keys: Keys
+    x: Array
+    prior_lower: Array
+    posterior_lower: Array
+    prior_upper: Array
+    posterior_upper: Array
+    likelihood: Array  # scaled to an area of 1
+
+    def per_log_x(self) -> "Densities":
+        """For a logarithmic axis, so that areas are still probabilities."""
+        return self._replace(
+            prior_lower=self.prior_lower * self.x,
+            posterior_lower=self.posterior_lower * self.x,
+            prior_upper=self.prior_upper * self.x,
+            posterior_upper=self.posterior_upper * self.x,
+            likelihood=self.likelihood / np.trapezoid(self.likelihood, np.log(self.x)),
+        )
+
+
+def _grid(fit: Fit, rows: Array, span: PlotRange) -> Array:
+    """For each row, points that are dense where the extreme members have their mass, however narrow."""
+    posteriors, union = fit.posteriors(rows[:, None]), fit.union.take(rows[:, None])
+    extremes = [posteriors.point_of(member) for member in (union.lower_at, union.upper_at)]
+    quantiles = [posteriors.distribution(point).quantile(SHARES) for point in extremes]
     return np.sort(np.hstack([*quantiles, np.tile(span.grid(25), (len(rows), 1))]), axis=1)
 
 
-def _existing(fit: Fit, rows: Array) -> Array:
-    return rows[~np.isnan(fit.hdi.lower[rows])]
+def cdf(study: Study) -> list[CdfBand]:
+    bands = []
+    for prior, component, fit, curved in study.fits_at(study.shown.curved):
+        rows = curved[~np.isnan(fit.union.lower[curved])]
+        grids = np.nan_to_num(_grid(fit, rows, study.get(parameter_ranges)[component]), posinf=1e300)
+        bounds = fit.posteriors(rows[:, None]).cdf(grids)
+        for row, x, lower, upper in zip(rows, grids, bounds.lower, bounds.upper, strict=True):
+            fresh, keys = np.diff(x, prepend=-np.inf) > 0, Keys.of(study.rows, prior, row, component)
+            bands.append(CdfBand(keys, stage_of(row), x[fresh], lower[fresh], upper[fresh]))
+    return bands
 
 
-def cdf(study: Study) -> list[Block]:
-    blocks = []
-    for prior, component, fit, curved in study.fits_at(study.curved):
-        rows = _existing(fit, curved)
-        x = np.nan_to_num(_grid(fit, rows, study.get(parameter_ranges)[component]), posinf=1e300)
-        band = fit.model(rows[:, None]).cdf(x)
-        for row, *curves in zip(rows, x, band.lower, band.upper, strict=True):
-            fresh = np.diff(curves[0], prepend=-np.inf) > 0
-            columns = {
-                name: curve[fresh] for name, curve in zip(("x", "lower", "upper"), curves, strict=True)
-            }
-            blocks.append(study.staged(prior, row, component) | columns)
-    return blocks
+def _density(posteriors: PosteriorSet[Any], member: Member, x: Array) -> Array:
+    point = posteriors.point_of(member)
+    return np.where(
+        posteriors.has_density(point), np.exp(posteriors.distribution(point).log_density(x)), np.nan
+    )
 
 
-def density(study: Study) -> list[Block]:
-    """The likelihood, and the prior and posterior of the two members that set the ends of the HDI union."""
-    blocks, family = [], study.family
-    for case in study.shown_cases:
-        span = study.get(parameter_ranges)[case.component]
-        for prior in study.shown_priors_of(case.row):
-            fit = study.fit(prior, case.component)
-            if not len(rows := _existing(fit, np.array([case.row]))):
-                continue
-            x = np.union1d(_grid(fit, rows, span), span.grid(61))
-            x = x[(x >= span.lower) & (x <= span.upper) & ~np.isin(x, family.parameter.domain)]
-            block, states = study.keys(prior, case.row, case.component) | {"x": x}, _extremes(fit, rows)
-            for side, state in zip(("lower", "upper"), states, strict=True):
-                for stage, given in (("prior", State(*state[:3])), ("posterior", state)):
-                    curve = np.exp(family.posterior(given).log_density(x))
-                    block[f"{stage}_{side}"] = np.where(family.is_proper(given), curve, np.nan)[0]
-            profile = family.log_profile(states[0], x)[0]
-            height = np.exp(profile - profile.max(initial=-np.inf))
-            block["likelihood"] = height / np.trapezoid(height, x) if case.row else np.nan * x
-            blocks.append(block)
-    return blocks
+def _densities(study: Study, prior: str, case: Case) -> Densities:
+    fit, span = study.fit(prior, case.component), study.get(parameter_ranges)[case.component]
+    x = np.union1d(_grid(fit, np.array([case.row]), span), span.grid(61))
+    x = x[(x >= span.lower) & (x <= span.upper) & ~np.isin(x, fit.family.parameter.domain)]
+    posteriors, union = fit.posteriors(case.row), fit.union.take(case.row)
+    profile = fit.family.log_profile(posteriors.sample.without_prior(), x)
+    height = np.exp(profile - profile.max(initial=-np.inf))
+    return Densities(
+        keys=Keys.of(study.rows, prior, case.row, case.component),
+        x=x,
+        prior_lower=_density(posteriors.before_data(), union.lower_at, x),
+        posterior_lower=_density(posteriors, union.lower_at, x),
+        prior_upper=_density(posteriors.before_data(), union.upper_at, x),
+        posterior_upper=_density(posteriors, union.upper_at, x),
+        likelihood=height / np.trapezoid(height, x) if case.has_data else np.nan * x,
+    )
+
+
+def density(study: Study) -> list[Densities]:
+    return [
+        _densities(study, prior, case)
+        for case in study.shown.cases
+        for prior in study.shown.priors_of(case.row)
+        if not np.isnan(study.fit(prior, case.component).union.lower[case.row])
+    ]

@@ -30,7 +30,7 @@ class Overview(NamedTuple):
 def lookalikes(study: Study) -> dict[str, list[str]]:
     """By dataset, the first names that differ only in case, spacing or a final stop: probably one group."""
     found = {}
-    for name in study.groups:
+    for name in study.rows.groups:
         alike: dict[str, list[str]] = {}
         for group in study.scenario.datasets[name].group_names:
             key = "".join(unicodedata.normalize("NFKC", group).casefold().split()).rstrip(".")
@@ -43,7 +43,9 @@ def lookalikes(study: Study) -> dict[str, list[str]]:
 def _tallies(study: Study, groups: Array) -> dict[tuple[str, str], ConflictTally]:
     tallies = {}
     for prior, component, fit, rows in study.fits_at(groups):
-        rows = rows[np.argsort(fit.surprise[rows], kind="stable")]
+        if not fit.plane:
+            continue
+        rows = rows[np.argsort(fit.plane.surprise[rows], kind="stable")]
         grades = fit.grade[rows]
         if graded := int(np.count_nonzero(grades != Grade.UNGRADED)):
             strong, partial = rows[grades == Grade.STRONG], rows[grades == Grade.PARTIAL]
@@ -64,10 +66,10 @@ def _notable(order: Array, singled_out: list[Array]) -> Array:
 def overviews(study: Study) -> dict[str, Overview]:
     """By dataset. Of many groups, those shown fail a question, conflict, or are the lowest or highest."""
     found, component = {}, study.components[0]
-    middle = np.empty(len(study.dataset))
-    for name, rows in study.groups.items():
+    middle = np.empty(len(study.rows))
+    for name, rows in study.rows.groups.items():
         for prior in study.scenario.priors:
-            led = study.rows_led_by(prior, rows)
+            led = study.rows.led_by(prior, rows)
             median = study.fit(prior, component).estimates["median"].take(led)
             middle[led] = median.lower + median.upper
         order, tallies = rows[np.argsort(middle[rows], kind="stable")], _tallies(study, rows)

@@ -1,66 +1,69 @@
 """The tables with one row per bounded quantity."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from luckreport.analysis.study import Block, Study
-from luckreport.inference.bounds import Bounds, verdict
+from luckreport.analysis.records import Keys, Text, stage_of
+from luckreport.analysis.study import Study
+from luckreport.inference.verdict import verdict
 from luckreport.numerics.arrays import Array
+from luckreport.search.bounds import Bounds
 
 
-def _block(
-    study: Study, prior: str, component: str, listed: Array, quantity: str, bounds: Bounds, **more: object
-) -> Block:
-    rows = study.rows_of(prior, listed)
-    found = bounds.take(rows)
-    block = study.staged(prior, rows, component) | {
-        "quantity": quantity,
-        "lower": found.lower,
-        "upper": found.upper,
+class QuantityRows(NamedTuple):
+    keys: Keys
+    stage: Text
+    quantity: str
+    lower: Array
+    upper: Array
+    attained_at: dict[str, Array]  # lower_n0, upper_y0 and so on, for the coordinates that the set has
+    level: float | None = None
+    threshold: float | None = None
+    verdict: Array | None = None
+
+
+def _attained_at(bounds: Bounds) -> dict[str, Array]:
+    """A set's two leading coordinates come first, for both bounds."""
+    names, members = bounds.lower_at.names, {"lower": bounds.lower_at, "upper": bounds.upper_at}
+    return {
+        f"{side}_{name}": member[name]
+        for some in (names[:2], names[2:])
+        for side, member in members.items()
+        for name in some
     }
-    for names in (("n0", "y0"), ("tau0", "sd0")[: 1 + study.family.free_spread]):
-        block |= {
-            f"{side}_{name}": getattr(at, name)
-            for side, at in (("lower", found.lower_at), ("upper", found.upper_at))
-            for name in names
-        }
-    return block | more
 
 
-def estimates_at(study: Study, rows: Array) -> list[Block]:
+def quantity_rows(
+    study: Study, prior: str, component: str, listed: Array, quantity: str, by_row: Bounds
+) -> QuantityRows:
+    rows = study.rows.updating(prior, listed)
+    keys, bounds = Keys.of(study.rows, prior, rows, component), by_row.take(rows)
+    return QuantityRows(keys, stage_of(rows), quantity, bounds.lower, bounds.upper, _attained_at(bounds))
+
+
+def estimates_at(study: Study, rows: Array) -> list[QuantityRows]:
     return [
-        _block(study, prior, component, rows, name, bounds)
+        quantity_rows(study, prior, component, rows, name, bounds)
         for prior, component, fit in study.fits()
         for name, bounds in fit.estimates.items()
     ]
 
 
-def intervals_at(study: Study, rows: Array) -> list[Block]:
+def intervals_at(study: Study, rows: Array) -> list[QuantityRows]:
     return [
-        _block(study, prior, component, rows, kind, bounds, level=level)
+        quantity_rows(study, prior, component, rows, kind.value, bounds)._replace(level=level)
         for prior, component, fit in study.fits()
         for kind, unions in fit.intervals.items()
-        for level, bounds in zip(study.scenario.levels, unions, strict=True)
+        for level, bounds in zip(fit.levels, unions, strict=True)
     ]
 
 
-def probabilities_at(study: Study, listed: Array) -> list[Block]:
-    blocks = []
+def probabilities_at(study: Study, rows: Array) -> list[QuantityRows]:
+    records = []
     for (prior, name), bounds in study.answers.items():
-        rows = study.rows_of(prior, listed)
+        record = quantity_rows(study, prior, "", rows, name, bounds)
         threshold = study.scenario.questions[name].threshold
-        verdicts = verdict(bounds.lower[rows], bounds.upper[rows], threshold)
-        blocks.append(
-            _block(study, prior, "", rows, name, bounds, threshold=threshold or np.nan, verdict=verdicts)
-        )
-    return blocks
-
-
-def log_evidence(study: Study) -> dict[str, Bounds]:
-    return {
-        prior: study.fit(prior).log_occam.shifted(study.sample.log_peak) for prior in study.scenario.priors
-    }
-
-
-def evidence_at(study: Study, rows: Array) -> list[Block]:
-    bounds = study.get(log_evidence)
-    return [_block(study, prior, "", rows, "log_marginal_likelihood", bounds[prior]) for prior in bounds]
+        verdicts = verdict(record.lower, record.upper, threshold)
+        records.append(record._replace(threshold=threshold or np.nan, verdict=verdicts))
+    return records

@@ -1,87 +1,112 @@
-"""The tables with one row per prior and dataset."""
+"""The tables about the (n, y) plane, with one row per prior and dataset. A set without one has no rows."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from luckreport.analysis.study import Block, Study
+from luckreport.analysis.records import Keys, cells
+from luckreport.analysis.study import Study
 from luckreport.inference.conflict import Conflict
 from luckreport.numerics.arrays import Array
 from luckreport.priors.region import PriorSet
 
 
-def bounds_at(study: Study, listed: Array) -> list[Block]:
-    blocks = []
+class BoundsRows(NamedTuple):
+    keys: Keys
+    n: Array
+    tau: Array
+    sample_mean: Array
+    mle: Array
+    n0_lower: Array
+    n0_upper: Array
+    y0_lower: float
+    y0_upper: float
+    nn_lower: Array
+    nn_upper: Array
+    yn_lower: Array
+    yn_upper: Array
+    data_weight_lower: Array
+    data_weight_upper: Array
+    delta_y_prior: float
+    delta_y: Array
+    delta_y_conflict: Array
+    sample_sd: Array | None
+    sd0_lower: float | None
+    sd0_upper: float | None
+
+
+class ConflictColumns(NamedTuple):
+    conflict: Array  # Walter's flag, or None where there is no distance
+    distance: Array
+    tail_p_lower: Array
+    tail_p_upper: Array
+    grade: Array
+    surprised_from_n0: Array
+
+
+class ConflictRows(NamedTuple):
+    keys: Keys
+    mean: ConflictColumns
+    other_aspects: dict[str, Array]  # the same columns, with the aspect as a prefix
+
+
+def bounds_at(study: Study, listed: Array) -> list[BoundsRows]:
+    records = []
     for prior, component, fit, rows in study.fits_at(listed):
-        sample, y, y0 = fit.sample.take(rows), fit.y.take(rows), fit.prior.y0
+        if not (plane := fit.plane):
+            continue
+        sample, y, y0, sd0 = fit.sample.take(rows), plane.y.take(rows), fit.prior.y0, fit.prior.guessed_sd
         n0_lower, n0_upper = fit.prior.n0_for(sample.timed)
-        columns = {
-            **study.keys(prior, rows, component),
-            "n": sample.n,
-            "tau": sample.tau,
-            "sample_mean": sample.mean,
-            "mle": fit.mle[rows],
-            "n0_lower": n0_lower,
-            "n0_upper": n0_upper,
-            "y0_lower": y0.lower,
-            "y0_upper": y0.upper,
-            "nn_lower": n0_lower + sample.n,
-            "nn_upper": n0_upper + sample.n,
-            "yn_lower": y.lower,
-            "yn_upper": y.upper,
-            "data_weight_lower": fit.data_weight[0, rows],
-            "data_weight_upper": fit.data_weight[1, rows],
-            "delta_y_prior": y0.upper - y0.lower,
-            "delta_y": fit.delta_y[rows],
-            "delta_y_conflict": fit.conflict_term[rows],
-        }
-        if study.family.free_spread:
-            sd = np.where(sample.n > 1, np.sqrt(sample.ss / (sample.n - 1)), np.nan)
-            columns |= {"sample_sd": sd, "sd0_lower": fit.prior.sd0.lower, "sd0_upper": fit.prior.sd0.upper}
-        blocks.append(columns)
-    return blocks
+        records.append(
+            BoundsRows(
+                keys=Keys.of(study.rows, prior, rows, component),
+                n=sample.n,
+                tau=sample.tau,
+                sample_mean=sample.mean,
+                mle=fit.mle[rows],
+                n0_lower=n0_lower,
+                n0_upper=n0_upper,
+                y0_lower=y0.lower,
+                y0_upper=y0.upper,
+                nn_lower=n0_lower + sample.n,
+                nn_upper=n0_upper + sample.n,
+                yn_lower=y.lower,
+                yn_upper=y.upper,
+                data_weight_lower=plane.data_weight[0, rows],
+                data_weight_upper=plane.data_weight[1, rows],
+                delta_y_prior=y0.upper - y0.lower,
+                delta_y=plane.delta_y[rows],
+                delta_y_conflict=plane.conflict_term[rows],
+                sample_sd=sample.sd if sd0 else None,
+                sd0_lower=sd0.lower if sd0 else None,
+                sd0_upper=sd0.upper if sd0 else None,
+            )
+        )
+    return records
 
 
-def _conflict_columns(found: Conflict, prior: PriorSet, prefix: str = "") -> Block:
-    flag = np.select(
-        [np.isnan(found.distance), found.distance > 0], np.array([None, True]), np.array(False, dtype=object)
+def _conflict_columns(conflict: Conflict, prior: PriorSet) -> ConflictColumns:
+    flag = (conflict.distance > 0).astype(object)
+    flag[np.isnan(conflict.distance)] = None
+    return ConflictColumns(
+        conflict=flag,
+        distance=conflict.distance,
+        tail_p_lower=conflict.tail_lower,
+        tail_p_upper=conflict.tail_upper,
+        grade=conflict.grade,
+        surprised_from_n0=np.asarray(prior.regions[0].n0_at(conflict.surprised_from)),
     )
-    columns = {
-        "conflict": flag,
-        "distance": found.distance,
-        "tail_p_lower": found.tail_lower,
-        "tail_p_upper": found.tail_upper,
-        "grade": found.grade,
-        "surprised_from_n0": prior.regions[0].n0_at(found.surprised_from),
-    }
-    return {prefix + name: column for name, column in columns.items()}
 
 
-def conflict_at(study: Study, listed: Array) -> list[Block]:
-    blocks = []
+def conflict_at(study: Study, listed: Array) -> list[ConflictRows]:
+    records = []
     for prior, component, fit, rows in study.fits_at(listed):
-        block = study.keys(prior, rows, component) | _conflict_columns(fit.conflict.take(rows), fit.prior)
-        if fit.spread_conflict:
-            block |= _conflict_columns(fit.spread_conflict.take(rows), fit.prior, "spread_")
-        blocks.append(block)
-    return blocks
-
-
-def log_bayes_factor(study: Study, prior: str, against: str, rows: Array | int) -> tuple[Array, Array]:
-    """Its lower and upper bound, as each prior varies over its set."""
-    mine, theirs = (study.fit(name).log_occam.take(rows) for name in (prior, against))
-    return mine.lower - theirs.upper, mine.upper - theirs.lower
-
-
-def bayes_factors_at(study: Study, listed: Array) -> list[Block]:
-    """Each prior against the primary prior of the same data."""
-    blocks = []
-    for primary in study.scenario.priors:
-        led = study.rows_led_by(primary, listed)
-        for prior in study.scenario.priors if len(led) else ():
-            rows = study.rows_of(prior, led)
-            if prior != primary and len(rows):
-                lower, upper = log_bayes_factor(study, prior, primary, rows)
-                keys = {"dataset": study.dataset[rows], "group": study.group[rows]}
-                blocks.append(
-                    {"prior": prior, "against": primary, **keys, "log_lower": lower, "log_upper": upper}
-                )
-    return blocks
+        if not fit.plane:
+            continue
+        aspects = {
+            name: _conflict_columns(c.take(rows), fit.prior) for name, c in fit.plane.conflicts.items()
+        }
+        mean = aspects.pop("mean")
+        others = {f"{name}_{key}": column for name in aspects for key, column in cells(aspects[name]).items()}
+        records.append(ConflictRows(Keys.of(study.rows, prior, rows, component), mean, others))
+    return records

@@ -1,6 +1,6 @@
-"""Which tables there are. A new one is a function from a study to blocks, and a line here."""
+"""Which tables there are. A new one is a function from a study to records, and a line here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +10,9 @@ from luckreport.analysis import (
     contrasts,
     designs,
     distributions,
+    evidence,
     groups,
+    overall,
     predictions,
     quantities,
     summaries,
@@ -19,40 +21,40 @@ from luckreport.analysis import (
     verdicts,
     what_if,
 )
-from luckreport.analysis.study import Block, Study
+from luckreport.analysis.records import TableColumns, stacked
+from luckreport.analysis.study import Study
 from luckreport.numerics.arrays import Array
+from luckreport.scenario.rows import BEFORE_DATA
 
-Columns = dict[str, Array]
+Records = Sequence[tuple[object, ...]]
 
 
 @dataclass(frozen=True)
 class ByRow:
     """A table for the datasets and groups or, if `pooled`, for the grouped datasets as a whole."""
 
-    blocks: Callable[[Study, Array], list[Block]]
-    with_prior: bool
+    records: Callable[[Study, Array], Records]
+    with_prior: bool = False
     pooled: bool = False
 
-    def __call__(self, study: Study) -> list[Block]:
+    def __call__(self, study: Study) -> Records:
+        rows = study.rows
         if self.pooled:
-            return (
-                self.blocks(study, np.array([study.pooled[name] for name in study.groups]))
-                if study.groups
-                else []
-            )
-        return self.blocks(study, np.append(0, study.listed) if self.with_prior else study.listed)
+            pools = [rows.pooled[name] for name in rows.groups]
+            return self.records(study, np.array(pools)) if pools else []
+        return self.records(study, np.append(BEFORE_DATA, rows.listed) if self.with_prior else rows.listed)
 
 
 _BY_ROW = {
-    "bounds": ByRow(summaries.bounds_at, False),
-    "conflict": ByRow(summaries.conflict_at, False),
-    "estimates": ByRow(quantities.estimates_at, True),
-    "intervals": ByRow(quantities.intervals_at, True),
-    "probabilities": ByRow(quantities.probabilities_at, True),
-    "evidence": ByRow(quantities.evidence_at, False),
-    "bayes_factors": ByRow(summaries.bayes_factors_at, False),
+    "bounds": ByRow(summaries.bounds_at),
+    "conflict": ByRow(summaries.conflict_at),
+    "estimates": ByRow(quantities.estimates_at, with_prior=True),
+    "intervals": ByRow(quantities.intervals_at, with_prior=True),
+    "probabilities": ByRow(quantities.probabilities_at, with_prior=True),
+    "evidence": ByRow(evidence.evidence_at),
+    "bayes_factors": ByRow(evidence.bayes_factors_at),
 }
-TABLES: dict[str, Callable[[Study], list[Block]]] = {
+TABLES: dict[str, Callable[[Study], Records]] = {
     **_BY_ROW,
     **{f"pooled_{name}": replace(table, pooled=True) for name, table in _BY_ROW.items()},
     "homogeneity": checks.homogeneity_table,
@@ -82,34 +84,23 @@ _ALWAYS = {
 }
 
 
-def columns(study: Study, name: str) -> Columns:
-    """A table's blocks, one under another. Empty if the scenario has no such table."""
+def columns(study: Study, name: str) -> TableColumns:
+    """Empty if the scenario has no such table."""
     with np.errstate(all="ignore"):
         table = TABLES[name]
-        blocks = table(study) if isinstance(table, ByRow) else study.get(table)
-    if not blocks:
-        return {column: np.empty(0) for column in _ALWAYS.get(name, "").split()}
-    lengths = [
-        next((len(v) for v in block.values() if isinstance(v, np.ndarray) and v.ndim), 1) for block in blocks
-    ]
-
-    def column(key: str) -> Array:
-        parts = [block.get(key) for block in blocks]
-        first = np.asarray(next(part for part in parts if part is not None))
-        numeric = first.dtype.kind in "fi"
-        out, start = np.empty(sum(lengths), dtype=float if numeric else object), 0
-        for part, length in zip(parts, lengths, strict=True):
-            out[start : start + length] = (np.nan if numeric else "") if part is None else part
-            start += length
-        return out
-
-    return {key: column(key) for key in dict.fromkeys(key for block in blocks for key in block)}
+        records = table(study) if isinstance(table, ByRow) else study.get(table)
+    return stacked(records) or {column: np.empty(0) for column in _ALWAYS.get(name, "").split()}
 
 
 def complete(study: Study) -> None:
     """Compute what only the report shows, so that the later stages have no statistics left to do."""
-    study.get(predictions.typical)
-    study.get(groups.overviews)
-    study.get(verdicts.shortfalls)
+    for compute in (
+        predictions.typical,
+        groups.overviews,
+        verdicts.shortfalls,
+        overall.hulls,
+        contrasts.reversed_groups,
+    ):
+        study.get(compute)
     for *_, fit in study.fits():
         _ = fit.split_hdi

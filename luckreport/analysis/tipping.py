@@ -10,14 +10,29 @@ import numpy as np
 
 from luckreport.analysis import decisions, tipping_points
 from luckreport.analysis.axes import weighty, y_range
-from luckreport.analysis.decisions import Decision, probability_under, rectangle
-from luckreport.analysis.study import Block, Study
+from luckreport.analysis.decisions import Decision, DecisionKeys, probability_under, rectangle
+from luckreport.analysis.study import Study
 from luckreport.fields import Span
-from luckreport.inference.bounds import margin
+from luckreport.inference.verdict import margin
 from luckreport.numerics.arrays import Array, array
 from luckreport.numerics.roots import crossings
+from luckreport.posteriors.order import Subject
+from luckreport.scenario.rows import BEFORE_DATA
 
 _NO_BORROWING = 1e-9  # stands in for a discount of 0
+
+
+class TippingRows(NamedTuple):
+    decision: DecisionKeys
+    n0: Array
+    y0: Array
+
+
+class BorrowingBand(NamedTuple):
+    decision: DecisionKeys
+    discount: Array
+    lower: Array
+    upper: Array
 
 
 class TippingCurve(NamedTuple):
@@ -54,9 +69,9 @@ def _ranges(study: Study, decision: Decision) -> tuple[Span, Span]:
     """One frame serves all priors and datasets of a question, so that its panels can be compared."""
     priors = [decision.prior] if decision.arm else list(study.scenario.priors)
     alone = decision.arm or not decisions.is_reported(study, decision)
-    rows = np.array([decision.row] if alone else [0, *study.leading])
+    rows = np.array([decision.row] if alone else [BEFORE_DATA, *study.rows.leading])
     fits = weighty(study, [study.fit(prior, decision.categories) for prior in priors], rows)
-    sizes = [size for fit in fits for size in fit.prior.n0] + study.sample.n[rows].tolist()
+    sizes = [size for fit in fits for size in fit.prior.n0] + study.rows.sample.n[rows].tolist()
     sizes = [size for size in sizes if size > 0] or [1.0]
     y0 = y_range(study, priors, rows, decision.categories, *decisions.landmarks(study, decision))
     return Span(min(sizes) / 4, max(sizes) * 10), y0
@@ -78,9 +93,10 @@ def _expectations(study: Study, decision: Decision, n0: Array, frame: Span, mono
     return np.sort(np.hstack([grid, np.clip(peaks, *frame)]), axis=1)
 
 
-def _map(study: Study, decision: Decision) -> TippingCurve:
+def _curve(study: Study, decision: Decision) -> TippingCurve:
     n0_range, y0_range = _ranges(study, decision)
-    monotone = bool(decision.rule.event.side) and study.family.ordered
+    posteriors = study.fit(decision.prior, decision.categories).posteriors(decision.row)
+    monotone = bool(decision.rule.event.side) and posteriors.is_ordered(Subject.PARAMETER)
     n0 = np.geomspace(*n0_range, (25 if monotone else 13) if decision.arm else 49)
     slack = partial(_slack, study, decision)
     found = crossings(slack, _expectations(study, decision, n0, y0_range, monotone), n0)
@@ -101,29 +117,30 @@ def _map(study: Study, decision: Decision) -> TippingCurve:
     return TippingCurve(n0_range, y0_range, *curve, strengths=n0, reached=found.starts_true | (flips > 0))
 
 
-def maps(study: Study) -> list[tuple[Decision, TippingCurve]]:
+def curves(study: Study) -> list[tuple[Decision, TippingCurve]]:
     known: dict[tuple[object, ...], TippingCurve] = {}
     found = []
     for decision in study.get(decisions.decisions):
-        if decision.verdict:
+        fit = study.fit(decision.prior, decision.categories)
+        if decision.verdict and fit.plane:
             # For a question, the curve does not depend on the user's prior, except through sd0.
-            own = (decision.prior, decision.verdict) if decision.arm or study.family.free_spread else ()
+            own = (decision.prior, decision.verdict) if decision.arm or fit.prior.guessed_sd else ()
             if (key := (decision.name, decision.arm, decision.row, *own)) not in known:
-                known[key] = _map(study, decision)
+                known[key] = _curve(study, decision)
             found.append((decision, known[key]))
     return found
 
 
-def tipping(study: Study) -> list[Block]:
+def tipping(study: Study) -> list[TippingRows]:
     return [
-        decisions.keys(study, decision) | {"n0": found.n0, "y0": found.y0}
-        for decision, found in study.get(maps)
+        TippingRows(DecisionKeys.of(study, decision), curve.n0, curve.y0)
+        for decision, curve in study.get(curves)
     ]
 
 
-def borrowing(study: Study) -> list[Block]:
+def borrowing(study: Study) -> list[BorrowingBand]:
     turns = {found.decision: found.discount for found in study.get(tipping_points.searches)}
-    blocks = []
+    bands = []
     for decision in study.get(decisions.decisions):
         prior = study.fit(decision.prior, decision.categories).prior
         if prior.discount and decisions.is_reported(study, decision):
@@ -132,7 +149,5 @@ def borrowing(study: Study) -> list[Block]:
             shares = np.unique([*small, *np.linspace(0.3, 1, 8), *marks])
             borrowed = prior.borrowing(np.maximum(shares, _NO_BORROWING))
             lower, upper = (probability_under(study, decision, borrowed, side)[0] for side in (False, True))
-            blocks.append(
-                decisions.keys(study, decision) | {"discount": shares, "lower": lower, "upper": upper}
-            )
-    return blocks
+            bands.append(BorrowingBand(DecisionKeys.of(study, decision), shares, lower, upper))
+    return bands

@@ -9,15 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from luckreport.analysis import decisions
-from luckreport.analysis.decisions import Decision, probability_under, rectangle
-from luckreport.analysis.study import Block, Study
+from luckreport.analysis.decisions import Decision, DecisionKeys, probability_under, rectangle
+from luckreport.analysis.study import Study
 from luckreport.fields import Span
 from luckreport.inference import contrast
-from luckreport.inference.bounds import Member, margin
+from luckreport.inference.verdict import Verdict, margin
 from luckreport.numerics.arrays import Array, array
 from luckreport.numerics.roots import all_crossings, crossings, outermost_root
 from luckreport.priors.region import PriorSet
 from luckreport.scenario.items import Contrast
+from luckreport.search.bounds import Member
 
 _REACHES = np.append(0, 100.0 ** np.arange(5))  # ends of the stretches of y0 searched, in natural steps
 
@@ -62,11 +63,19 @@ class TippingPoints(NamedTuple):
     firmer: Reversal | None = None  # for an unbounded y0
 
 
+class TurnRow(NamedTuple):
+    decision: DecisionKeys
+    along: str
+    value: float
+    verdict: str
+    holds: str  # below or above
+
+
 class _Search:
     def __init__(self, study: Study, decision: Decision) -> None:
         self.study, self.decision = study, decision
         fit = study.fit(decision.prior, decision.categories)
-        self.prior, self.sample = fit.prior, fit.sample.take(decision.row)
+        self.plane, self.prior, self.sample = fit.plane, fit.prior, fit.sample.take(decision.row)
 
     def _bound(self, prior: PriorSet) -> tuple[Array, Member]:
         """The lead of the probability over the threshold, and the prior that attains it.
@@ -132,9 +141,8 @@ class _Search:
         """From one end of the set's y0 to that edge of the domain, in stretches that a search can span."""
         if np.isfinite(edge):
             return array([start, edge])
-        family, sample, n0 = self.study.family, self.sample, self.prior.n0.upper
-        noise = np.sqrt(family.variance(array(start)) / (n0 + sample.n))
-        noise *= np.nan_to_num(self.prior.sd0.upper, nan=1.0)
+        sample, n0 = self.sample, self.prior.n0.upper
+        noise = self.plane.posteriors.statistic_sd(start) / np.sqrt(n0 + sample.n) if self.plane else 0.0
         gaps = np.abs(array([sample.mean, *decisions.landmarks(self.study, self.decision)]) - start)
         # What y0 must move by for yn to move by the largest of these.
         step = (np.nanmax([noise, *gaps[np.isfinite(gaps)]], initial=0) or 1.0) * (1 + sample.n / n0)
@@ -197,11 +205,11 @@ def _tipping_points(study: Study, decision: Decision) -> TippingPoints:
     prior, domain = search.prior, study.family.y_domain
     if prior.undiscounted and prior.discount:
         found = found._replace(discount=search.along_discount(prior.undiscounted, prior.discount))
-    if np.isnan(prior.y0.lower):
+    if not search.plane or np.isnan(prior.y0.lower):
         return found
     if not prior.discount:
         found = found._replace(strength=search.along_strength(prior.y0))
-    if decision.verdict == "undecided":
+    if decision.verdict == Verdict.UNDECIDED:
         return found
     expectation = search.along_expectation()
     found = found._replace(expectation=expectation)
@@ -220,8 +228,8 @@ def searches(study: Study) -> list[TippingPoints]:
     ]
 
 
-def tipping_points(study: Study) -> list[Block]:
-    blocks = []
+def tipping_points(study: Study) -> list[TurnRow]:
+    rows = []
     for found in study.get(searches):
         points = []  # along what, where, and whether the verdict holds below that
         scans = {"discount": found.discount, "n0": found.strength, "n0_any_y0": found.any_expectation}
@@ -231,9 +239,8 @@ def tipping_points(study: Study) -> list[Block]:
         if found.expectation:
             sides = ((found.expectation.below, False), (found.expectation.above, True))
             points += [("y0", reversal.y0, holds_below) for reversal, holds_below in sides if reversal]
-        verdict = "not_met" if found.decision.follows_upper else "met"
+        keys = DecisionKeys.of(study, found.decision)
+        verdict = Verdict.NOT_MET if found.decision.follows_upper else Verdict.MET
         for along, value, holds_below in points:
-            holds = "below" if holds_below else "above"
-            columns = {"along": along, "value": value, "verdict": verdict, "holds": holds}
-            blocks.append(decisions.keys(study, found.decision) | columns)
-    return blocks
+            rows.append(TurnRow(keys, along, value, verdict.value, "below" if holds_below else "above"))
+    return rows

@@ -1,11 +1,12 @@
 """A question's answer across all the priors of some data, and the groups that fare worse than their pool."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from luckreport.analysis.study import Study
-from luckreport.inference.bounds import verdict
+from luckreport.inference.verdict import Verdict, verdict
 from luckreport.numerics.arrays import Array
 
 
@@ -27,13 +28,11 @@ class Shortfall(NamedTuple):
 
 def overall(study: Study) -> dict[str, Overall]:
     """By question."""
-    rows, found = np.arange(len(study.dataset)), {}
+    found = {}
     for name, asked in study.scenario.questions.items():
-        lower, upper = np.full((2, len(rows)), np.nan)
-        for prior in study.scenario.priors:
-            bounds, paired = study.answers[prior, name], study.meets(prior, rows)
-            np.fmin(lower, bounds.lower, out=lower, where=paired)
-            np.fmax(upper, bounds.upper, out=upper, where=paired)
+        bounds = [study.answers[prior, name] for prior in study.scenario.units]
+        lower = reduce(np.fmin, (each.lower for each in bounds))
+        upper = reduce(np.fmax, (each.upper for each in bounds))
         found[name] = Overall(lower, upper, verdict(lower, upper, asked.threshold))
     return found
 
@@ -42,12 +41,15 @@ def shortfalls(study: Study) -> dict[tuple[str, str], Shortfall]:
     """By (question, dataset), wherever some group falls short."""
     found = {}
     for name, answer in study.get(overall).items():
-        for dataset, rows in study.groups.items():
+        for dataset, rows in study.rows.groups.items():
             worst_first = rows[np.argsort(answer.lower[rows], kind="stable")]
             verdicts = answer.verdict[worst_first]
-            not_met, undecided = worst_first[verdicts == "not_met"], worst_first[verdicts == "undecided"]
-            pooled = answer.verdict[study.pooled[dataset]]
+            not_met, undecided = (
+                worst_first[verdicts == Verdict.NOT_MET],
+                worst_first[verdicts == Verdict.UNDECIDED],
+            )
+            pooled = answer.verdict[study.rows.pooled[dataset]]
             if len(not_met) or len(undecided):
-                hidden = pooled == "met" or (pooled == "undecided" and len(not_met) > 0)
+                hidden = pooled == Verdict.MET or (pooled == Verdict.UNDECIDED and len(not_met) > 0)
                 found[name, dataset] = Shortfall(not_met, undecided, bool(hidden))
     return found

@@ -14,7 +14,7 @@ from luckreport.datasets.sources import Source
 from luckreport.datasets.spec import DatasetSpec
 from luckreport.datasets.tallies import tally_roles
 from luckreport.errors import InputError, suggest
-from luckreport.families import Family
+from luckreport.families import BaseFamily
 from luckreport.families.rows import RowError, require
 from luckreport.fields import shown
 from luckreport.numerics.arrays import Array, array
@@ -31,7 +31,7 @@ _OPPOSITE_NAMES = {
 }
 
 
-def outcome_role(spec: DatasetSpec, family: Family) -> str | None:
+def outcome_role(spec: DatasetSpec, family: BaseFamily) -> str | None:
     """The role that holds outcomes. Refuses the keys about outcomes that do not apply."""
     roles = ["failed", "censored", *(["values"] if family.value_kind == "number_or_flag" else [])]
     role = next((role for role in roles if getattr(spec, role) is not None), None)

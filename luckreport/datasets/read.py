@@ -16,13 +16,13 @@ from luckreport.datasets.sources import Source
 from luckreport.datasets.spec import DatasetSpec
 from luckreport.datasets.tallies import read_blank_tallies, tally_roles
 from luckreport.errors import InputError
-from luckreport.families import Family
+from luckreport.families import BaseFamily
 from luckreport.families.rows import Layout, RowError, Rows, counts, require
 from luckreport.numerics.arrays import array, no_float_warnings
 
 
 @no_float_warnings
-def read_dataset(spec: DatasetSpec, family: Family, folder: Path) -> Dataset:
+def read_dataset(spec: DatasetSpec, family: BaseFamily, folder: Path) -> Dataset:
     layout = _layout(spec, family)
     source = _source(spec, family, folder)
     try:
@@ -68,7 +68,7 @@ def read_dataset(spec: DatasetSpec, family: Family, folder: Path) -> Dataset:
     )
 
 
-def _layout(spec: DatasetSpec, family: Family) -> Layout:
+def _layout(spec: DatasetSpec, family: BaseFamily) -> Layout:
     given = set(spec.roles())
     if spec.simulate:
         if extra := sorted(spec.model_fields_set - {"simulate", "label", "note", "priors"}):
@@ -82,7 +82,7 @@ def _layout(spec: DatasetSpec, family: Family) -> Layout:
     raise InputError(f"Found {found}, but the {family.name} family takes {choices}.")
 
 
-def _source(spec: DatasetSpec, family: Family, folder: Path) -> Source:
+def _source(spec: DatasetSpec, family: BaseFamily, folder: Path) -> Source:
     if spec.simulate:
         return sources.simulated(spec.simulate, family)
     wanted: dict[str, tuple[object, Kind]] = {

@@ -10,7 +10,8 @@ from luckreport.datafiles import Labels
 from luckreport.datasets.footprint import Footprint
 from luckreport.datasets.observations import Observations
 from luckreport.errors import InputError, suggest
-from luckreport.families import Family
+from luckreport.families import BaseFamily
+from luckreport.families.base import State
 from luckreport.families.rows import Rows
 from luckreport.numerics.arrays import Array, Values, array, thinned
 
@@ -42,9 +43,35 @@ class Sample(NamedTuple):
         """These categories against the rest."""
         return self._replace(tau=self.tau[..., list(categories)].sum(axis=-1)) if categories else self
 
+    def plus(self, other: "Sample") -> "Sample":
+        """The two as one sample."""
+        n = self.n + other.n
+        between = np.nan_to_num((self.mean - other.mean) ** 2) * self.n * other.n / np.maximum(n, 1)
+        return Sample.of(n, self.tau + other.tau, self.ss + other.ss + between, self.timed | other.timed)
+
+    def updating(self, n0: Values, tau0: Values, sd0: Values = np.nan) -> State:
+        """This sample with a conjugate prior."""
+        return State(n0, tau0, sd0, self.n, self.tau, self.ss, self.timed)
+
+    def without_prior(self) -> State:
+        return self.updating(0.0, 0.0)
+
+    @property
+    def sufficient(self) -> dict[str, Array]:
+        """All that a posterior depends on."""
+        return {"n": self.n, "tau": self.tau, "ss": self.ss, "timed": self.timed}
+
     @property
     def mean(self) -> Array:
         return np.where(self.n > 0, self.tau / np.where(self.n > 0, self.n, 1), np.nan)
+
+    @property
+    def sd(self) -> Array:
+        """With divisor n - 1, for a family that keeps the squared deviations."""
+        return np.where(self.n > 1, np.sqrt(self.ss / np.maximum(self.n - 1, 1)), np.nan)
+
+
+NO_DATA = Sample.of(0.0, 0.0)
 
 
 @dataclass
@@ -63,7 +90,9 @@ class Dataset:
     footprint: Footprint | None = None  # as long as the file, so kept only while the scenario is checked
 
     def align(self, categories: list[str]) -> None:
-        """Order the counts by the scenario's categories."""
+        """Order any counts by the scenario's categories."""
+        if not self.categories:
+            return
         for name in self.categories:
             if name not in categories:
                 raise InputError(f"The priors have no category '{name}'. {suggest(name, categories)}")
@@ -87,13 +116,12 @@ class Grouping:
         )
 
 
-def reduce(family: Family, rows: Rows, groups: Grouping, category: Labels | None = None) -> Sample:
+def reduce(family: BaseFamily, rows: Rows, groups: Grouping, category: Labels | None = None) -> Sample:
     """One sample per group. `category` holds each row's category, for families that have them."""
 
     def total(values: Values) -> Array:
-        return groups.total(
-            np.where(rows.repeats > 0, values * rows.repeats, 0.0)
-        )  # even of an infinite term
+        repeated = np.where(rows.repeats > 0, values * rows.repeats, 0.0)  # 0 even of an infinite term
+        return groups.total(repeated)
 
     n, timed = total(rows.n), total(rows.timed) > 0
     if category is not None:
@@ -103,13 +131,10 @@ def reduce(family: Family, rows: Rows, groups: Grouping, category: Labels | None
         return Sample(n, array(tau), np.zeros(len(n)), timed, np.zeros(len(n)))
     tau = total(rows.tau)
     y = family.best_y(n, tau)[groups.codes]
-    ss = np.zeros(len(n))
-    if family.free_spread:
-        ss = total(rows.ss + np.where(rows.n > 0, rows.n * (rows.tau / rows.n - y) ** 2, 0.0))
-    return Sample(n, tau, ss, timed, total(family.log_likelihood(rows, y) + rows.log_base))
+    return Sample(n, tau, total(family.squares(rows, y)), timed, total(family.log_peak(rows, y)))
 
 
-def in_sequence(family: Family, rows: Rows, category: Labels | None) -> Sample:
+def in_sequence(family: BaseFamily, rows: Rows, category: Labels | None) -> Sample:
     """The data after evenly spread numbers of observations. A repeated row is cut at each point in it."""
     row_ends = np.broadcast_to(rows.repeats, rows.n.shape).cumsum()
     points = thinned(int(row_ends[-1]), PATH_POINTS) + 1

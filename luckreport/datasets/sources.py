@@ -11,7 +11,7 @@ from luckreport import limits
 from luckreport.datafiles import Column, DataTable, Kind, Labels, read_table
 from luckreport.datasets.spec import DatasetSpec, Simulation
 from luckreport.errors import InputError
-from luckreport.families import Family
+from luckreport.families import BaseFamily
 from luckreport.families.rows import RowError
 from luckreport.fields import as_list, parse_number, shown
 from luckreport.numerics.arrays import array
@@ -115,7 +115,7 @@ def inline(wanted: Wanted) -> Source:
     return Source("given in the scenario", table)
 
 
-def simulated(spec: Simulation, family: Family) -> Source:
+def simulated(spec: Simulation, family: BaseFamily) -> Source:
     if not 1 <= spec.n <= limits.SIMULATED:
         raise InputError(
             f"Found {spec.n:,}, but n must lie between 1 and {limits.SIMULATED:,}.", "simulate", "n"
@@ -126,7 +126,7 @@ def simulated(spec: Simulation, family: Family) -> Source:
         raise InputError(str(error), "simulate", "truth") from None
     truth = spec.truth.items() if isinstance(spec.truth, dict) else [(family.parameter.words, spec.truth)]
     table = DataTable("The simulation", np.arange(spec.n))
-    if family.by_category:
+    if values.dtype.kind == "U":
         table.labels["values"] = _labels(values.tolist())
     else:
         table.numbers["values"] = values

@@ -5,13 +5,13 @@ import numpy as np
 from luckreport.datasets.sources import Source
 from luckreport.datasets.spec import DatasetSpec
 from luckreport.errors import InputError
-from luckreport.families import Family
+from luckreport.families import BaseFamily
 from luckreport.families.rows import require
 
 _LOW_COUNT = 5
 
 
-def tally_roles(spec: DatasetSpec, family: Family) -> list[str]:
+def tally_roles(spec: DatasetSpec, family: BaseFamily) -> list[str]:
     """The dataset's roles that count events."""
     roles: list[str] = [role for role in ("successes", "failures", "events") if role in spec.roles()]
     if spec.values is not None and family.discrete and family.value_kind == "number":

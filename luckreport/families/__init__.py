@@ -7,17 +7,27 @@ from functools import cache
 from types import ModuleType
 
 from luckreport.errors import InputError, suggest
-from luckreport.families.base import Constant, Family, Parameter
+from luckreport.families.base import BaseFamily, ConjugateFamily, Constant, Family, Parameter
 from luckreport.families.gamma_statistic import GammaStatistic
 
-__all__ = ["Constant", "Family", "GammaStatistic", "Parameter", "built_in", "defined_in", "find"]
+__all__ = [
+    "BaseFamily",
+    "ConjugateFamily",
+    "Constant",
+    "Family",
+    "GammaStatistic",
+    "Parameter",
+    "built_in",
+    "defined_in",
+    "find",
+]
 
-Registry = Mapping[str, type[Family]]
+Registry = Mapping[str, type[BaseFamily]]
 
 
 def defined_in(module: ModuleType) -> Registry:
     """The families of one module, under their names and aliases."""
-    classes = [c for c in vars(module).values() if isinstance(c, type) and issubclass(c, Family)]
+    classes = [c for c in vars(module).values() if isinstance(c, type) and issubclass(c, BaseFamily)]
     own = [c for c in classes if c.__module__ == module.__name__ and "name" in vars(c)]
     return {name: c for c in own for name in (c.name, *vars(c).get("aliases", ()))}
 
@@ -28,7 +38,7 @@ def built_in() -> Registry:
     return {name: family for module in modules for name, family in defined_in(module).items()}
 
 
-def find(name: str, plugins: Registry | None = None) -> type[Family]:
+def find(name: str, plugins: Registry | None = None) -> type[BaseFamily]:
     families = {**built_in(), **(plugins or {})}
     if name not in families:
         raise InputError(f"There is no family '{name}'. {suggest(name, sorted(families), 30)}", "family")

@@ -51,7 +51,7 @@ class Binomial(Family):
         return [*counted, *super().layouts()]
 
     @classmethod
-    def worded_for(cls, keys: Collection[str]) -> type[Family]:
+    def worded_for(cls, keys: Collection[str]) -> type["Binomial"]:
         if cls is not Binomial:  # a subclass has words of its own
             return cls
         counts_successes = "successes" in keys or "success" in keys

@@ -6,23 +6,28 @@ One category, or a sum of categories, against the rest is a binomial problem.
 import numpy as np
 
 from luckreport.errors import InputError
-from luckreport.families.base import Parameter, Truth
+from luckreport.families.base import BaseFamily, Parameter, Truth
 from luckreport.families.binomial import Binomial
 from luckreport.families.rows import Columns, Layout, Rows, counts
 
 
-class Categorical(Binomial):
+class Categorical(BaseFamily):
     name = "categorical"
     aliases = ("multinomial",)
     parameters = {"probability": Parameter("category probability", 0, (0.0, 1.0))}
-    textbook_forms = ()
+    y_domain = (0.0, 1.0)
     model = "independent outcomes that fall in category j with probability pⱼ"
-    n_words = "observations"
+    y_unit_power = 0
     y_words = "share of the category"
     next_words = "the number of outcomes"
     canonical = ("one indicator per category", "log(pⱼ / p₁)", "−log p₁")
     value_kind = "label"
-    by_category = True
+    size_key = "trials"
+    discrete = True
+
+    @property
+    def component(self) -> Binomial:
+        return Binomial()
 
     def layouts(self) -> list[Layout]:
         return [Layout(("values",), self.read_values, observed=True), Layout(("counts",), self._read_table)]

@@ -14,6 +14,12 @@ from luckreport.numerics.distribution import ConjugateDistribution
 REAL_LINE = (-math.inf, math.inf)
 
 
+def standardised_gap(state: State) -> Array:
+    """The sample mean less y0, scaled to the prior predictive variance of one observation about μ."""
+    gap = array(state.tau) / state.n - state.tau0 / state.n0
+    return np.where(state.n > 0, gap * np.sqrt(state.n0 * state.n / state.nn), 0.0)
+
+
 class Normal(Family):
     name = "normal"
     constants = {
@@ -54,8 +60,7 @@ class Normal(Family):
 
     def _surprise(self, state: State) -> Array:
         """The sample mean in prior predictive standard deviations."""
-        gap = array(state.tau) / state.n - state.tau0 / state.n0
-        return np.where(state.n > 0, gap * np.sqrt(state.n0 * state.n / state.nn) / self.sd, 0.0)
+        return standardised_gap(state) / self.sd
 
     def prior_tail(self, state: State, upper: bool) -> Array:
         return distributions.Normal(0.0, 1.0).tail(self._surprise(state), upper)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from luckreport.errors import InputError
-from luckreport.families.base import Parameter, State, Textbook, Truth
-from luckreport.families.normal import REAL_LINE, Normal
-from luckreport.families.rows import Columns, Layout, Rows, amounts, counts
-from luckreport.numerics.arrays import Array, array
+from luckreport.families.base import ConjugateFamily, Parameter, State, Textbook, Truth
+from luckreport.families.normal import REAL_LINE, standardised_gap
+from luckreport.families.rows import Columns, Rows, amounts, counts
+from luckreport.numerics.arrays import Array, Values, array
 from luckreport.numerics.beta import Beta
 from luckreport.numerics.distribution import ConjugateDistribution
 from luckreport.numerics.gamma import Gamma
@@ -14,36 +14,35 @@ from luckreport.numerics.normal import Student
 from luckreport.numerics.special import gamma_occam
 
 
-class NormalUnknownSd(Normal):
+class NormalUnknownSd(ConjugateFamily):
     name = "normal_unknown_sd"
-    constants = {}
     parameters = {"mean": Parameter("mean", domain=REAL_LINE), "sd": Parameter("standard deviation")}
-    textbook_forms = ()
+    y_domain = REAL_LINE
     model = "independent normal observations with unknown mean μ and unknown standard deviation σ"
     canonical = ("(x, x²)", "(μ/σ², −1/(2σ²))", "μ²/(2σ²) + log σ")
-    free_spread = True
-    ordered = ordered_hdi = False  # a y0 far from the data also widens the posterior
+    summary_roles = ("n", "mean", "sd")
 
-    @property
-    def sd(self) -> float:
-        """The unit in which the gap between prior and sample mean is measured."""
-        return 1.0
-
-    def layouts(self) -> list[Layout]:
-        summary = Layout(("n", "mean", "sd"), self.read_summary)
-        return [Layout(("values",), self.read_values, observed=True), summary]
+    def read_values(self, columns: Columns) -> Rows:
+        return Rows(np.ones(len(columns["values"])), columns["values"])
 
     def read_summary(self, columns: Columns) -> Rows:
         n = counts(columns, "n")
         return Rows(n, n * columns["mean"], np.maximum(n - 1, 0) * amounts(columns, "sd") ** 2)
 
-    def log_likelihood(self, rows: Rows, y: Array) -> Array:
-        return np.zeros(np.broadcast(rows.n, y).shape)  # `log_occam` holds all of the evidence
+    def squares(self, rows: Rows, y: Array) -> Array:
+        between = np.where(rows.n > 0, rows.n * (rows.tau / rows.n - y) ** 2, 0.0)
+        return array(rows.ss + between)
+
+    def y_of(self, theta: Values) -> Array:
+        return array(theta) if self.parameter_name == "mean" else np.full(np.shape(theta), np.nan)
+
+    def observed_variance(self, state: State) -> Array:
+        return array(state.ss) / state.n
 
     def estimate(self, state: State) -> Array:
-        return (
-            super().estimate(state) if self.parameter_name == "mean" else np.sqrt(array(state.ss) / state.n)
-        )
+        if self.parameter_name == "mean":
+            return array(state.tau) / state.n
+        return np.sqrt(self.observed_variance(state))
 
     def log_profile(self, state: State, theta: Array) -> Array:
         if self.parameter_name == "sd":
@@ -57,7 +56,7 @@ class NormalUnknownSd(Normal):
 
     def _gained(self, state: State) -> Array:
         """What the data add to n v."""
-        return array(state.ss + self._surprise(state) ** 2)
+        return array(state.ss + standardised_gap(state) ** 2)
 
     def _squares(self, state: State) -> Array:
         return array(state.n0 * state.sd0**2 + self._gained(state))
@@ -75,13 +74,15 @@ class NormalUnknownSd(Normal):
 
     def prior_tail(self, state: State, upper: bool) -> Array:
         scale = state.sd0 * np.sqrt(state.n0 / (state.n0 + 3))
-        return Student(state.n0 + 3, 0.0, scale).tail(self._surprise(state), upper)
+        return Student(state.n0 + 3, 0.0, scale).tail(standardised_gap(state), upper)
 
     def spread_tail(self, state: State, upper: bool) -> Array:
+        """As `prior_tail`, for the squared deviations."""
         z = np.log(state.ss / (state.n0 * array(state.sd0) ** 2))
         return np.where(state.n > 1, Beta((state.n - 1) / 2, (state.n0 + 3) / 2).link_tail(z, upper), 1.0)
 
     def log_occam(self, state: State) -> Array:
+        """This is all of the log evidence: with one observation, the likelihood has no peak to take out."""
         k, t = array(state.n) / 2, self._gained(state) / 2
         peak = np.where(k > 0, k * np.log(k / np.where(t > 0, t, 1.0)) - k * (t > 0), 0.0)
         precision = gamma_occam((state.n0 + 3) / 2, state.n0 * state.sd0**2 / 2, k, t) + peak
@@ -95,8 +96,8 @@ class NormalUnknownSd(Normal):
             {"mean": state.yn, "n": state.nn, "shape": shape, "scale": scale},
         )
 
-    def presets(self) -> dict[str, tuple[float, float]]:
-        return {}
+    def is_proper(self, state: State) -> Array:
+        return state.nn > 0
 
     def member(self, strength: Array, z: Array) -> State:
         raise InputError(

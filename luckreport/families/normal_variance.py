@@ -19,7 +19,7 @@ class NormalVariance(GammaStatistic):
     canonical = ("(x − μ)²", "−1/(2σ²)", "log σ")
     rate_symbol = "1/σ²"
     rate_factor = 2.0
-    next_direction = 0
+    folded = True
 
     @property
     def k(self) -> float:

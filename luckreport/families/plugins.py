@@ -9,13 +9,14 @@ from pathlib import Path
 from types import ModuleType
 
 from luckreport.errors import LuckError
-from luckreport.families import Family, Registry, built_in, defined_in
+from luckreport.families import Registry, built_in, defined_in
+from luckreport.families.base import BaseFamily
 
 _WORDS = ("parameters", "model", "canonical")
 
 
 def load_plugins(paths: Iterable[Path]) -> Registry:
-    families: dict[str, type[Family]] = {}
+    families: dict[str, type[BaseFamily]] = {}
     for path in paths:
         found = defined_in(_run(path))
         if not found:

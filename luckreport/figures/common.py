@@ -3,10 +3,13 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
+from typing import Protocol, TypeVar
 
 import numpy as np
 
-from luckreport.analysis.study import Block, Case, Study
+from luckreport.analysis.records import Keys
+from luckreport.analysis.shown import Case
+from luckreport.analysis.study import Study
 from luckreport.figures.drawing import Drawing
 from luckreport.numerics.arrays import Array
 from luckreport.wording import phrases
@@ -14,6 +17,14 @@ from luckreport.wording.styles import Style, style_of
 
 MOST_PANELS = 16
 Drawn = Iterator[tuple[str, Drawing]]  # figures with their names
+
+
+class Keyed(Protocol):
+    @property
+    def keys(self) -> Keys: ...
+
+
+Curve = TypeVar("Curve", bound=Keyed)
 
 
 def figure_name(kind: str, *names: str) -> str:
@@ -34,24 +45,21 @@ def with_legend(
 ) -> Drawing:
     drawing, looks = Drawing(), styles(study)
     entries = [
-        (study.scenario.label("priors", prior), looks[prior]) for prior in priors or study.shown_priors
+        (study.scenario.label("priors", prior), looks[prior]) for prior in priors or study.shown.priors
     ]
     drawing.legend([*entries, *more], marked)
     return drawing
 
 
-def matching(blocks: Iterable[Block], **keys: object) -> list[Block]:
-    return [block for block in blocks if all(block[key] == value for key, value in keys.items())]
+def of_row(study: Study, curves: Iterable[Curve], row: int, component: str = "") -> list[Curve]:
+    """Those of the shown priors."""
+    wanted = [Keys.of(study.rows, prior, row, component) for prior in study.shown.priors]
+    return [curve for curve in curves if curve.keys in wanted]
 
 
-def of_row(study: Study, blocks: Iterable[Block], row: int, **keys: object) -> list[Block]:
-    """The blocks of the shown priors for one row."""
-    found = matching(blocks, dataset=study.dataset[row], group=study.group[row], **keys)
-    return [block for block in found if block["prior"] in study.shown_priors]
-
-
-def gathered(blocks: Iterable[Block], *columns: str) -> Array:
-    return np.concatenate([np.zeros(0), *(np.ravel(block[column]) for block in blocks for column in columns)])
+def gathered(arrays: Iterable[Array | tuple[Array, ...]]) -> Array:
+    """All their values in one run."""
+    return np.concatenate([np.zeros(0), *map(np.ravel, arrays)])
 
 
 def steps(start: Array, stop: Array, *heights: Array) -> list[Array]:
@@ -62,8 +70,8 @@ def steps(start: Array, stop: Array, *heights: Array) -> list[Array]:
 def small_multiples(study: Study) -> tuple[list[tuple[Case, str]], list[list[str]], int]:
     """One panel per case and prior, as many as fit on a page: those pairs, their titles, and the columns."""
     pairs: list[tuple[Case, str]] = []
-    for case in study.shown_cases:
-        own = [(case, prior) for prior in study.shown_priors_of(case.row)]
+    for case in study.shown.cases:
+        own = [(case, prior) for prior in study.shown.priors_of(case.row)]
         if len(pairs) + len(own) > MOST_PANELS:
             break
         pairs += own
@@ -72,5 +80,5 @@ def small_multiples(study: Study) -> tuple[list[tuple[Case, str]], list[list[str
     for case, prior in pairs:
         title = [study.scenario.label("priors", prior)] if several_priors or not several_cases else []
         titles.append([*title, phrases.case_name(study, case)] if several_cases else title)
-    most_priors = max(len(study.shown_priors_of(case.row)) for case, _ in pairs)
+    most_priors = max(len(study.shown.priors_of(case.row)) for case, _ in pairs)
     return pairs, titles, min(most_priors, 4) if most_priors > 1 else 0

@@ -4,25 +4,27 @@ import numpy as np
 
 from luckreport.analysis import contrasts, tipping
 from luckreport.analysis.decisions import Decision, is_reported
-from luckreport.analysis.study import SHOWN_CASES, Study
-from luckreport.figures.common import Drawn, figure_name, gathered, matching, styles, with_legend
+from luckreport.analysis.shown import SHOWN_CASES
+from luckreport.analysis.study import Study
+from luckreport.figures.common import Drawn, figure_name, gathered, styles, with_legend
 from luckreport.figures.drawing import Drawing, Panel
 from luckreport.figures.scale import CHANCE, Scale
-from luckreport.figures.sets import draw_set, outlines
+from luckreport.figures.sets import draw_set
+from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import phrases
 from luckreport.wording.styles import GREY, INK, Style
 
 
 def contrast_bands(study: Study) -> Drawn:
-    for block in study.get(contrasts.contrast_cdf):
-        name, drawing = block["contrast"], Drawing()
+    for curve in study.get(contrasts.contrast_cdf):
+        name, drawing = curve.contrast, Drawing()
         contrast = study.scenario.contrasts[name]
         x = Scale.around(
-            phrases.contrast_axis(study.scenario, contrast), block["x"], 8 if contrast.ratio else np.inf, 0
+            phrases.contrast_axis(study.scenario, contrast), curve.x, 8 if contrast.ratio else np.inf, 0
         )
         (panel,) = drawing.grid([""], x, CHANCE, height=90)
-        panel.shade(*contrast.event[:2])
-        panel.band(block["x"], block["lower"], block["upper"], Style(INK))
+        panel.shade(*contrast.event.ends)
+        panel.band(curve.x, curve.lower, curve.upper, Style(INK))
         yield figure_name("contrast", name), drawing
 
 
@@ -37,12 +39,10 @@ def _draw_map(panel: Panel, found: tipping.TippingCurve) -> None:
 
 
 def tipping_curves(study: Study) -> Drawn:
-    looks, by_name = (
-        styles(study),
-        dict[str, dict[tuple[str, int], list[tuple[Decision, tipping.TippingCurve]]]](),
-    )
-    for decision, found in study.get(tipping.maps):
-        if decision.arm or (is_reported(study, decision) and decision.prior in study.shown_priors):
+    looks = styles(study)
+    by_name: dict[str, dict[tuple[str, int], list[tuple[Decision, tipping.TippingCurve]]]] = {}
+    for decision, found in study.get(tipping.curves):
+        if decision.arm or (is_reported(study, decision) and decision.prior in study.shown.priors):
             by_name.setdefault(decision.name, {}).setdefault((decision.arm, decision.row), []).append(
                 (decision, found)
             )
@@ -61,31 +61,31 @@ def tipping_curves(study: Study) -> Drawn:
         for panel, (_, own) in zip(panels, shown, strict=True):
             _draw_map(panel, own[0][1])
             for decision, _ in own:
-                for outline in outlines(study.fit(decision.prior, decision.categories).prior):
+                plane = study.fit(decision.prior, decision.categories).plane
+                for outline in plane.outlines(BEFORE_DATA) if plane else []:
                     outline[0] = np.maximum(outline[0], panel.x.lower / 2)  # a strength of 0 is off the axis
                     draw_set(panel, outline, looks[decision.prior], True)
         yield figure_name("tipping", name), drawing
 
 
 def borrowing(study: Study) -> Drawn:
-    blocks, scenario, looks = study.get(tipping.borrowing), study.scenario, styles(study)
-    for name in dict.fromkeys(block["question"] for block in blocks):
-        own = matching(blocks, question=name)[:SHOWN_CASES]
-        threshold = (scenario.questions.get(name) or scenario.contrasts[name]).threshold
+    bands, scenario, looks = study.get(tipping.borrowing), study.scenario, styles(study)
+    for name in dict.fromkeys(band.decision.question for band in bands):
+        own = [band for band in bands if band.decision.question == name][:SHOWN_CASES]
+        threshold = (scenario.questions.get(name) or scenario.contrasts[name]).threshold or np.nan
         titles = [
-            [
-                scenario.label("priors", b["prior"]),
-                _title(study, b["arm"], study.row(b["dataset"], b["group"])),
-            ]
-            for b in own
+            [scenario.label("priors", keys.prior), _title(study, arm, keys.row(study.rows))]
+            for keys, _, arm in (band.decision for band in own)
         ]
-        y = Scale.around("Probability", [*gathered(own, "lower", "upper"), threshold or np.nan], pad=0.08)
+        heights = gathered((band.lower, band.upper) for band in own)
+        y = Scale.around("Probability", [*heights, threshold], pad=0.08)
         drawing = Drawing()
         panels = drawing.grid(
             titles, Scale("Share of the prior's full strength that is borrowed", 0, 1), y, height=80
         )
-        for panel, block in zip(panels, own, strict=True):
-            panel.shade(*scenario.priors[block["prior"]].discount or (0, 0))
-            panel.horizontal(threshold or np.nan)
-            panel.band(block["discount"], block["lower"], block["upper"], looks[block["prior"]])
+        for panel, band in zip(panels, own, strict=True):
+            prior = band.decision.keys.prior
+            panel.shade(*scenario.priors[prior].discount or (0, 0))
+            panel.horizontal(threshold)
+            panel.band(band.discount, band.lower, band.upper, looks[prior])
         yield figure_name("borrowing", name), drawing

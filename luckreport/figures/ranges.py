@@ -13,6 +13,7 @@ from luckreport.figures.drawing import Drawing
 from luckreport.figures.scale import Scale
 from luckreport.inference.conflict import Grade
 from luckreport.numerics.arrays import array
+from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import phrases
 from luckreport.wording.styles import Style
 
@@ -29,11 +30,11 @@ def _scale(label: str, clusters: list[Cluster]) -> Scale:
 
 
 def posterior_bar(label: str, style: Style, fit: Fit, row: int) -> Bar:
-    hdi, mean = fit.hdi.take(row), fit.estimates["mean"].take(row)
+    union, mean = fit.union.take(row), fit.estimates["mean"].take(row)
     remark = _CONFLICT_MARKS.get(fit.grade[row], "") if row else ""
-    remark = "improper" if np.isnan(hdi.lower) else remark
+    remark = "improper" if np.isnan(union.lower) else remark
     finite = (float(mean.lower), float(mean.upper)) if np.isfinite(mean.lower) else (np.nan, np.nan)
-    return Bar(label, style, (float(hdi.lower), float(hdi.upper)), finite, remark=remark)
+    return Bar(label, style, (float(union.lower), float(union.upper)), finite, remark=remark)
 
 
 def _parameter_bars(study: Study, drawing: Drawing, clusters: list[Cluster], component: str) -> None:
@@ -48,7 +49,7 @@ def _clusters(study: Study, component: str) -> list[Cluster]:
             phrases.case_name(study, case),
             [
                 posterior_bar(study.scenario.label("priors", p), looks[p], fits[p], case.row)
-                for p in study.priors_of(case.row)
+                for p in study.rows.priors_of(case.row)
             ],
             next(iter(fits.values())).mle[case.row],
         )
@@ -67,7 +68,7 @@ def _pages(clusters: list[Cluster], axis: str) -> Iterator[Drawing]:
 
 
 def forest(study: Study) -> Drawn:
-    if study.family.by_category:  # each category needs an axis of its own
+    if study.scenario.categories:  # each category needs an axis of its own
         drawing, components = Drawing(), study.components[:6]
         for component in components:
             _parameter_bars(
@@ -88,20 +89,24 @@ def groups(study: Study) -> Drawn:
     for name, overview in study.get(overviews).items():
         drawing, bars = Drawing(), []
         for row in overview.shown:
-            prior = study.priors_of(row)[0]
+            prior = study.rows.priors_of(row)[0]
             fit = study.fit(prior, overview.component)
-            bars.append(posterior_bar(study.group[row], looks[prior], fit, row))
-        _parameter_bars(study, drawing, [Cluster("", bars, fit.mle[study.pooled[name]])], overview.component)
+            bars.append(posterior_bar(study.rows.group[row], looks[prior], fit, row))
+        _parameter_bars(
+            study, drawing, [Cluster("", bars, fit.mle[study.rows.pooled[name]])], overview.component
+        )
         yield figure_name("groups", name), drawing
 
 
 def imprecision(study: Study) -> Drawn:
     clusters, looks = [], styles(study)
-    for case in study.cases if study.pooled else []:
+    for case in study.cases if study.rows.pooled else []:
         bars = []
-        for prior in study.priors_of(case.row):
+        for prior in study.rows.priors_of(case.row):
             fit = study.fit(prior, case.component)
-            total, term = fit.delta_y[case.row], fit.conflict_term[case.row]
+            if not fit.plane:
+                continue
+            total, term = fit.plane.delta_y[case.row], fit.plane.conflict_term[case.row]
             if not fit.prior.is_single and np.isfinite(total):
                 label, inherited = study.scenario.label("priors", prior), total - np.nan_to_num(term)
                 split = Bar(
@@ -127,8 +132,8 @@ def probabilities(study: Study) -> Drawn:
     for name, asked in scenario.questions.items():
         if asked.size is None and asked.threshold is None:  # the others have figures that say more
             clusters = []
-            for row in (0, *study.leading):
-                bounds = {prior: study.answers[prior, name].take(row) for prior in study.priors_of(row)}
+            for row in (BEFORE_DATA, *study.rows.leading):
+                bounds = {prior: study.answers[prior, name].take(row) for prior in study.rows.priors_of(row)}
                 bars = [
                     Bar(scenario.label("priors", p), looks[p], thick=(float(b.lower), float(b.upper)))
                     for p, b in bounds.items()

@@ -3,27 +3,15 @@
 import numpy as np
 
 from luckreport.analysis.study import Study
-from luckreport.datasets.sample import Sample
 from luckreport.figures.common import Drawn, small_multiples, styles, with_legend
 from luckreport.figures.drawing import RULE, WIDTH, Drawing, Panel
 from luckreport.figures.scale import Scale
 from luckreport.figures.text import LINE, wrap
-from luckreport.inference.setting import NO_DATA
 from luckreport.numerics.arrays import Array, array
 from luckreport.priors.box import Box
-from luckreport.priors.region import PriorSet
+from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import phrases
 from luckreport.wording.styles import GREY, Style
-
-
-def outlines(prior: PriorSet, sample: Sample = NO_DATA) -> list[Array]:
-    """(n, y) around each region after the update. A prior without a y0 has none before it."""
-    found = []
-    for region in prior.regions:
-        s, y = region.outline()
-        if (total := array(region.n0_at(s, sample.timed) + sample.n)).min() > 0:
-            found.append(array([total, (s * y + sample.tau) / total]))
-    return found
 
 
 def draw_set(panel: Panel, outline: Array, style: Style, filled: bool) -> None:
@@ -49,12 +37,10 @@ def plane(study: Study) -> Drawn:
     shapes, means, heights = [], [], dict[str, list[float]]()
     for case, prior in pairs:
         fit = study.fit(prior, case.component)
-        sample = fit.sample.take(case.row)
-        after = outlines(fit.prior, sample) if case.row else []
-        shapes.append(
-            [(outline, False) for outline in outlines(fit.prior)] + [(outline, True) for outline in after]
-        )
-        means.append(float(sample.mean))
+        before = fit.plane.outlines(BEFORE_DATA) if fit.plane else []
+        after = fit.plane.outlines(case.row) if fit.plane and case.has_data else []
+        shapes.append([(outline, False) for outline in before] + [(outline, True) for outline in after])
+        means.append(float(fit.sample.mean[case.row]))
         heights.setdefault(case.component, []).extend(
             [means[-1], *(y for shape, _ in shapes[-1] for y in shape[1])]
         )
@@ -65,7 +51,7 @@ def plane(study: Study) -> Drawn:
     x = Scale.around(f"Strength n ({study.family.n_words})", strengths, np.inf if from_zero else 40, 0.08)
     ys = [Scale.around("Expectation y", heights[case.component], 1000, 0.08) for case, _ in pairs]
     drawing = Drawing()
-    if study.pooled:
+    if study.rows.pooled:
         drawing.legend({f"{phrases.observed_axis(study.scenario)} in the sample": RULE})
     panels = drawing.grid(titles, x, ys if len(heights) > 1 else ys[0], columns, 0 if len(pairs) < 5 else 72)
     for panel, (_, prior), own, mean in zip(panels, pairs, shapes, means, strict=True):
@@ -85,7 +71,7 @@ def _corners(shares: Array) -> Array:
 def simplex(study: Study) -> Drawn:
     if len(study.scenario.categories) != 3:
         return
-    rows, looks, unit = (study.leading or [0])[:6], styles(study), Scale("", -0.03, 1.03)
+    rows, looks, unit = (study.rows.reported)[:6], styles(study), Scale("", -0.03, 1.03)
     drawing = with_legend(study, marked=True)
     for i, row in enumerate(rows):
         left, top = (i % 2 + 0.5 * (len(rows) == 1)) * WIDTH / 2 + 45, drawing.bottom + 2.6 * LINE
@@ -100,13 +86,12 @@ def simplex(study: Study) -> Drawn:
         panel.line([0, 1, 0.5, 0], [0, 0, 1, 0], Style(GREY), 0.7)
         for name, x, y in zip(study.scenario.categories, (5, 145, 75), (135, 135, -4), strict=True):
             drawing.text(left + x, top + y, wrap(name, 95, 1)[0], "center")
-        n, counts = study.sample.n[row], study.sample.tau[row]
-        for prior in study.shown_priors_of(row):
+        n, counts = study.rows.sample.n[row], study.rows.sample.tau[row]
+        for prior in study.shown.priors_of(row):
             for box in (region for region in study.scenario.priors[prior].regions if isinstance(region, Box)):
-                shares = box.vertices()
-                draw_set(panel, _corners(shares), looks[prior], False)
-                for n0 in dict.fromkeys(box.n0) if row else ():
-                    draw_set(panel, _corners((n0 * shares + counts) / (n0 + n)), looks[prior], True)
+                draw_set(panel, _corners(box.vertices()), looks[prior], False)
+                for shares in box.updated_vertices(counts) if row != BEFORE_DATA else ():
+                    draw_set(panel, _corners(shares), looks[prior], True)
         if n:
             across, up = _corners(counts[None] / n)
             panel.line(across, up, RULE._replace(marker="X"), marked=True)

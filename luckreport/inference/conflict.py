@@ -10,15 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from luckreport.families import Family
+from luckreport.families import ConjugateFamily
 from luckreport.families.base import State
-from luckreport.inference.engine import INSIDE, both_sides, extreme, scanned_strengths
-from luckreport.inference.model import Model
-from luckreport.inference.setting import NO_DATA
 from luckreport.numerics.arrays import Array, Mask, Values, array, no_float_warnings
 from luckreport.numerics.beta import Beta
 from luckreport.numerics.roots import all_crossings
+from luckreport.posteriors import ConjugateSet
+from luckreport.posteriors.order import Order, Subject, Trend
+from luckreport.posteriors.regions import scanned_strengths
 from luckreport.priors.region import PriorSet, Region
+from luckreport.search.extreme import both_sides, extreme
 
 Tail = Callable[[State, bool], Array]  # a family's lower or upper prior predictive tail
 
@@ -44,24 +45,22 @@ class Conflict(NamedTuple):
     def take(self, rows: Array | int) -> "Conflict":
         return Conflict(*(part[rows] for part in self))
 
-
-@no_float_warnings
-def conflict(model: Model, alpha: float) -> Conflict:
-    """Between the sample mean and the expectations y0."""
-    distances = [_distance(model.sample.mean, region.y0) for region in model.prior.regions]
-    return _of_union(model, distances, model.family.prior_tail, alpha)
+    def padded(self) -> "Conflict":
+        """A run of rows with one more at its end, which is not graded."""
+        nothing = Conflict(*[array(np.nan)] * len(self))._replace(grade=np.array(Grade.UNGRADED))
+        return Conflict(*map(np.append, self, nothing))
 
 
 @no_float_warnings
-def spread_conflict(model: Model, alpha: float) -> Conflict:
-    """The same for the sample's standard deviation, where the priors guess it."""
-    sd = np.where(model.sample.n > 1, np.sqrt(model.sample.ss / (model.sample.n - 1)), np.nan)
-    distances = [_distance(sd, region.sd0) for region in model.prior.regions]
-    return _of_union(model, distances, model.family.spread_tail, alpha)
+def conflict(posteriors: ConjugateSet, alpha: float, aspect: str = "mean") -> Conflict:
+    """Between the sample mean and the expectations y0, or in another of the set's aspects."""
+    observed, expected, tail = posteriors.aspects()[aspect]
+    distances = [_distance(observed, expected(region)) for region in posteriors.prior.regions]
+    return _of_union(posteriors, distances, tail, alpha)
 
 
 @no_float_warnings
-def claims_something(family: Family, region: Region) -> bool:
+def claims_something(family: ConjugateFamily, region: Region) -> bool:
     """False for a preset, and for betas that are all flat, U-shaped or between the two."""
     if region.is_preset:
         return False
@@ -75,12 +74,12 @@ def _distance(value: Array, expected: tuple[Values, Values]) -> Array:
     return np.where(gap <= 1e-15 * np.abs(value), 0.0, gap)  # 7/10 lies in [0.7, 0.8]
 
 
-def _of_union(model: Model, distances: list[Array], tail: Tail, alpha: float) -> Conflict:
+def _of_union(posteriors: ConjugateSet, distances: list[Array], tail: Tail, alpha: float) -> Conflict:
     """A union has the grade that its parts share, and otherwise a partial one."""
-    proper = Model(model.family, model.prior, NO_DATA).proper()
+    proper = posteriors.before_data().proper()
     parts = [
-        _of_region(replace(model, prior=PriorSet((region,))), distance, tail, alpha, proper)
-        for region, distance in zip(model.prior.regions, distances, strict=True)
+        _of_region(replace(posteriors, prior=PriorSet((region,))), distance, tail, alpha, proper)
+        for region, distance in zip(posteriors.prior.regions, distances, strict=True)
     ]
     if len(parts) == 1:
         return parts[0]
@@ -98,50 +97,50 @@ def _of_union(model: Model, distances: list[Array], tail: Tail, alpha: float) ->
     )
 
 
-def _of_region(model: Model, distance: Array, tail: Tail, alpha: float, proper: Mask) -> Conflict:
-    (region,) = model.prior.regions
-    lowest, highest = _tail_probability(model, tail, both_sides(*model.arm(1).arrays), proper)
-    graded = ~np.isnan(highest) & claims_something(model.family, region)
+def _of_region(posteriors: ConjugateSet, distance: Array, tail: Tail, alpha: float, proper: Mask) -> Conflict:
+    (region,) = posteriors.prior.regions
+    lowest, highest = _tail_probability(posteriors, tail, both_sides(*posteriors.arrays), proper)
+    graded = ~np.isnan(highest) & claims_something(posteriors.family, region)
     outside = graded & (distance != 0)  # true too where there is no distance: the tails then decide
     strong = outside & (highest < alpha)
     mixed = outside & ~strong & (lowest < alpha)
     least, firm = np.full(np.shape(highest), np.nan), np.full(np.shape(highest), np.nan)
     if mixed.any() and region.knots[0] < region.knots[-1]:
-        rows = model.cut(mixed.shape, np.flatnonzero(mixed))
+        rows = posteriors.cut(mixed.shape, np.flatnonzero(mixed))
         least[mixed], firm[mixed] = _surprised_strengths(rows, tail, alpha)
     cases = [~graded, strong, ~np.isnan(least)]
     grade = np.select(cases, [Grade.UNGRADED, Grade.STRONG, Grade.PARTIAL], Grade.NONE)
     return Conflict(distance, lowest, highest, grade, least, firm)
 
 
-def _tail_probability(model: Model, tail: Tail, upper: Mask, defined: Mask = True) -> Array:
+def _tail_probability(posteriors: ConjugateSet, tail: Tail, upper: Mask, defined: Mask = True) -> Array:
     """Its highest value over a connected set where `upper`, else its lowest.
 
     On such a set each one-sided tail is extreme on its own, and the smaller one decides.
     """
-    ordered = model.family.ordered or model.family.free_spread
 
     def one_sided(upper_tail: bool) -> Array:
-        rises_with_y0 = 1 if upper_tail else -1
-        arm = model.arm(rises_with_y0 if ordered else INSIDE)
-        return extreme([arm], lambda state, _: tail(state, upper_tail), upper, defined=defined)[0]
+        space = posteriors.space(Order(Trend.RISING if upper_tail else Trend.FALLING, Subject.STATISTIC))
+        return extreme([space], lambda state, _: tail(state, upper_tail), upper, defined=defined).value
 
     return array(np.minimum(1, 2 * np.minimum(one_sided(False), one_sided(True))))
 
 
-def _surprised_strengths(model: Model, tail: Tail, alpha: float) -> tuple[Array, Array]:
+def _surprised_strengths(posteriors: ConjugateSet, tail: Tail, alpha: float) -> tuple[Array, Array]:
     """`surprised_from` and `surprised_above`, for samples along one axis.
 
     The tail probability need not fall with the strength: a very weak gamma has nearly all its mass at 0, and
     is surprised by any count. So every crossing of alpha is found.
     """
-    (region,) = model.prior.regions
-    rows = np.arange(len(model.sample.n))
+    (region,) = posteriors.prior.regions
+    rows = np.arange(len(posteriors.sample.n))
 
     def surprise(log_strength: Array, rows: Array) -> Array:
         """Not negative where even the least surprised prior of this strength is surprised."""
         strength = np.exp(log_strength)
-        alike = Model(model.family, region.between(strength, strength), model.sample.take(rows))
+        alike = replace(
+            posteriors, prior=region.between(strength, strength), sample=posteriors.sample.take(rows)
+        )
         return array(np.log(alpha / np.maximum(_tail_probability(alike, tail, True), 1e-300)))
 
     grid = np.tile(np.log(scanned_strengths(region)), (len(rows), 1))

@@ -1,136 +1,144 @@
 """Bounds for the difference or ratio of two arms whose priors vary independently."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from luckreport.families.base import State
-from luckreport.inference.bounds import Member
-from luckreport.inference.engine import EITHER_EDGE, INSIDE, Quantity, both_sides, extreme
-from luckreport.inference.model import Model
-from luckreport.inference.setting import state_of, towards
 from luckreport.numerics.arrays import Array, Mask, Values, array, no_float_warnings
 from luckreport.numerics.contrast import contrast_tail
 from luckreport.numerics.distribution import ParameterDistribution
 from luckreport.numerics.events import Event
 from luckreport.numerics.roots import find_root, outermost_root
+from luckreport.posteriors.base import PosteriorSet, Record, towards
+from luckreport.posteriors.order import Order, Subject, Trend
+from luckreport.search.bounds import Member
+from luckreport.search.extreme import Extreme, Quantity, both_sides, extreme
 
-Extreme = tuple[Array, list[Member]]
 ACCURACY = 1e-6  # of a probability, absolutely
 _NOISE = 3e-7  # of a difference of two integrals
 _FAR = 340.0  # a quantile whose logarithm lies beyond this is 0 or infinite
 
+_RISES_WITH_A = (Trend.RISING, Trend.FALLING)
+_FALLS_WITH_A = (Trend.FALLING, Trend.RISING)
+
 
 @dataclass(frozen=True)
 class Pair:
-    a: Model
-    b: Model
+    """Each arm may be any kind of set."""
+
+    a: PosteriorSet[Any]
+    b: PosteriorSet[Any]
     ratio: bool
 
-    def _laws(self, *parts: Values) -> tuple[ParameterDistribution, ParameterDistribution]:
-        """From each arm's n0, τ0, n and τ."""
-        a, b = (self.a.family.posterior(State(n0, t0, n=n, tau=t)) for n0, t0, n, t in (parts[:4], parts[4:]))
-        return a, b
-
-    def tail(self, a: State, b: State, x: Values, upper: Mask) -> Array:
+    def tail(self, a: Record, b: Record, x: Values, upper: Mask) -> Array:
         """For one prior in each arm."""
-        return contrast_tail(
-            self._laws, self.ratio, x, upper, *(p for s in (a, b) for p in (s.n0, s.tau0, s.n, s.tau))
-        )
+        in_a, in_b = ({name: v for name, v in point._asdict().items() if np.ndim(v)} for point in (a, b))
 
-    def chance(self, a: State, b: State, event: Event) -> Array:
+        def distributions(*arrays: Values) -> tuple[ParameterDistribution, ParameterDistribution]:
+            """The quadrature reshapes the fields that are arrays, and hands them back in order."""
+            given = iter(arrays)
+            point_a = a._replace(**{name: next(given) for name in in_a})
+            point_b = b._replace(**{name: next(given) for name in in_b})
+            return self.a.distribution(point_a), self.b.distribution(point_b)
+
+        return contrast_tail(distributions, self.ratio, x, upper, *in_a.values(), *in_b.values())
+
+    def chance(self, a: Record, b: Record, event: Event) -> Array:
         if event.side:
             return self.tail(a, b, event.lower if event.side > 0 else event.upper, event.side > 0)
         return array(self.tail(a, b, event.upper, False) - self.tail(a, b, event.lower, False)).clip(0)
 
     def _extreme(
-        self, f: Quantity, orders: tuple[int, int], upper: Mask | None, *args: Values, noise: float = 0.0
+        self, f: Quantity, trends: tuple[Trend, Trend], upper: Mask | None, *args: Values, noise: float = 0.0
     ) -> Extreme:
-        arms = [self.a.arm(orders[0]), self.b.arm(orders[1])]
-        sides = both_sides(*arms[0].arrays, *arms[1].arrays, *args) if upper is None else upper
-        return extreme(arms, f, sides, *args, defined=self.a.proper() & self.b.proper(), noise=noise)
-
-    def _orders(self, sign: int) -> tuple[int, int]:
-        return self.a.order(sign), self.b.order(-sign)
+        spaces = [self.a.space(Order(trends[0])), self.b.space(Order(trends[1]))]
+        sides = both_sides(*self.a.arrays, *self.b.arrays, *args) if upper is None else upper
+        return extreme(spaces, f, sides, *args, defined=self.a.proper() & self.b.proper(), noise=noise)
 
     def probability(self, event: Event, upper: Mask | None = None) -> Extreme:
         """Both bounds along a new first axis, or the one that `upper` picks."""
         if event.side:
-            return self._extreme(lambda a, b, _: self.chance(a, b, event), self._orders(event.side), upper)
+            trends = _RISES_WITH_A if event.side > 0 else _FALLS_WITH_A
+            return self._extreme(lambda a, b, _: self.chance(a, b, event), trends, upper)
         if upper is not None:
             return self._within(event, bool(upper))
-        (lower, at_lower), (higher, at_higher) = self._within(event, False), self._within(event, True)
-        members = [
-            Member(*map(array, zip(*ends, strict=True))) for ends in zip(at_lower, at_higher, strict=True)
-        ]
-        return array([lower, higher]), members
+        lowest, highest = self._within(event, False), self._within(event, True)
+        members = [Member.stack(ends) for ends in zip(lowest.members, highest.members, strict=True)]
+        return Extreme(array([lowest.value, highest.value]), members)
 
     def _within(self, event: Event, upper: bool) -> Extreme:
         """One bound, for an event with two ends."""
 
-        def chance(a: State, b: State, upper: Array) -> Array:
-            first, second = (self.a.family.posterior(state).centre() for state in (a, b))
+        def chance(a: Record, b: Record, upper: Array) -> Array:
+            first, second = self.a.distribution(a).centre(), self.b.distribution(b).centre()
             gap = (first / second if self.ratio else first - second) - (event.lower + event.upper) / 2
-            found = self.chance(a, b, event)
-            return towards(np.where(found < 1e-9, 0, found), upper, gap / (event.upper - event.lower))
+            probability = self.chance(a, b, event)
+            probability = np.where(probability < 1e-9, 0, probability)  # the rest is noise, and no guide
+            return towards(probability, upper, gap / (event.upper - event.lower))
 
+        def search(trend_a: Trend, trend_b: Trend) -> Extreme:
+            value, members = self._extreme(chance, (trend_a, trend_b), upper, noise=_NOISE)
+            return Extreme(np.maximum(value, 0), members)
+
+        if not all(arm.is_ordered(Subject.PARAMETER) for arm in (self.a, self.b)):
+            return search(Trend.UNKNOWN, Trend.UNKNOWN)
         # The chance has one peak along either y0, unless the other arm is a U-shaped beta: one with no data.
-        bounded = np.isfinite(self.a.family.parameter.domain).all()
+        bounded = any(np.isfinite(arm.family.parameter.domain).all() for arm in (self.a, self.b))
         if not upper and not (bounded and np.any(self.a.sample.n * self.b.sample.n == 0)):
-            return self._extreme(chance, (EITHER_EDGE, EITHER_EDGE), upper, noise=_NOISE)
+            return search(Trend.EITHER_END, Trend.EITHER_END)
         if not all(any(region.has_height for region in arm.prior.regions) for arm in (self.a, self.b)):
-            value, members = self._extreme(chance, (INSIDE, INSIDE), upper, noise=_NOISE)
-            return np.maximum(value, 0), members
+            return search(Trend.UNKNOWN, Trend.UNKNOWN)
         # Moving both arms together changes only the spread, so at least one y0 ends on an edge.
-        (one, at_one), (two, at_two) = (
-            self._extreme(chance, orders, upper, noise=_NOISE)
-            for orders in ((EITHER_EDGE, INSIDE), (INSIDE, EITHER_EDGE))
-        )
-        first = (one >= two) == upper
-        members = [Member(*np.where(first, p, q)) for p, q in zip(at_one, at_two, strict=True)]
-        return np.maximum(np.where(first, one, two), 0), members
+        a_on_edge = self._extreme(chance, (Trend.EITHER_END, Trend.UNKNOWN), upper, noise=_NOISE)
+        b_on_edge = self._extreme(chance, (Trend.UNKNOWN, Trend.EITHER_END), upper, noise=_NOISE)
+        value, members = a_on_edge.where((a_on_edge.value >= b_on_edge.value) == upper, b_on_edge)
+        return Extreme(np.maximum(value, 0), members)
 
     def cdf(self, x: Array) -> Array:
-        return self._extreme(lambda a, b, _, x: self.tail(a, b, x, False), self._orders(-1), None, x)[0]
+        return self._extreme(lambda a, b, _, x: self.tail(a, b, x, False), _FALLS_WITH_A, None, x).value
 
     @no_float_warnings
     def mean(self) -> Array:
-        a = array(self.a.mean()[:2])
+        """(lower, upper). The arms are independent, so each is bounded on its own."""
+        mean_a = self.a.mean().ends
         if not self.ratio:
-            return array(a - array(self.b.mean()[:2])[::-1])
-        inverse = array(
-            self.b.bound(lambda s, _: self.b.family.posterior(s).reciprocal_mean(), self.b.order(-1))[:2]
-        )
-        return np.where(np.isinf(inverse), np.inf, a * inverse)
+            return array(mean_a - self.b.mean().ends[::-1])
+        inverse = self.b.bound(lambda b, _: self.b.distribution(b).reciprocal_mean(), Order(Trend.FALLING))
+        return np.where(np.isinf(inverse.ends), np.inf, mean_a * inverse.ends)
 
     @no_float_warnings
     def central(self, level: float) -> Array:
-        """The union of the central intervals, for one sample in each arm."""
+        """The union of the central intervals, as (lower, upper), for one sample in each arm.
+
+        Each end starts at the quantile of the pair that sets the arms' own intervals. It moves to the
+        quantile of the pair with the most mass beyond it, until it gains less than 1e-7 of its scale.
+        """
         if not np.all(self.a.proper() & self.b.proper()):
             return np.full(2, np.nan)
         p, high = (1 - level) / 2, np.array([False, True])
 
-        def reach(a: State, b: State, upper: Array, x: Array) -> Array:
-            return np.where(upper, 1, -1) * self.tail(a, b, x, ~upper)
+        def signed_mass(a: Record, b: Record, low: Array, x: Array) -> Array:
+            return np.where(low, 1, -1) * self.tail(a, b, x, ~low)
 
         def challenge(rows: Array, x: Array) -> Array:
-            _, members = self._extreme(reach, self._orders(-1), ~high[rows], x)
-            return self._quantile(members, p, high[rows])
+            worst = self._extreme(signed_mass, _FALLS_WITH_A, ~high[rows], x)
+            return self._quantile(*worst.members, p=p, upper=high[rows])
 
-        a, b = self.a.central(level), self.b.central(level)
-        ends = (zip(a.lower_at, a.upper_at, strict=True), zip(b.upper_at, b.lower_at, strict=True))
-        start = self._quantile([Member(*map(array, arm)) for arm in ends], p, high)
+        in_a, in_b = self.a.central(level).members, self.b.central(level).members
+        start = self._quantile(in_a, in_b.take([1, 0]), p=p, upper=high)
         tolerance = 1e-7 * np.fmin(np.abs(start), np.ptp(start) if not self.ratio else np.inf)
-        return outermost_root(start, 2 * high - 1, challenge, tolerance)
+        return outermost_root(start, np.where(high, 1, -1), challenge, tolerance)
 
-    def _quantile(self, members: list[Member], p: float, upper: Array) -> Array:
-        """For one prior in each arm."""
-        a, b = (state_of(member, arm.sample) for member, arm in zip(members, (self.a, self.b), strict=True))
-        first, second = self.a.family.posterior(a), self.a.family.posterior(b)
+    def _quantile(self, *members: Member, p: float, upper: Array) -> Array:
+        """For one prior in each arm. The root is t: the log of a ratio, or a difference's arcsinh."""
+        in_a, in_b = members
+        first, second = self.a.distribution(self.a.point_of(in_a)), self.b.distribution(self.b.point_of(in_b))
         # The arms' own quantiles bracket the answer, at p / 2 and at the square root of p.
         shares = array([[p / 2], [np.sqrt(p)]])
         x, y = first.quantile(shares, upper), second.quantile(shares, ~upper)
-        unit = np.fmin(np.fmax(np.abs(x - y)[1], 1e-6 * np.abs(x - y)[0]), 1e150) + 1e-150
+        outer_gap, inner_gap = np.abs(x - y)
+        unit = np.fmin(np.fmax(inner_gap, 1e-6 * outer_gap), 1e150) + 1e-150
         ends = np.log(x / y) if self.ratio else np.arcsinh((x - y) / unit)
         ends = np.where(np.isnan(ends), np.where(upper, _FAR, -_FAR) * [[1], [-1]], ends)
         low, high = np.sort(np.clip(ends, -_FAR, _FAR), axis=0)
@@ -139,10 +147,8 @@ class Pair:
             return np.exp(t) if self.ratio else array(unit[rows] * np.sinh(t))
 
         def excess(t: Array, rows: Array) -> Array:
-            arms = (
-                state_of(m.take(rows), arm.sample) for m, arm in zip(members, (self.a, self.b), strict=True)
-            )
-            tail = self.tail(next(arms), next(arms), value(t, rows), upper[rows])
+            a, b = self.a.point_of(in_a.take(rows)), self.b.point_of(in_b.take(rows))
+            tail = self.tail(a, b, value(t, rows), upper[rows])
             return array(np.where(upper[rows], -1, 1) * np.log(tail / p))
 
         rows = np.arange(len(upper))

@@ -13,6 +13,10 @@ class Event(NamedTuple):
     includes_upper: bool = True
 
     @property
+    def ends(self) -> tuple[float, float]:
+        return self.lower, self.upper
+
+    @property
     def side(self) -> int:
         """1 for "above", -1 for "below", 0 when both ends are given."""
         return math.isinf(self.upper) - math.isinf(self.lower)

@@ -11,7 +11,7 @@ from luckreport.hashes import of_file
 
 _PACKAGE = Path(__file__).parents[1]
 _PARTS = {"figures": "figures", "wording": "figures", "report": "report"}
-_UNUSED = ("api.py", "cli.py", "starter")
+_UNUSED = ("api.py", "cli.py", "interactive.py", "starter")
 _LIBRARIES = {
     "tables": ("numpy", "scipy", "python-calamine"),
     "figures": ("matplotlib",),

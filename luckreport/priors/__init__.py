@@ -55,6 +55,9 @@ class AnyOfForm(Form):
     def histories(self) -> list[DatasetSpec]:
         return [history for form in self.any_of for history in form.histories()]
 
+    def _own_sd0(self) -> None:
+        """The parts take it, unless they state their own."""
+
     def shape(self, context: Context) -> PriorSet:
         parts = []
         for index, form in enumerate(self.any_of):

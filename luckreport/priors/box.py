@@ -1,6 +1,7 @@
 """A set of Dirichlet priors: a box of category shares, cut by the simplex."""
 
-from collections.abc import Mapping, Sequence
+import copy
+from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 
 import numpy as np
@@ -37,6 +38,16 @@ class Box(Rectangle):
                 raise InputError(f"{reason} Widen the ranges.", key)
         return cls(n0, lower, upper)
 
+    @property
+    def arrays(self) -> list[Values]:
+        """The shares run over categories, and not over rows."""
+        return [*self.knots]
+
+    def cut(self, rows: Callable[[Values], Array]) -> "Box":
+        box = copy.copy(self)
+        box.knots = tuple(rows(knot) if np.ndim(knot) else knot for knot in self.knots)
+        return box
+
     def marginal(self, categories: Sequence[int]) -> Rectangle:
         if not categories:
             return self
@@ -63,3 +74,7 @@ class Box(Rectangle):
             found.append(corners[fits])
             found[-1][:, free] = np.clip(share[fits].round(15), self.lower[free], self.upper[free])
         return np.unique(np.concatenate(found), axis=0)
+
+    def updated_vertices(self, counts: Array) -> list[Array]:
+        """The posterior expectations at the corners, for the least and the greatest n0."""
+        return [(n0 * self.vertices() + counts) / (n0 + counts.sum()) for n0 in dict.fromkeys(self.n0)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from luckreport.errors import InputError, suggest
-from luckreport.families import Family
+from luckreport.families import ConjugateFamily
 from luckreport.families.base import State
 from luckreport.fields import Number, Text, parse_number
 from luckreport.numerics.arrays import Array, array
@@ -13,7 +13,7 @@ from luckreport.numerics.distribution import ParameterDistribution
 from luckreport.numerics.links import IDENTITY
 from luckreport.numerics.maximise import maximise, scan
 from luckreport.numerics.roots import crossings, find_root
-from luckreport.priors.form import Context, Form, single_prior
+from luckreport.priors.form import Context, Form
 from luckreport.priors.region import PriorSet
 
 _LOG_SHAPES = np.linspace(-9, 28, 297)
@@ -37,7 +37,7 @@ class Statement(NamedTuple):
         return float(np.exp(z) if self.key == "sd" else law.link.back(z))
 
 
-def _statement(family: Family, key: str, value: float) -> Statement:
+def _statement(family: ConjugateFamily, key: str, value: float) -> Statement:
     share = {"median": 0.5, "mean": 2.0, "sd": 3.0}.get(key)
     if share is None:
         try:
@@ -64,7 +64,7 @@ class ElicitForm(Form):
     elicit: dict[Text, Number]
 
     def shape(self, context: Context) -> PriorSet:
-        family = context.family
+        family = context.family.component
         if len(self.elicit) != 2:
             raise InputError(
                 "Give exactly two of mean, sd and percentiles, as in {5%: 10, 95%: 80}.", "elicit"
@@ -87,12 +87,12 @@ class ElicitForm(Form):
             if len(roots) > 1
             else ""
         )
-        region = single_prior(family, array(prior.n0).item(), array(prior.tau0).item())
+        region = context.space.single(array(prior.n0).item(), array(prior.tau0).item())
         return PriorSet((region,), origin, remark)
 
 
 class _Solver:
-    def __init__(self, family: Family, first: Statement, second: Statement) -> None:
+    def __init__(self, family: ConjugateFamily, first: Statement, second: Statement) -> None:
         self.family, self.first, self.second = family, first, second
         self.law = family.posterior(family.member(np.ones(1), np.zeros(1)))
         self.start, self.target = first.target(self.law), second.target(self.law)

@@ -3,27 +3,10 @@
 import numpy as np
 
 from luckreport.datasets.read import read_dataset
-from luckreport.datasets.sample import Sample
 from luckreport.datasets.spec import DatasetSpec
 from luckreport.errors import InputError
-from luckreport.families import Family
-from luckreport.families.base import State
-from luckreport.priors.box import Box
 from luckreport.priors.form import Context, Form
 from luckreport.priors.region import PriorSet, Rectangle
-
-
-def _with_jeffreys(family: Family, data: Sample) -> str:
-    """Advice: the textbook prior that Jeffreys' prior becomes with these data."""
-    if family.by_category:
-        return "Give dirichlet instead, with each category's count plus 0.5."
-    if "jeffreys" in family.presets():
-        state = State(*family.presets()["jeffreys"], n=data.n[0], tau=data.tau[0])
-        textbook = family.as_textbook(state)
-        if family.is_proper(state) and textbook.name.lower() in family.textbook_forms:
-            numbers = ", ".join(f"{key}: {float(value):.12g}" for key, value in textbook.parameters.items())
-            return f"Add them to Jeffreys' prior instead, which gives {textbook.name.lower()}: {{{numbers}}}."
-    return "State the prior with n0 and y0 instead."
 
 
 class HistoricalForm(Form):
@@ -41,8 +24,7 @@ class HistoricalForm(Form):
         family = context.family
         try:
             data = read_dataset(self.historical, family, context.folder)
-            if family.by_category:
-                data.align(context.categories)
+            data.align(context.space.categories)
         except InputError as error:
             raise InputError(str(error), "historical", *error.key) from None
         n0 = float(data.pooled.n[0])
@@ -62,13 +44,10 @@ class HistoricalForm(Form):
         if np.any((lower == upper) & np.isin(lower, family.y_domain)):
             raise InputError(
                 "The earlier data never saw one of the outcomes, so alone they would make it impossible. "
-                + _with_jeffreys(family, data.pooled),
+                + context.space.with_jeffreys(data.pooled),
                 "historical",
             )
-        region = Box((n0, n0), lower, upper) if family.by_category else Rectangle((n0, n0), (lower, upper))
-        if family.free_spread and not self.sd0 and (several := groups.n > 1).any():
-            sd = np.sqrt(groups.ss[several] / groups.n[several])
-            region.sd0 = (sd.min(), sd.max())
+        region = context.space.spanning(n0, means, groups)
         spanning = f", spanning the means of {len(means):,} groups" if data.group_names else ""
         skipped = "".join(f"; skipped {count:,}: {reason}" for reason, count in data.skipped.items())
         remark = f"Rows used: {data.used:,}{skipped}." if self.historical.file else ""

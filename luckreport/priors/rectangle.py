@@ -6,7 +6,6 @@ from pydantic import PlainValidator, TypeAdapter
 
 from luckreport.errors import InputError
 from luckreport.fields import Range, RangeFromZero, Span, Text
-from luckreport.priors.box import Box
 from luckreport.priors.form import Context, Form
 from luckreport.priors.region import PriorSet, Rectangle
 
@@ -43,17 +42,12 @@ class RectangleForm(Form):
         family, stated, key = context.family, self.y0 or self.guess, self._key()
         if stated is None or (self.y0 and self.guess):
             raise InputError("Give either y0 or guess beside n0.")
-        if isinstance(stated, dict) != family.by_category:
-            needed = "{category: range, ...}" if family.by_category else "one number or [lower, upper]"
-            raise InputError(f"For the {family.name} family, {key} is {needed}.", key)
+        region = context.space.stated(self.n0, stated, key)
         if isinstance(stated, dict):
-            return PriorSet((Box.stated(self.n0, stated, context.categories, key),), "Ranges per category")
+            return PriorSet((region,), "Ranges per category")
         if self.y0:
-            return PriorSet((Rectangle(self.n0, stated),), "Stated as n0 and y0")
-        if family.free_spread and family.parameter.domain != family.y_domain:
-            raise InputError(
-                "State the expected mean as y0, and the expected standard deviation as sd0.", key
-            )
+            return PriorSet((region,), "Stated as n0 and y0")
+        context.space.check_guess(key)
         for end in stated:  # an end may touch the edge where its y0 is finite
             family.check_parameter(end, key, closed=abs(float(family.y_of(end))) < float("inf"))
         y0 = Span(*sorted(float(family.y_of(end)) for end in stated))

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
@@ -44,6 +45,25 @@ class Region(ABC):
     @property
     def has_height(self) -> bool:
         return True
+
+    @property
+    def has_sd0(self) -> bool:
+        lower = self.sd0[0]
+        return isinstance(lower, np.ndarray) or not math.isnan(lower)
+
+    @property
+    def arrays(self) -> list[Values]:
+        """All that may vary by row, where this is an array of regions."""
+        return [*self.knots, *self.parameters, *self.sd0]
+
+    def cut(self, rows: Callable[[Values], Array]) -> "Region":
+        def cut_arrays(parts: tuple[Values, ...]) -> Any:
+            return tuple(rows(part) if np.ndim(part) else part for part in parts)
+
+        region = copy.copy(self)
+        region.knots, region.parameters = cut_arrays(self.knots), cut_arrays(self.parameters)
+        region.sd0 = cut_arrays(self.sd0)
+        return region
 
     @cached_property
     def turns(self) -> tuple[float, float]:
@@ -192,7 +212,7 @@ class Discounted(Region):
 
 @dataclass(frozen=True)
 class PriorSet:
-    """A union of regions."""
+    """A union of regions. Another kind of prior is a subclass, whose added fields all methods keep."""
 
     regions: tuple[Region, ...]
     origin: str = ""  # how the user stated it, in words
@@ -219,6 +239,10 @@ class PriorSet:
         return _hull([region.sd0 for region in self.regions])
 
     @property
+    def guessed_sd(self) -> Span | None:
+        return self.sd0 if self.regions[0].has_sd0 else None
+
+    @property
     def is_rectangle(self) -> bool:
         return len(self.regions) == 1 and isinstance(self.regions[0], Rectangle)
 
@@ -228,13 +252,13 @@ class PriorSet:
         first = self.regions[0]
         return self.is_rectangle and fixed and not first.has_height and first.knots[0] == first.knots[1]
 
-    def cut(self, rows: Callable[[Values], Array]) -> "PriorSet":
+    @property
+    def arrays(self) -> list[Values]:
+        return [part for region in self.regions for part in region.arrays]
+
+    def cut(self, rows: Callable[[Values], Array]) -> Self:
         """Where the set is an array of sets: some of them."""
-        regions = tuple(map(copy.copy, self.regions))
-        for region in regions:
-            for name in ("knots", "parameters", "sd0"):
-                setattr(region, name, tuple(rows(x) if np.ndim(x) else x for x in getattr(region, name)))
-        return PriorSet(regions)
+        return replace(self, regions=tuple(region.cut(rows) for region in self.regions))
 
     def marginal(self, categories: Sequence[int]) -> "PriorSet":
         whole = self.undiscounted and self.undiscounted.marginal(categories)
@@ -254,11 +278,13 @@ class PriorSet:
 
     def borrowing(self, share: Array) -> "PriorSet":
         """An array of sets: this one with each of these single discounts in place of its own."""
-        return PriorSet(tuple(region.scaled(share) for region in (self.undiscounted or self).regions))
+        full = self.undiscounted or self
+        return replace(full, regions=tuple(region.scaled(share) for region in full.regions))
 
     def discounted(self, factor: Span) -> "PriorSet":
         regions = tuple(region.discounted(factor) for region in self.regions)
-        return PriorSet(regions, f"{self.origin}, discounted by {factor}", self.remark, factor, self)
+        origin = f"{self.origin}, discounted by {factor}"
+        return replace(self, regions=regions, origin=origin, discount=factor, undiscounted=self)
 
 
 def _hull(spans: Sequence[tuple[Values, Values]]) -> Span:

@@ -6,8 +6,7 @@ from pydantic import model_validator
 
 from luckreport.errors import InputError
 from luckreport.fields import Number, Positive, Span, Spec, Text, shown
-from luckreport.priors.box import Box
-from luckreport.priors.form import Context, Form, single_prior
+from luckreport.priors.form import Context, Form
 from luckreport.priors.region import PriorSet
 
 
@@ -74,7 +73,7 @@ class TextbookForm(Form):
     normal: NormalSpec | None = None
 
     def shape(self, context: Context) -> PriorSet:
-        family, key = context.family, self._key()
+        family, key = context.family.component, self._key()
         if len(self.model_fields_set & set(self.keys)) > 1:
             raise InputError("Give one distribution, or list several under any_of.")
         if key not in family.textbook_forms:
@@ -84,7 +83,7 @@ class TextbookForm(Form):
             )
         given = getattr(self, key)
         stated = ", ".join(f"{name} {shown(value)}" for name, value in given if value is not None)
-        region = single_prior(family, *family.from_textbook(key, *given.pair()))
+        region = context.space.single(*family.from_textbook(key, *given.pair()))
         return PriorSet((region,), f"{key.replace('_', ' ').capitalize()} with {stated}")
 
 
@@ -100,9 +99,9 @@ class DirichletForm(Form):
         return list(self.dirichlet)
 
     def shape(self, context: Context) -> PriorSet:
-        if not context.family.by_category:
+        if not context.space.categories:
             raise InputError("A Dirichlet prior needs family: categorical.", "dirichlet")
         n0 = sum(self.dirichlet.values())
         shares = {name: Span(alpha / n0, alpha / n0) for name, alpha in self.dirichlet.items()}
-        box = Box.stated(Span(n0, n0), shares, context.categories, "dirichlet")
+        box = context.space.stated(Span(n0, n0), shares, "dirichlet")
         return PriorSet((box,), f"Dirichlet with {', '.join(map(shown, self.dirichlet.values()))}")

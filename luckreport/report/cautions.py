@@ -24,7 +24,7 @@ def _failing_groups(ctx: ReportContext) -> Iterator[Caution]:
     for (name, dataset), shortfall in ctx.study.get(verdicts.shortfalls).items():
         if shortfall.hidden:
             question, data = ctx.scenario.label("questions", name), ctx.scenario.label("datasets", dataset)
-            where, count = shortfall_words(ctx, shortfall), len(ctx.study.groups[dataset])
+            where, count = shortfall_words(ctx, shortfall), len(ctx.study.rows.groups[dataset])
             text = f"Among the {count:,} groups in {data}, the verdict on “{question}” {where}."
             yield Caution("The pool does not speak for every group", text, f"“{question}” {where}.")
 
@@ -51,11 +51,11 @@ def _groups(ctx: ReportContext) -> Iterator[Caution]:
     for name, overview in ctx.study.get(groups.overviews).items():
         said, brief = [], []
         conflicting = [row for tally in overview.tallies.values() for row in (*tally.strong, *tally.partial)]
-        if conflicting := [row for row in dict.fromkeys(conflicting) if row not in ctx.study.leading]:
+        if conflicting := [row for row in dict.fromkeys(conflicting) if row not in ctx.study.rows.leading]:
             said.append(conflict_tallies(ctx, overview, most=2))
             brief.append(f"Conflict with a prior in {phrases.group_names(ctx.study, conflicting)}.")
         check = ctx.study.get(checks.group_checks)[name, overview.component]
-        if check and check.p_more < LEVEL and ctx.study.pooled[name] in ctx.study.leading:
+        if check and check.p_more < LEVEL and ctx.study.rows.pooled[name] in ctx.study.rows.leading:
             said.append("There is evidence that the groups differ, so one pooled result can mislead.")
             brief.append("The groups seem to differ.")
         if said:

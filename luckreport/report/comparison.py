@@ -17,7 +17,7 @@ from luckreport.wording import phrases, rounding
 
 
 def _hull(summary: Summary) -> tuple[float, float]:
-    """The union of HDIs over all priors, for the first dataset."""
+    """The union of intervals over all priors, for the first dataset."""
     ends = [
         end
         for line in summary.lines
@@ -26,6 +26,11 @@ def _hull(summary: Summary) -> tuple[float, float]:
         if end == end
     ]
     return min(ends, default=np.nan), max(ends, default=np.nan)
+
+
+def _interval(summaries: Sequence[Summary]) -> str:
+    kinds = {summary.interval for summary in summaries}
+    return kinds.pop() if len(kinds) == 1 else "interval"
 
 
 def _differences(summaries: Sequence[Summary]) -> list[str]:
@@ -43,13 +48,14 @@ def _differences(summaries: Sequence[Summary]) -> list[str]:
         if min(_hull(s)[1] for s in pair) < max(_hull(s)[0] for s in pair)
     ]
     said += [
-        f"For their first datasets, every HDI of {low.title} lies below every HDI of {high.title}."
+        f"For their first datasets, every {low.interval} of {low.title} lies below every "
+        f"{high.interval} of {high.title}."
         for low, high in apart[:4]
     ]
     if len(apart) < len(pairs):
         said.append(
-            f"{'Otherwise' if apart else 'For their first datasets'}, the HDI unions overlap wherever the "
-            "parameter is the same."
+            f"{'Otherwise' if apart else 'For their first datasets'}, the {_interval(summaries)} unions "
+            "overlap wherever the parameter is the same."
         )
     if len({summary.axis for summary in summaries}) > 1:
         said.append(
@@ -90,7 +96,9 @@ def _figures(summaries: Sequence[Summary]) -> list[Block]:
             for case, lines in groupby(summary.lines, lambda line: line.case)
         ]
         caption = FOREST.format(
-            level=phrases.listing(sorted({s.level for s in alike}), word="or"), stage="posterior"
+            interval=_interval(alike),
+            level=phrases.listing(sorted({s.level for s in alike}), word="or"),
+            stage="posterior",
         )
         blocks += [
             Figure(svg, caption, f"Forest plot of {axis} across scenarios")
@@ -119,14 +127,14 @@ def comparison_report(title: str, description: str, author: str, summaries: Sequ
                 case,
                 Run(line.bar.label, swatch=line.bar.style.colour),
             ]
-            rows.append([*names, line.mean, line.hdi, s.level, graded(line.grade)])
+            rows.append([*names, line.mean, line.union, s.level, graded(line.grade)])
     if rows:
         header = [
             "Scenario",
             "Data",
             "Prior",
             "Range of posterior means",
-            "Union of HDIs",
+            f"Union of {_interval(valid)}s",
             "Level",
             "Conflict",
         ]

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from luckreport.analysis.fit import Fit
-from luckreport.analysis.study import Case
+from luckreport.analysis.plane import Plane
+from luckreport.analysis.shown import Case
 from luckreport.inference.conflict import Conflict, Grade
 from luckreport.priors.region import PriorSet
 from luckreport.report.context import ReportContext
@@ -18,11 +18,11 @@ _NAMED = 4
 class _Pair(NamedTuple):
     case: Case
     prior: str
-    fit: Fit
+    plane: Plane
 
     @property
     def grade(self) -> str:
-        return str(self.fit.grade[self.case.row])
+        return str(self.plane.grade[self.case.row])
 
 
 def _firmer_than(ctx: ReportContext, prior: PriorSet, strength: float) -> str:
@@ -57,10 +57,10 @@ def _extent(ctx: ReportContext, prior: PriorSet, found: Conflict) -> str:
 
 def _gap(ctx: ReportContext, pair: _Pair, distance: float) -> str:
     """What was expected and what was seen, where both exist."""
-    if not distance > 0 or len(pair.fit.prior.regions) > 1:
+    if not distance > 0 or len(pair.plane.prior.regions) > 1:
         return ""
-    seen = rounding.number(pair.fit.sample.mean[pair.case.row], 10 * distance)
-    expected = rounding.stated(*pair.fit.prior.y0)
+    seen = rounding.number(pair.plane.sample.mean[pair.case.row], 10 * distance)
+    expected = rounding.stated(*pair.plane.prior.y0)
     return f" The observed {phrases.observed_words(ctx.scenario)} is {seen}, against an expected {expected}."
 
 
@@ -69,12 +69,12 @@ def _name(ctx: ReportContext, pair: _Pair) -> str:
 
 
 def _spelled_out(ctx: ReportContext, pair: _Pair) -> str:
-    fit, row = pair.fit, pair.case.row
-    found, lead = fit.conflict.take(row), f"{pair.grade.capitalize()} for {_name(ctx, pair)}"
-    spread = fit.spread_conflict.take(row) if fit.spread_conflict else None
+    plane, row = pair.plane, pair.case.row
+    found, lead = plane.conflict.take(row), f"{pair.grade.capitalize()} for {_name(ctx, pair)}"
+    spread = plane.conflicts["spread"].take(row) if "spread" in plane.conflicts else None
     if spread and found.grade != pair.grade:
-        return f"{lead}, in the standard deviation. {_extent(ctx, fit.prior, spread)}"
-    text = f"{lead}.{_gap(ctx, pair, float(found.distance))} {_extent(ctx, fit.prior, found)}"
+        return f"{lead}, in the standard deviation. {_extent(ctx, plane.prior, spread)}"
+    text = f"{lead}.{_gap(ctx, pair, float(found.distance))} {_extent(ctx, plane.prior, found)}"
     if spread and spread.grade in (Grade.STRONG, Grade.PARTIAL):
         text += f" There is also a {spread.grade} conflict in the standard deviation."
     return text
@@ -87,9 +87,9 @@ def _priors(ctx: ReportContext, pairs: list[_Pair], word: str = "and") -> str:
 def _scope(ctx: ReportContext) -> str:
     """Where groups have results that this finding does not cover, what it does cover."""
     study = ctx.study
-    if any(study.pooled[name] in study.leading for name in study.groups):
+    if any(study.rows.pooled[name] in study.rows.leading for name in study.rows.groups):
         return " for the pooled data"
-    return " in the arms that are compared" if set(study.listed) - set(study.leading) else ""
+    return " in the arms that are compared" if set(study.rows.listed) - set(study.rows.leading) else ""
 
 
 def _without_conflict(ctx: ReportContext, pairs: list[_Pair]) -> str:
@@ -97,7 +97,9 @@ def _without_conflict(ctx: ReportContext, pairs: list[_Pair]) -> str:
     ungraded = [pair for pair in pairs if not pair.grade]
     if not graded:
         return "Not graded: no prior here claims enough for the data to contradict it."
-    surprised = [pair for pair in graded if pair.fit.conflict.tail_lower[pair.case.row] < ctx.scenario.alpha]
+    surprised = [
+        pair for pair in graded if pair.plane.conflict.tail_lower[pair.case.row] < ctx.scenario.alpha
+    ]
     text = f"There is none{_scope(ctx)}."
     if surprised:
         names = _priors(ctx, surprised)
@@ -110,11 +112,13 @@ def _without_conflict(ctx: ReportContext, pairs: list[_Pair]) -> str:
 
 
 def conflict_sentence(ctx: ReportContext) -> str:
-    pairs = [_Pair(case, prior, fit) for _, fit, case, prior in ctx.pairs()]
+    pairs = [_Pair(case, prior, plane) for _, plane, case, prior in ctx.planes()]
+    if not pairs:
+        return ""
     clashes = [pair for pair in pairs if pair.grade in (Grade.STRONG, Grade.PARTIAL)]
     if not clashes:
         return _without_conflict(ctx, pairs)
-    clashes.sort(key=lambda pair: (pair.grade != Grade.STRONG, pair.fit.surprise[pair.case.row]))
+    clashes.sort(key=lambda pair: (pair.grade != Grade.STRONG, pair.plane.surprise[pair.case.row]))
     spelled = phrases.telling([pair.grade for pair in clashes], _SPELLED_OUT)
     said = [_spelled_out(ctx, clashes[place]) for place in spelled]
     for grade in (Grade.STRONG, Grade.PARTIAL):

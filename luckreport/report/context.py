@@ -5,18 +5,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from luckreport.analysis.fit import Fit
-from luckreport.analysis.study import Case, Study
-from luckreport.inference.bounds import Bounds, Member
+from luckreport.analysis.fit import Fit, Interval
+from luckreport.analysis.plane import Plane
+from luckreport.analysis.shown import Case
+from luckreport.analysis.study import Study
+from luckreport.inference.conflict import Grade
+from luckreport.inference.verdict import Verdict
 from luckreport.numerics.arrays import Array
 from luckreport.priors.region import PriorSet
 from luckreport.report.blocks import Block, Figure, Inline, Run, Table, paragraph
+from luckreport.search.bounds import Bounds, Member
 from luckreport.wording import phrases, rounding
 from luckreport.wording.styles import style_of
 
 Section = Iterator[Block]
 MOST_ROWS = 100
-_TONES = {"met": "good", "undecided": "warn", "not_met": "bad", "partial": "warn", "strong": "bad"}
+_TONES: dict[str, str] = {
+    Verdict.MET: "good",
+    Verdict.UNDECIDED: "warn",
+    Verdict.NOT_MET: "bad",
+    Grade.PARTIAL: "warn",
+    Grade.STRONG: "bad",
+}
 
 
 @dataclass
@@ -28,6 +38,7 @@ class ReportContext:
     def __post_init__(self) -> None:
         self.scenario, self.family = self.study.scenario, self.study.family
         self.level = rounding.percent(self.scenario.levels[0])
+        self.interval = phrases.INTERVALS[self.study.interval]
         self._order = {prior: i for i, prior in enumerate(self.scenario.priors)}
 
     def figure(self, name: str, alt: str, caption: str) -> Section:
@@ -43,25 +54,35 @@ class ReportContext:
     def pairs(self, cases: Sequence[Case] | None = None) -> Iterator[tuple[list[Inline], Fit, Case, str]]:
         """Each case under each of its priors, with the two cells that name it."""
         for case in self.study.cases if cases is None else cases:
-            for i, prior in enumerate(self.study.priors_of(case.row)):
+            for i, prior in enumerate(self.study.rows.priors_of(case.row)):
                 names: list[Inline] = [
                     "" if i else phrases.case_name(self.study, case),
                     self.prior_cell(prior),
                 ]
                 yield names, self.study.fit(prior, case.component), case, prior
 
-    def by_dataset(self) -> Iterator[tuple[list[Inline], Case, str]]:
-        """The same, for results that are about all categories together."""
-        for row in self.study.leading or [0]:
-            for i, prior in enumerate(self.study.priors_of(row)):
+    def planes(self) -> Iterator[tuple[list[Inline], Plane, Case, str]]:
+        """The same, for the sets that lie in the (n, y) plane. The first of each case names it."""
+        named = set()
+        for (_, prior_cell), fit, case, prior in self.pairs():
+            if fit.plane:
                 yield (
-                    ["" if i else phrases.row_name(self.study, row), self.prior_cell(prior)],
-                    Case(row, self.study.dataset[row], ""),
+                    ["" if case in named else phrases.case_name(self.study, case), prior_cell],
+                    fit.plane,
+                    case,
                     prior,
                 )
+                named.add(case)
 
-    def fits_of(self, case: Case) -> list[Fit]:
-        return [self.study.fit(prior, case.component) for prior in self.study.priors_of(case.row)]
+    def by_dataset(self) -> Iterator[tuple[list[Inline], Case, str]]:
+        """The same, for results that are about all categories together."""
+        for row in self.study.rows.reported:
+            for i, prior in enumerate(self.study.rows.priors_of(row)):
+                yield (
+                    ["" if i else phrases.row_name(self.study, row), self.prior_cell(prior)],
+                    Case(row, self.study.rows.dataset[row], ""),
+                    prior,
+                )
 
     def note(self, section: str, name: str) -> Section:
         if note := self.scenario.notes.get((section, name)):
@@ -84,16 +105,14 @@ def graded(word: str) -> Run:
 
 
 def width_of(fit: Fit, row: int) -> float:
-    """What digits are chosen against: the width of the HDI union."""
+    """What digits are chosen against: the width of the union of intervals."""
     with np.errstate(invalid="ignore"):
-        return float(np.nan_to_num(fit.hdi.upper[row] - fit.hdi.lower[row], nan=np.inf))
+        return float(np.nan_to_num(fit.union.upper[row] - fit.union.lower[row], nan=np.inf))
 
 
 def y_width(fit: Fit, row: int) -> float:
     """The same for values of the statistic: some ten standard errors of the sample mean."""
-    sample = fit.sample.take(row)
-    variance = sample.ss / sample.n if fit.family.free_spread else fit.family.variance(sample.mean)
-    return float(np.nan_to_num(10 * np.sqrt(variance / sample.n))) or np.inf
+    return float(np.nan_to_num(10 * fit.standard_error[row])) or np.inf
 
 
 def estimate_text(fit: Fit, row: int, quantity: str = "mean") -> str:
@@ -105,8 +124,10 @@ def estimate_text(fit: Fit, row: int, quantity: str = "mean") -> str:
     return rounding.span(bounds.lower, bounds.upper, width_of(fit, row))
 
 
-def interval_text(fit: Fit, row: int, kind: str = "hdi", level: int = 0) -> str:
-    return span_text(fit.intervals[kind][level].take(row), kind == "predictive" and fit.family.discrete)
+def interval_text(fit: Fit, row: int, kind: Interval | None = None, level: int = 0) -> str:
+    """By default, of the kind by which the scenario's priors are compared."""
+    counts = kind is Interval.PREDICTIVE and fit.family.discrete
+    return span_text(fit.intervals[kind or fit.headline][level].take(row), counts)
 
 
 def span_text(bounds: Bounds, counts: bool) -> str:
@@ -126,6 +147,6 @@ def member_words(member: Member, prior: PriorSet) -> str:
         parts.append(f"τ₀ = {rounding.brief(member.tau0)}")
     else:
         parts.append(f"y₀ = {rounding.brief(member.y0, 10 * np.nan_to_num(np.ptp(prior.y0)))}")
-    if not np.isnan(member.sd0):
+    if "sd0" in member:
         parts.append(f"sd₀ = {rounding.brief(member.sd0)}")
     return ", ".join(parts)

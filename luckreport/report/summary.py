@@ -14,6 +14,7 @@ from luckreport.report.context import MOST_ROWS, ReportContext, estimate_text, i
 from luckreport.report.sections.contrasts import contrast_probability, contrast_sentence
 from luckreport.report.sections.findings import answer_sentence
 from luckreport.report.sections.questions import shortfall_words
+from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import phrases, rounding
 from luckreport.wording.styles import style_of
 
@@ -24,7 +25,7 @@ class Line(NamedTuple):
     case: str
     bar: Bar
     mean: str
-    hdi: str
+    union: str
     grade: str
 
 
@@ -49,6 +50,7 @@ class Summary:
     family: str = ""
     axis: str = ""
     level: str = ""
+    interval: str = ""
     finding: str = ""
     grade: str = ""  # the worst, of the datasets as a whole
     cautions: list[str] = field(default_factory=list)
@@ -57,13 +59,13 @@ class Summary:
 
 
 def _exception(ctx: ReportContext, name: str, row: int) -> str:
-    shortfall = ctx.study.get(verdicts.shortfalls).get((name, ctx.study.dataset[row]))
+    shortfall = ctx.study.get(verdicts.shortfalls).get((name, ctx.study.rows.dataset[row]))
     return f", but it {shortfall_words(ctx, shortfall)}" if shortfall and shortfall.hidden else ""
 
 
 def _question_outcomes(ctx: ReportContext, name: str) -> list[Headline]:
     study, asked = ctx.study, ctx.scenario.questions[name]
-    answer, rows = study.get(verdicts.overall)[name], study.leading or [0]
+    answer, rows = study.get(verdicts.overall)[name], study.rows.reported
     return [
         Headline(
             label=ctx.scenario.label("questions", name),
@@ -72,7 +74,7 @@ def _question_outcomes(ctx: ReportContext, name: str) -> list[Headline]:
             probability=rounding.probability(answer.lower[row], answer.upper[row], asked.threshold),
             threshold=asked.threshold,
             verdict=str(answer.verdict[row]),
-            qualified=len(rows) > 1 or not row or study.dataset[row] in study.groups,
+            qualified=len(rows) > 1 or row == BEFORE_DATA or study.rows.dataset[row] in study.rows.groups,
             exception=_exception(ctx, name, row),
         )
         for row in (rows[place] for place in phrases.telling(answer.verdict[rows].tolist(), 10))
@@ -84,10 +86,10 @@ def _contrast_outcome(ctx: ReportContext, name: str) -> Headline:
     return Headline(
         label=ctx.scenario.label("contrasts", name),
         event=phrases.contrast_words(ctx.scenario, contrast),
-        case="" if contrast.has_data else phrases.BEFORE_DATA,
+        case="" if contrast.has_data else phrases.NO_DATA_YET,
         probability=contrast_probability(ctx, name),
         threshold=contrast.threshold,
-        verdict=ctx.study.get(contrasts.answers)[name].verdict,
+        verdict=ctx.study.get(contrasts.answers)[name].verdict.value,
         qualified=not contrast.has_data,
     )
 
@@ -102,12 +104,12 @@ def summarise(ctx: ReportContext) -> Summary:
             *(
                 estimate_text(fit, case.row),
                 interval_text(fit, case.row),
-                str(fit.grade[case.row]) if case.row else "",
+                str(fit.grade[case.row]) if case.has_data else "",
             ),
         )
         for _, fit, case, prior in ctx.pairs(study.cases[:MOST_ROWS])
     ]
-    grades = {str(fit.grade[case.row]) for _, fit, case, _ in ctx.pairs() if case.row}
+    grades = {str(fit.grade[case.row]) for _, fit, case, _ in ctx.pairs() if case.has_data}
     grade = next((grade for grade in (Grade.STRONG, Grade.PARTIAL, Grade.NONE) if grade in grades), "")
     finding = f"{phrases.case_name(study, study.cases[0])}. {answer_sentence(ctx, study.cases[0])}"
     if scenario.contrasts:
@@ -120,6 +122,7 @@ def summarise(ctx: ReportContext) -> Summary:
         family=ctx.family.name,
         axis=phrases.parameter_axis(scenario),
         level=ctx.level,
+        interval=ctx.interval,
         finding=finding,
         grade=str(grade),
         cautions=[caution.brief for caution in cautions(ctx)],

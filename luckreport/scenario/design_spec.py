@@ -4,6 +4,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
 
+from luckreport.families import Family
 from luckreport.fields import Named, Number, Share, Text, as_list, parse_number
 
 
@@ -44,6 +45,7 @@ class DesignSpec(Named):
 
 
 class Design(NamedTuple):
+    family: Family
     question: str  # one of these two is empty
     contrast: str
     prior: str

@@ -6,16 +6,16 @@ from decimal import Decimal
 
 from luckreport import limits
 from luckreport.errors import InputError
-from luckreport.families import Family
+from luckreport.families import BaseFamily
 from luckreport.scenario.design_spec import Design, DesignSpec
 from luckreport.scenario.items import Contrast, Question
-from luckreport.scenario.questions import Names, known, need_scalar, one_of
+from luckreport.scenario.questions import Names, known, one_of, with_one_parameter
 
 
 def design(
-    spec: DesignSpec, family: Family, names: Names, rules: Mapping[str, Mapping[str, Question | Contrast]]
+    spec: DesignSpec, family: BaseFamily, names: Names, rules: Mapping[str, Mapping[str, Question | Contrast]]
 ) -> Design:
-    need_scalar(family, "designs")
+    family = with_one_parameter(family, "designs")
     key = one_of(spec, "question", "contrast")
     name = known(getattr(spec, key), key, names[f"{key}s"], key)
     arms = 1 if key == "question" else 2
@@ -59,7 +59,9 @@ def design(
                 limit = f"a count whose variance is at most {limits.DESIGN_VARIANCE:,}"
                 raise InputError(f"This size has too many outcomes to sum: the limit is {limit}.", "n")
     alpha = spec.alpha or _default_alpha(rule.threshold if rule and rule.threshold else 0.0)
-    return Design(spec.question or "", spec.contrast or "", prior, spec.n, spec.truth, spec.power, alpha)
+    return Design(
+        family, spec.question or "", spec.contrast or "", prior, spec.n, spec.truth, spec.power, alpha
+    )
 
 
 def _default_alpha(threshold: float) -> float:

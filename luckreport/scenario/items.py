@@ -1,17 +1,16 @@
 """A checked scenario, with every name resolved."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from luckreport.datasets.sample import Dataset
-from luckreport.families import Family
+from luckreport.families import BaseFamily
 from luckreport.numerics.events import Event
 from luckreport.priors.region import PriorSet
 from luckreport.scenario.design_spec import Design
-
-Pairing = dict[tuple[str, str | None], list[str]]  # the priors of each (dataset, group), the primary first
-POOL = None  # in place of a group: the dataset as a whole
-OTHERS = ""  # in place of a group: each group that has no entry of its own
+from luckreport.scenario.rows import RowIndex
+from luckreport.scenario.unit import Unit
 
 
 class Question(NamedTuple):
@@ -35,6 +34,10 @@ class Contrast(NamedTuple):
     threshold: float | None
 
     @property
+    def arms(self) -> dict[str, ArmChoice]:
+        return {"a": self.a, "b": self.b}
+
+    @property
     def has_data(self) -> bool:
         return bool(self.a.dataset or self.b.dataset)
 
@@ -44,21 +47,25 @@ class Scenario:
     id: str
     title: str
     description: str
-    family: Family
+    family: BaseFamily
     unit: str
     levels: list[float]
     alpha: float
     categories: list[str]
-    priors: dict[str, PriorSet]
+    units: dict[str, Unit]  # by the name of the prior
     datasets: dict[str, Dataset]
     questions: dict[str, Question]
     contrasts: dict[str, Contrast]
     designs: dict[str, Design]
-    pairing: Pairing
+    rows: RowIndex
     labels: dict[tuple[str, str], str]  # by (section, name)
     notes: dict[tuple[str, str], str]
     source: dict[str, Any]  # as written, with aliases expanded and defaults filled in
     hashes: dict[str, str]  # of the input files, by file name
+
+    @cached_property
+    def priors(self) -> dict[str, PriorSet]:
+        return {name: unit.prior for name, unit in self.units.items()}
 
     def label(self, section: str, name: str) -> str:
         return self.labels.get((section, name)) or name

@@ -5,13 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypeVar
 
+import numpy as np
+
 from luckreport import families, limits
 from luckreport.datasets.read import read_dataset
 from luckreport.datasets.sample import Dataset
-from luckreport.families import Family, Registry
+from luckreport.families import BaseFamily, Registry
 from luckreport.hashes import of_file
 from luckreport.numerics.arrays import no_float_warnings
 from luckreport.priors.form import Context
+from luckreport.priors.region import PriorSet
+from luckreport.priors.space import PriorSpace, prior_space
 from luckreport.scenario.designs import design
 from luckreport.scenario.document import YamlFile, data_files, read_document
 from luckreport.scenario.items import Scenario
@@ -19,7 +23,9 @@ from luckreport.scenario.overlap import refuse_shared_rows
 from luckreport.scenario.pairing import pair_priors
 from luckreport.scenario.problems import Problems
 from luckreport.scenario.questions import contrast, question
+from luckreport.scenario.rows import RowIndex
 from luckreport.scenario.spec import ConfigSpec, ScenarioSpec
+from luckreport.scenario.unit import Unit
 
 T = TypeVar("T")
 _SECTIONS = ("priors", "datasets", "questions", "contrasts", "designs")
@@ -73,13 +79,14 @@ def _build(
         return made
 
     datasets = each("datasets", lambda item: read_dataset(item, family, folder))
-    categories = _categories(problems, spec, datasets) if family.by_category else []
+    context = Context(family, _space(problems, spec, family, datasets), folder)
+    categories = context.space.categories
     rows = (
         len(spec.priors) * sum(len(data.group_names) for data in datasets.values()) * max(len(categories), 1)
     )
     if rows > limits.PRIORS_BY_GROUPS:
         problems.add(("datasets",), f"Priors × groups is {rows:,}; the limit is {limits.PRIORS_BY_GROUPS:,}.")
-    priors = each("priors", lambda item: item.build(Context(family, folder, categories)))
+    priors = each("priors", lambda item: item.build(context))
     questions = each("questions", lambda item: question(item, family, categories))
     contrasts = each("contrasts", lambda item: contrast(item, family, names, datasets))
     designs = each(
@@ -90,15 +97,14 @@ def _build(
         problems.add(("contrasts", shared), f"A question is also named '{shared}'. Rename one.")
     pairing = pair_priors(problems, spec, names, contrasts)
     histories = {name: spec.priors[name].histories() for name in priors}
-    refuse_shared_rows(problems, Context(family, folder, categories), histories, datasets, contrasts, pairing)
+    refuse_shared_rows(problems, context, histories, datasets, contrasts, pairing)
     problems.check()
     for data in datasets.values():
         data.footprint = None
 
-    levels, alpha = (
-        list(dict.fromkeys(spec.level or config.level)),
-        spec.conflict_alpha or config.conflict_alpha,
-    )
+    index = RowIndex(datasets, list(priors), pairing, len(categories))
+    levels = list(dict.fromkeys(spec.level or config.level))
+    alpha = spec.conflict_alpha or config.conflict_alpha
     items = {(section, key): item for section in _SECTIONS for key, item in getattr(spec, section).items()}
     resolved = _without_folders(raw) | {
         "parameter": family.parameter_name,
@@ -106,8 +112,20 @@ def _build(
         "conflict_alpha": alpha,
     }
     return Scenario(
-        *(name, spec.title or name, spec.description, family, spec.unit, levels, alpha, categories),
-        *(priors, datasets, questions, contrasts, designs, pairing),
+        id=name,
+        title=spec.title or name,
+        description=spec.description,
+        family=family,
+        unit=spec.unit,
+        levels=levels,
+        alpha=alpha,
+        categories=categories,
+        units={prior: _unit(prior, family, priors[prior], index) for prior in priors},
+        datasets=datasets,
+        questions=questions,
+        contrasts=contrasts,
+        designs=designs,
+        rows=index,
         labels={key: item.label for key, item in items.items()},
         notes={key: item.note for key, item in items.items()},
         source=resolved,
@@ -115,7 +133,12 @@ def _build(
     )
 
 
-def _family(problems: Problems, spec: ScenarioSpec, plugins: Registry | None) -> Family:
+def _unit(name: str, family: BaseFamily, prior: PriorSet, index: RowIndex) -> Unit:
+    rows = index.updating(name, np.arange(len(index)))
+    return Unit(name, family, prior, index.sample.take(rows), rows)
+
+
+def _family(problems: Problems, spec: ScenarioSpec, plugins: Registry | None) -> BaseFamily:
     with problems.at():
         kind = families.find(spec.family, plugins)
         if not problems.touches("known", "parameter"):
@@ -125,20 +148,19 @@ def _family(problems: Problems, spec: ScenarioSpec, plugins: Registry | None) ->
     raise problems.error()
 
 
-def _categories(problems: Problems, spec: ScenarioSpec, datasets: Mapping[str, Dataset]) -> list[str]:
-    """Those of the first prior that names any; otherwise those in the data."""
+def _space(
+    problems: Problems, spec: ScenarioSpec, family: BaseFamily, datasets: Mapping[str, Dataset]
+) -> PriorSpace:
+    """Its categories are those of the first prior that names any; otherwise those in the data."""
     named = next(filter(None, (form.categories() for form in spec.priors.values())), [])
-    categories = named or list(dict.fromkeys(name for data in datasets.values() for name in data.categories))
-    if not 2 <= len(categories) <= limits.CATEGORIES:
-        found = f"Found {len(categories)} categories, but 2 to {limits.CATEGORIES} are needed."
-        problems.add(
-            ("priors",), f"{found} List them in a prior's y0 or in a dataset's counts, zeros included."
-        )
-        raise problems.error()
-    for name, data in datasets.items():
-        with problems.at("datasets", name):
-            data.align(categories)
-    return categories
+    in_data = list(dict.fromkeys(name for data in datasets.values() for name in data.categories))
+    with problems.at("priors"):
+        space = prior_space(family, named or in_data)
+        for name, data in datasets.items():
+            with problems.at("datasets", name):
+                data.align(space.categories)
+        return space
+    raise problems.error()
 
 
 def _public(file: str) -> str:

@@ -7,8 +7,9 @@ from luckreport.datasets.read import read_dataset
 from luckreport.datasets.sample import Dataset
 from luckreport.datasets.spec import DatasetSpec
 from luckreport.priors.form import Context
-from luckreport.scenario.items import OTHERS, POOL, ArmChoice, Contrast, Pairing
+from luckreport.scenario.items import ArmChoice, Contrast
 from luckreport.scenario.problems import Problems
+from luckreport.scenario.rows import OTHERS, POOL, Pairing
 
 
 def refuse_shared_rows(

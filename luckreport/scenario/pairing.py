@@ -7,9 +7,10 @@ treatment's own effect as a conflict.
 from collections.abc import Mapping
 
 from luckreport.errors import InputError
-from luckreport.scenario.items import OTHERS, POOL, Contrast, Pairing
+from luckreport.scenario.items import Contrast
 from luckreport.scenario.problems import Problems
 from luckreport.scenario.questions import Names, known
+from luckreport.scenario.rows import OTHERS, POOL, Pairing
 from luckreport.scenario.spec import ScenarioSpec
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from luckreport import limits
 from luckreport.datasets.sample import Dataset
 from luckreport.errors import InputError, suggest
-from luckreport.families import Family
+from luckreport.families import BaseFamily, Family
 from luckreport.families.base import check_within
 from luckreport.numerics.events import Event
 from luckreport.scenario.items import ArmChoice, Contrast, Question
@@ -35,19 +35,17 @@ def _check_event(
         raise InputError(
             f"{what.capitalize()} is continuous, so one value has probability 0. Ask for a range.", key
         )
-    for end in filter(math.isfinite, event[:2]):
+    for end in filter(math.isfinite, event.ends):
         check_within(end, domain, what, key, closed=True)
     if discrete and event.counts()[0] > event.counts()[1]:
         raise InputError(f"The event holds no whole number, but {what} is a count.", key)
 
 
-def question(spec: QuestionSpec, family: Family, categories: list[str]) -> Question:
+def question(spec: QuestionSpec, family: BaseFamily, categories: list[str]) -> Question:
     key = one_of(spec, "parameter", "next")
     asked = getattr(spec, key)
-    if bool(asked.category) != family.by_category:
-        advice = (
-            "Add category." if family.by_category else "category is for the categorical family. Remove it."
-        )
+    if bool(asked.category) != bool(categories):
+        advice = "Add category." if categories else "category is for the categorical family. Remove it."
         raise InputError(advice, key)
     chosen = {
         categories.index(known(name, "category", categories, key, "category")) for name in asked.category
@@ -65,10 +63,10 @@ def question(spec: QuestionSpec, family: Family, categories: list[str]) -> Quest
         if family.size_key == "trials":
             check_within(size, (1, limits.FUTURE_TRIALS), "trials", key, "trials", closed=True)
             most = size
-        if 1 < most < math.inf and (share := next((end for end in event[:2] if 0 < end < 1), None)):
+        if 1 < most < math.inf and (share := next((end for end in event.ends if 0 < end < 1), None)):
             advice = f"For that share of {size:g} trials, write {share * size:g}."
             raise InputError(f"Found {share:g}, but the event is about a count. {advice}", key)
-        if beyond := [end for end in event[:2] if most < end < math.inf]:
+        if beyond := [end for end in event.ends if most < end < math.inf]:
             advice = f"With trials: {size:g}, it is at most {size:g}. Add or raise trials."
             raise InputError(f"Found {beyond[0]:g} for {family.next_words}. {advice}", key)
         _check_event(
@@ -88,13 +86,16 @@ def _arm(spec: ArmSpec, key: str, names: Names, datasets: Mapping[str, Dataset])
     return ArmChoice(spec.prior, spec.dataset or "", spec.group or "")
 
 
-def need_scalar(family: Family, what: str) -> None:
-    if not family.scalar:
+def with_one_parameter(family: BaseFamily, what: str) -> Family:
+    if not isinstance(family, Family):
         raise InputError(f"The {family.name} family has a vector parameter; {what} need a single one.")
+    return family
 
 
-def contrast(spec: ContrastSpec, family: Family, names: Names, datasets: Mapping[str, Dataset]) -> Contrast:
-    need_scalar(family, "contrasts")
+def contrast(
+    spec: ContrastSpec, family: BaseFamily, names: Names, datasets: Mapping[str, Dataset]
+) -> Contrast:
+    with_one_parameter(family, "contrasts")
     key = one_of(spec, "difference", "ratio")
     lower, upper = family.parameter.domain
     if key == "ratio" and lower < 0:

@@ -3,13 +3,23 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from luckreport.analysis.study import Case, Study
+from luckreport.analysis.fit import Interval
+from luckreport.analysis.shown import Case
+from luckreport.analysis.study import Study
+from luckreport.inference.verdict import Verdict
 from luckreport.numerics.events import Event
 from luckreport.scenario.items import ArmChoice, Contrast, Question, Scenario
+from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording.rounding import exact
 
-BEFORE_DATA = "Before any data"
-VERDICTS = {"met": "met", "not_met": "not met", "undecided": "depends on the prior", "": ""}
+NO_DATA_YET = "Before any data"
+VERDICTS: dict[str, str] = {
+    Verdict.MET: "met",
+    Verdict.NOT_MET: "not met",
+    Verdict.UNDECIDED: "depends on the prior",
+    Verdict.NONE: "",
+}
+INTERVALS = {Interval.HDI: "HDI", Interval.CENTRAL: "central interval"}
 
 
 def capital(text: str) -> str:
@@ -85,19 +95,19 @@ def future_axis(scenario: Scenario, size: float) -> str:
 
 def data_name(study: Study, row: int) -> str:
     """A group, or a dataset with all of its groups."""
-    label = study.scenario.label("datasets", study.dataset[row])
-    return f"{label}: {study.group[row]}" if study.group[row] else label
+    label = study.scenario.label("datasets", study.rows.dataset[row])
+    return f"{label}: {study.rows.group[row]}" if study.rows.group[row] else label
 
 
 def row_name(study: Study, row: int) -> str:
-    if not row:
-        return BEFORE_DATA
-    is_pool = study.dataset[row] in study.groups and not study.group[row]
+    if row == BEFORE_DATA:
+        return NO_DATA_YET
+    is_pool = study.rows.dataset[row] in study.rows.groups and not study.rows.group[row]
     return f"{data_name(study, row)}, pooled" if is_pool else data_name(study, row)
 
 
 def group_names(study: Study, rows: Iterable[int]) -> str:
-    return listing([f"“{study.group[row]}”" for row in rows])
+    return listing([f"“{study.rows.group[row]}”" for row in rows])
 
 
 def case_name(study: Study, case: Case) -> str:

@@ -7,7 +7,7 @@ from scipy import special
 
 from luckreport.datasets.observations import Observations, Tally
 from luckreport.datasets.sample import Sample
-from luckreport.families import Family, GammaStatistic
+from luckreport.families import ConjugateFamily, Family, GammaStatistic
 from luckreport.inference.checks import lifetimes, measurements
 from luckreport.inference.checks.dispersion import (
     LEAST_SKEWNESS,
@@ -52,13 +52,15 @@ def _moments(statistic: Array, chances: Array) -> tuple[float, float]:
     return float(sd), float(np.nan_to_num((deviation / sd) ** 3 @ chances))
 
 
-def _recorded_moments(cells: measurements.Cells, tally: Tally, grid: Grid) -> tuple[float, float]:
+def _recorded_moments(
+    family: Family, cells: measurements.CellCounts, tally: Tally, grid: Grid
+) -> tuple[float, float]:
     """Those of the statistic, if this member is rounded in this way."""
-    family, least = cells.member.family, measurements.least_value(cells.member.family, grid)
+    least = cells.member.least_value(grid)
     true = cells.member.values_at(_SHARES)
     recorded = grid.record(true, cells.rounding)
-    statistic = measurements.statistic_of(family, np.where(recorded > least, recorded, tally.first[0]))
-    return _moments(statistic, _WEIGHTS)
+    rows = family.read_values({"values": np.where(recorded > least, recorded, tally.first[0])})
+    return _moments(rows.tau, _WEIGHTS)
 
 
 def _of_rounded(family: Family, groups: Sample, tally: Tally, grid: Grid) -> Spread:
@@ -68,8 +70,8 @@ def _of_rounded(family: Family, groups: Sample, tally: Tally, grid: Grid) -> Spr
     drawn from a gamma law with the right variance and skewness, so the cost does not grow with its size.
     """
     readings = measurements.readings_of(family, tally, grid)
-    moments = array([_recorded_moments(cells, tally, grid) for cells in readings]).reshape(-1, 2)
-    true_sd = np.sqrt([family.variance(array(cells.member.y)) for cells in readings])
+    moments = array([_recorded_moments(family, cells, tally, grid) for cells in readings]).reshape(-1, 2)
+    true_sd = array([cells.member.sd for cells in readings])
     credible = np.abs(np.log(moments[:, 0] / true_sd)) < np.log(_MOST_DISTORTION)
     if not credible.any():
         return simulated_spread(family, groups.n, groups.tau, _BUDGET)
@@ -164,7 +166,7 @@ def _unrounded(recorded: Failures, units: Array, tally: Tally, lives: Lives) -> 
     return unrounded._replace(inflation=inflation + rate**2 * unsure / np.maximum(unrounded.sizes, 1))
 
 
-def _of_lifetimes(family: Family, groups: Sample, whole: Observations | None) -> Spread | None:
+def _of_lifetimes(family: ConjugateFamily, groups: Sample, whole: Observations | None) -> Spread | None:
     """Under the kindest of the readings that suit the pooled data."""
     tested = (groups.tau > 0) | (groups.n > 0)
     recorded = Failures(groups.n[tested], groups.tau[tested])
@@ -185,7 +187,7 @@ def _of_lifetimes(family: Family, groups: Sample, whole: Observations | None) ->
 
 
 @no_float_warnings
-def homogeneity(family: Family, groups: Sample, whole: Observations | None = None) -> Spread | None:
+def homogeneity(family: ConjugateFamily, groups: Sample, whole: Observations | None = None) -> Spread | None:
     """Do the groups differ by more than sampling noise? `whole` shows how single values were rounded."""
     if whole and whole.size < FEWEST_ROWS:  # so few values lie on some grid by chance
         whole = None
@@ -194,7 +196,7 @@ def homogeneity(family: Family, groups: Sample, whole: Observations | None = Non
     groups = groups.take(groups.n > 0)
     if len(groups.n) < 2:
         return None
-    if family.free_spread:
+    if not isinstance(family, Family):  # no variance follows from the mean, so the groups supply it
         return _f_test(groups)
     if whole and whole.tally and not family.discrete and not (grid := grid_of(whole.tally)).exact:
         return _of_rounded(family, groups, whole.tally, grid)

@@ -12,108 +12,23 @@ import numpy as np
 from scipy import special
 
 from luckreport.datasets.observations import Tally
-from luckreport.families import Family
+from luckreport.families import ConjugateFamily
 from luckreport.inference.checks.dispersion import seeded_by, shares_at_least
+from luckreport.inference.checks.fitted import Fitted, fitted
 from luckreport.inference.checks.resolution import Grid, Rounding
-from luckreport.numerics.arrays import Array, Values, array
+from luckreport.numerics.arrays import Array, array
 
 REPLICATES = 999
 _CUTS = special.ndtr(np.arange(-5.375, 5.4, 0.25))  # far enough out for one gross outlier to show
 _SMALL_SAMPLE = 150  # up to here the projection alone is too rough, and single values are simulated
 _LEAST_CHANCE = 1e-12  # of a cell; differences of a distribution function are noise below it
-_ABOVE_LEAST = 0.1  # in steps of the grid: a value nearer than this to the least possible is that one
-_TINY = 1e-200  # families refuse a statistic that is about to underflow
 _NUDGE = 1e-4  # for central differences, in standard deviations of one observation
 
 
-def _is_folded(family: Family) -> bool:
-    """Values on either side of a centre share one statistic."""
-    return family.next_direction == 0
-
-
-def _fixes_spread(family: Family) -> bool:
-    return not (family.free_spread or _is_folded(family))
-
-
-def least_value(family: Family, grid: Grid) -> float:
-    """Values up to this one are at the lower end of the family's range, or beyond it."""
-    if _is_folded(family):
-        return -np.inf
-    return float(family.value_of(array(family.y_domain[0]))) + max(_ABOVE_LEAST * grid.step, _TINY)
-
-
-def statistic_of(family: Family, values: Array) -> Array:
-    return family.read_values({"values": values}).tau
-
-
-class Member(NamedTuple):
-    """One distribution of the family, on an axis that is its statistic, with a sign if that is folded."""
-
-    family: Family
-    y: Values
-    sd: Values = 1.0  # where the spread is free
-
-    @classmethod
-    def fitted(cls, family: Family, tally: Tally) -> "Member":
-        y = np.average(tally.failed_tau, weights=tally.failed)
-        if not family.free_spread:
-            return cls(family, y)
-        return cls(family, y, np.sqrt(np.average((tally.failed_tau - y) ** 2, weights=tally.failed)))
-
-    @property
-    def parameters(self) -> int:
-        return 2 if self.family.free_spread else 1
-
-    @property
-    def _scales(self) -> bool:
-        """The parameter stretches the statistic, and does not shift it."""
-        return self.family.y_domain[0] == 0
-
-    def moved(self, by: Array) -> "Member":
-        """`by[i]` changes parameter i, in about the standard deviation of one observation."""
-        shift = by[0] * self.sd * np.sqrt(self.family.variance(array(self.y)))
-        y = self.y * np.exp(shift / self.y) if self._scales else self.y + shift
-        return Member(self.family, y, self.sd * np.exp(by[1]) if self.family.free_spread else self.sd)
-
-    def axis(self, values: Array) -> Array:
-        statistic = statistic_of(self.family, values)
-        if _is_folded(self.family):
-            return array(np.sign(values - self.family.value_of(array(0.0))) * statistic)
-        return statistic
-
-    def cdf(self, axis: Array) -> Array:
-        if self.family.free_spread:
-            return self.family.sampling(0.0, 1.0).tail((axis - self.y) / self.sd, False)
-        law = self.family.sampling(self.y, 1.0)
-        if _is_folded(self.family):
-            return array((1 + np.sign(axis) * law.tail(np.abs(axis), False)) / 2)
-        return law.tail(axis, False)
-
-    def values_at(self, shares: Array) -> Array:
-        """Quantiles of an observation."""
-        family = self.family
-        if family.free_spread:
-            return family.value_of(self.y + self.sd * family.sampling(0.0, 1.0).quantile(shares))
-        law = family.sampling(self.y, 1.0)
-        if _is_folded(family):
-            centre, above = family.value_of(array(0.0)), family.value_of(law.quantile(np.abs(2 * shares - 1)))
-            return np.where(shares < 0.5, 2 * centre - above, above)
-        return family.value_of(law.quantile(shares))
-
-    def samples_like(self, rng: np.random.Generator, size: int) -> Array:
-        """Samples on the axis, one a row, whose estimate is exactly this member."""
-        draws = self.family.draw(rng, self.y, np.ones((REPLICATES, size)))
-        mean = draws.mean(axis=1, keepdims=True)
-        if self.family.free_spread:
-            return array(self.y + self.sd * (draws - mean) / draws.std(axis=1, keepdims=True))
-        draws = draws * (self.y / mean) if self._scales else draws - mean + self.y
-        return array(draws * rng.choice([-1, 1], draws.shape)) if _is_folded(self.family) else draws
-
-
-class Cells(NamedTuple):
+class CellCounts(NamedTuple):
     """A member, and the observations counted between its cuts."""
 
-    member: Member
+    member: Fitted
     rounding: Rounding
     cuts: Array  # (cells - 1), on the member's axis
     counts: Array  # (cells)
@@ -121,7 +36,7 @@ class Cells(NamedTuple):
     slopes: Array  # (parameters, cells): derivatives of the chances
 
     @classmethod
-    def of(cls, member: Member, rounding: Rounding, cuts: Array, counts: Array) -> "Cells":
+    def of(cls, member: Fitted, rounding: Rounding, cuts: Array, counts: Array) -> "CellCounts":
         nudges = _NUDGE * np.eye(member.parameters)
         moves = np.hstack([np.zeros((member.parameters, 1)), nudges, -nudges])
         chances = np.diff(member.moved(moves[..., None]).cdf(cuts), prepend=0, append=1)
@@ -150,27 +65,28 @@ class Cells(NamedTuple):
         rng, size, cells = seeded_by(self.counts), int(self.counts.sum()), len(self.counts)
         if size > _SMALL_SAMPLE:
             return rng.multinomial(size, self.chances / self.chances.sum(), REPLICATES)
-        cell = np.searchsorted(self.cuts, self.member.samples_like(rng, size))
+        cell = np.searchsorted(self.cuts, self.member.samples_like(rng, (REPLICATES, size)))
         cell += cells * np.arange(REPLICATES)[:, None]
         return np.bincount(cell.ravel(), minlength=REPLICATES * cells).reshape(REPLICATES, cells)
 
 
-def _fitted(cells: Cells) -> Cells:
+def _refitted(cells: CellCounts) -> CellCounts:
     """By the counts, since rounding biases the plain estimate."""
     for _ in range(12):
         step = cells.scoring_step(cells.counts)
         if np.abs(step).max() < 0.1 / np.sqrt(cells.counts.sum()):  # the projection takes care of the rest
             break
-        cells = Cells.of(
+        cells = CellCounts.of(
             cells.member.moved(np.clip(step, -0.5, 0.5)), cells.rounding, cells.cuts, cells.counts
         )
     return cells
 
 
-def readings_of(family: Family, tally: Tally, grid: Grid) -> list[Cells]:
+def readings_of(family: ConjugateFamily, tally: Tally, grid: Grid) -> list[CellCounts]:
     """The same counts under each direction of rounding. Empty if there is nothing to compare."""
-    start, least = Member.fitted(family, tally), least_value(family, grid)
-    if not family.variance(array(start.y)) * start.sd > 0:
+    start = fitted(family, tally)
+    least = start.least_value(grid)
+    if not start.sd > 0:
         return []
     recorded = grid.floor(start.values_at(_CUTS))
     recorded = np.append(recorded, grid.floor(grid.lower(recorded[0], Rounding.UP)))
@@ -187,15 +103,15 @@ def readings_of(family: Family, tally: Tally, grid: Grid) -> list[Cells]:
         bounds = grid.upper(recorded, rounding)
         cuts = np.full(len(bounds), family.y_domain[0])  # a cell below the least value has no chance
         cuts[bounds > least] = start.axis(bounds[bounds > least])
-        cells = Cells.of(start, rounding, cuts, counts)
-        readings.append(cells if grid.exact else _fitted(cells))
+        cells = CellCounts.of(start, rounding, cuts, counts)
+        readings.append(cells if grid.exact else _refitted(cells))
     return readings
 
 
-def _least_departures(readings: list[Cells], counts: Array) -> tuple[Array, Array, Array]:
+def _least_departures(readings: list[CellCounts], counts: Array) -> tuple[Array, Array, Array]:
     """For each row of counts: the reading that suits it best, and its two departures under that one."""
     shape, spread = np.stack([cells.departures(counts) for cells in readings], axis=1)
-    whole = shape + spread**2 if _fixes_spread(readings[0].member.family) else shape
+    whole = shape + spread**2 if readings[0].member.fixes_spread else shape
     best, each = whole.round(9).argmin(axis=0), np.arange(len(counts))
     return best, shape[best, each], spread[best, each]
 
@@ -207,7 +123,7 @@ class Departure(NamedTuple):
     wider: bool
 
 
-def departure(family: Family, tally: Tally, grid: Grid) -> Departure | None:
+def departure(family: ConjugateFamily, tally: Tally, grid: Grid) -> Departure | None:
     """Each simulated sample also gets the direction of rounding that suits it best, as the data did."""
     if not (readings := readings_of(family, tally, grid)):
         return None
@@ -215,7 +131,7 @@ def departure(family: Family, tally: Tally, grid: Grid) -> Departure | None:
     (best,), _, _ = _least_departures(readings, counts)
     _, shape, spread = _least_departures(readings, np.vstack([counts, readings[best].simulated_counts()]))
     p_shape = shares_at_least(shape)
-    if not _fixes_spread(family):
+    if not readings[0].member.fixes_spread:
         return Departure(float(p_shape[0]), float(p_shape[0]), np.nan, False)
     more, less = shares_at_least(spread), shares_at_least(-spread)
     p_spread = np.minimum(2 * np.minimum(more, less), 1)

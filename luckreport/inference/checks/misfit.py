@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from luckreport.datasets.observations import Observations, Tally
-from luckreport.families import Family, GammaStatistic
+from luckreport.families import ConjugateFamily, Family, GammaStatistic
 from luckreport.inference.checks import lifetimes, measurements
 from luckreport.inference.checks.dispersion import (
     Spread,
@@ -15,6 +15,7 @@ from luckreport.inference.checks.dispersion import (
     spread_of_many,
     variance_ratio,
 )
+from luckreport.inference.checks.fitted import fitted
 from luckreport.inference.checks.resolution import Grid, grid_of, is_heaped
 from luckreport.numerics.arrays import array, no_float_warnings
 
@@ -83,8 +84,8 @@ def _of_lifetimes(family: GammaStatistic, tally: Tally, grid: Grid, rows: float)
     return Misfit(p, 1 / (lifetimes.REPLICATES + 1), _TRENDS[trend], rows, p_shape=p)
 
 
-def _of_measurements(family: Family, tally: Tally, grid: Grid, rows: float) -> Misfit | None:
-    if family.free_spread and len(tally.last) < 3:
+def _of_measurements(family: ConjugateFamily, tally: Tally, grid: Grid, rows: float) -> Misfit | None:
+    if len(tally.last) < fitted(family, tally).fewest_values:
         return None
     if not (found := measurements.departure(family, tally, grid)):
         return None
@@ -108,13 +109,18 @@ def grid_for(observations: Observations, whole: Observations) -> Grid:
 
 
 @no_float_warnings
-def misfit(family: Family, observations: Observations, whole: Observations) -> Misfit | None:
+def misfit(family: ConjugateFamily, observations: Observations, whole: Observations) -> Misfit | None:
     """For a dataset, or a group of the dataset `whole`. None if the data cannot show a misfit clearly."""
     scatter, tally = observations.scatter, observations.tally
-    if scatter.rows < FEWEST_ROWS or not family.variance(array(scatter.y)) > 0:
+    if scatter.rows < FEWEST_ROWS:
         return None
-    if family.discrete:
-        return _of_counts(family, observations)
+    ratio = np.nan  # only where the mean fixes the variance
+    if isinstance(family, Family):
+        if not family.variance(array(scatter.y)) > 0:
+            return None
+        if family.discrete:
+            return _of_counts(family, observations)
+        ratio = variance_ratio(family, scatter)
     if tally is None or whole.tally is None or len(whole.tally.last) < 2 or is_heaped(tally):
         return None
     grid = grid_for(observations, whole)
@@ -123,9 +129,7 @@ def misfit(family: Family, observations: Observations, whole: Observations) -> M
     if len(whole.tally.last) < 3:  # coarse enough rounding explains any two values
         return None
     found = _of_measurements(family, tally, grid, observations.size)
-    if found and not family.free_spread:
-        return found._replace(variance_ratio=variance_ratio(family, scatter))
-    return found
+    return found and found._replace(variance_ratio=ratio)
 
 
 def combined(checks: list[Misfit], tried: int) -> Misfit:

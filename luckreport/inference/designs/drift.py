@@ -11,8 +11,8 @@ from luckreport.families.base import State
 from luckreport.inference.designs.boundary import DOUBT, NODES, Boundary
 from luckreport.inference.designs.null import two_arm_nulls
 from luckreport.inference.designs.two_arm import Sizes, TwoArm
-from luckreport.inference.model import Model
 from luckreport.numerics.arrays import Array, array, compute_where
+from luckreport.posteriors import conjugate_set
 
 CONTROL_LEVEL = 0.95
 _SCAN = 129  # points on the parameter's own scale, and as many on its link scale
@@ -39,12 +39,12 @@ class Drift(NamedTuple):
 
 def control_range(rule: TwoArm, sizes: Sizes, listed: Array) -> ControlRange | None:
     family, axis = rule.family, rule.axis
-    central = Model(family, rule.priors[1]).central(CONTROL_LEVEL)
+    central = conjugate_set(family, rule.priors[1]).central(CONTROL_LEVEL)
     if np.isnan(central.lower):
         return None
     unbounded = np.isinf([central.lower, central.upper]).any()
     if unbounded:
-        central = Model(family, rule.priors[1].without_faint()).central(CONTROL_LEVEL)
+        central = conjugate_set(family, rule.priors[1].without_faint()).central(CONTROL_LEVEL)
     ends = np.sort(family.y_of(array([central.lower, central.upper])))
     if family.discrete:
         y = np.geomspace(1e-150, 1e150, 30_001)

@@ -8,12 +8,12 @@ import numpy as np
 
 from luckreport.families import Family
 from luckreport.families.base import State
-from luckreport.inference.conflict import conflict
+from luckreport.inference.conflict import Grade, conflict
 from luckreport.inference.designs.one_arm import OneArm
 from luckreport.inference.designs.outcomes import Outcomes, outcomes
-from luckreport.inference.engine import INSIDE
 from luckreport.numerics.arrays import Array, array, in_blocks, thinned
 from luckreport.numerics.distribution import Continuous
+from luckreport.posteriors.order import Order, Trend
 
 _REACH = 30.0  # in normal scores: an expectation that is barely finite has much of its sum far out
 _NEAR_ZERO = array([1e-70, 1e-60])  # as shares of a typical τ
@@ -44,13 +44,13 @@ def estimation(rule: OneArm, n: float, truths: Array, level: float, conflict_alp
 
 
 def _strong_conflict(rule: OneArm, n: float, truths: Array, nodes: Array, alpha: float) -> Array:
-    if conflict(rule.given(n, nodes[0, nodes.shape[1] // 2]), alpha).grade == "":
+    if conflict(rule.given(n, nodes[0, nodes.shape[1] // 2]), alpha).grade == Grade.UNGRADED:
         return np.full(len(truths), np.nan)
 
     def surprise(tau: Array) -> Array:
         found = conflict(rule.given(n, tau), alpha)
         distance = np.fmax(np.abs(1 - found.tail_upper / alpha), 1e-12)
-        return np.where(found.grade == "strong", distance, -distance)
+        return np.where(found.grade == Grade.STRONG, distance, -distance)
 
     return rule.chance(n, truths, rule.changes(surprise, rule.grid(n, nodes, 17)))
 
@@ -86,9 +86,9 @@ def _errors(rule: OneArm, n: float, truths: Array) -> Array:
 
         return _expectation(error, Outcomes(likely.tau[row], likely.weights[row]), order)
 
-    model, rows = rule.given(n, likely.tau[:, -1]), np.arange(len(truths))
-    bias = model.bound(partial(moment, power=1), model.order(), rows)
-    squared = model.bound(partial(moment, power=2), INSIDE, rows)
+    posteriors, rows = rule.given(n, likely.tau[:, -1]), np.arange(len(truths))
+    bias = posteriors.bound(partial(moment, power=1), Order(Trend.RISING), rows)
+    squared = posteriors.bound(partial(moment, power=2), Order(), rows)
     return array([bias.lower, bias.upper, np.sqrt(squared.lower), np.sqrt(squared.upper)])
 
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from luckreport.datasets.sample import Sample
 from luckreport.families import Family
-from luckreport.inference.bounds import margin
 from luckreport.inference.designs.outcomes import Verdicts, likely_range, outcomes
-from luckreport.inference.model import Model
+from luckreport.inference.verdict import margin
 from luckreport.numerics.arrays import Array, Values, array, thinned
 from luckreport.numerics.events import Event
 from luckreport.numerics.roots import Crossings, crossings
+from luckreport.posteriors import ConjugateSet, conjugate_set
 from luckreport.priors.region import PriorSet
 
 
@@ -33,8 +33,8 @@ class OneArm:
     size: float | None  # of the future sample; None for a question about the parameter
     threshold: float
 
-    def given(self, n: Values, tau: Values) -> Model:
-        return Model(self.family, self.prior, Sample.of(n, tau))
+    def given(self, n: Values, tau: Values) -> ConjugateSet:
+        return conjugate_set(self.family, self.prior, Sample.of(n, tau))
 
     def margin(self, tau: Array, n: Values, by_some: bool = False) -> Array:
         """0 or more where all priors, or some, reach the threshold."""
@@ -81,10 +81,10 @@ class OneArm:
 
     def direction(self, truth: float) -> int:
         """For an event with one end: 1 if a large τ favours it, else -1."""
-        if order := self.event.side * (
-            self.family.parameter.direction if self.size is None else self.family.next_direction
-        ):
-            return order
+        if self.size is None:
+            return self.event.side * self.family.parameter.direction
+        if not self.family.folded:
+            return self.event.side
         n = 100.0  # enough data to make any prior proper
         small, large = self.margin(n * self.family.y_of(truth) * array([0.25, 4.0]), n)
         return 1 if large > small else -1

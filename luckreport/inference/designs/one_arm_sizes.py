@@ -4,7 +4,7 @@ import numpy as np
 
 from luckreport import limits
 from luckreport.inference.designs.one_arm import OneArm
-from luckreport.inference.designs.outcomes import Axis, likely_range
+from luckreport.inference.designs.outcomes import OutcomeScale, likely_range
 from luckreport.inference.designs.sizes import Chance, Survey, between
 from luckreport.numerics.arrays import Array, array
 
@@ -20,7 +20,7 @@ class OneArmSurveyor:
     def __init__(self, rule: OneArm, truth: float, nulls: Array) -> None:
         self.rule, self.family, self.truth, self.nulls = rule, rule.family, truth, nulls
         self.truths = np.append(nulls, truth)
-        self.axis = Axis(rule.family, rule.direction(self.truths[0]))
+        self.axis = OutcomeScale(rule.family, rule.direction(self.truths[0]))
         self.smallest, self.largest = 1.0, float(limits.SEARCHED_SIZE)
         if not self.family.whole_n:
             rate = float(self.family.y_of(self.truths).max()) or 1.0

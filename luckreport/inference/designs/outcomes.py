@@ -56,7 +56,7 @@ def outcomes(family: Family, n: float, truths: Array, points: int, reach: float 
 
 
 @dataclass(frozen=True)
-class Axis:
+class OutcomeScale:
     """A scale for τ on which larger positions favour the event: a rule is met from a critical position on.
 
     A position is the count, or a measurement's total on its link scale, times `direction`.

@@ -10,13 +10,14 @@ from luckreport.inference.designs.null import one_arm_nulls
 from luckreport.inference.designs.one_arm import OneArm
 from luckreport.inference.designs.outcomes import Verdicts, outcomes
 from luckreport.inference.designs.two_arm import Sizes, TwoArm
+from luckreport.inference.verdict import Verdict
 from luckreport.numerics.arrays import Array, array, thinned
 from luckreport.numerics.roots import Crossings
 
 Rule = OneArm | TwoArm
 
 
-class Region(NamedTuple):
+class VerdictRange(NamedTuple):
     """A range of τ, in arm a, that gives a verdict. For two arms it holds where arm b has `tau_b`."""
 
     tau_b: float
@@ -27,7 +28,7 @@ class Region(NamedTuple):
 
 class Performance(NamedTuple):
     verdicts: Verdicts
-    regions: list[Region]
+    regions: list[VerdictRange]
     risk: float  # the largest type I error; nan if no truth on the boundary is possible
     risk_at: float  # the truth at which it occurs; for two arms, the control's
     drift: Drift | None  # for two arms
@@ -54,18 +55,22 @@ def _one_arm(rule: OneArm, n: float, truths: Array) -> Performance | None:
         nulls = np.empty(0)
     boundaries = rule.boundaries(n, np.append(truths, nulls))
     regions = [
-        *_one_arm_regions(rule, n, boundaries.by_all, "met", holds=True),
-        *_one_arm_regions(rule, n, boundaries.by_some, "not_met", holds=False),
+        *_one_arm_regions(rule, n, boundaries.by_all, Verdict.MET.value, holds=True),
+        *_one_arm_regions(rule, n, boundaries.by_some, Verdict.NOT_MET.value, holds=False),
     ]
     risk, risk_at = _largest(rule.chance(n, nulls, boundaries.by_all), nulls)
     return Performance(rule.verdicts(n, truths, boundaries), regions, risk, risk_at, None)
 
 
-def _one_arm_regions(rule: OneArm, n: float, changes: Crossings, verdict: str, holds: bool) -> list[Region]:
+def _one_arm_regions(
+    rule: OneArm, n: float, changes: Crossings, verdict: str, holds: bool
+) -> list[VerdictRange]:
     step = float(rule.family.discrete)
     cuts = [n * rule.family.y_domain[0], *changes.x, n * rule.family.y_domain[1] + step]
     first = 0 if changes.starts_true[0] == holds else 1
-    return [Region(np.nan, verdict, cuts[i], cuts[i + 1] - step) for i in range(first, len(cuts) - 1, 2)]
+    return [
+        VerdictRange(np.nan, verdict, cuts[i], cuts[i + 1] - step) for i in range(first, len(cuts) - 1, 2)
+    ]
 
 
 def _two_arms(rule: TwoArm, sizes: Sizes, truths: Array) -> Performance | None:
@@ -79,7 +84,10 @@ def _two_arms(rule: TwoArm, sizes: Sizes, truths: Array) -> Performance | None:
     tau_b = np.unique(outcomes(rule.family, sizes[1], listed, 9).tau)
     tau_b = tau_b[thinned(len(tau_b), 101 if rule.family.discrete else 9)]
     tau_b = np.union1d(tau_b, median_outcome(rule, sizes, listed[0]))
-    regions = [*_two_arm_regions(by_all, tau_b, "met"), *_two_arm_regions(by_some, tau_b, "not_met")]
+    regions = [
+        *_two_arm_regions(by_all, tau_b, Verdict.MET.value),
+        *_two_arm_regions(by_some, tau_b, Verdict.NOT_MET.value),
+    ]
     risks = drift(rule, by_all, listed, span)
     verdicts = Verdicts.of(by_all.chance(truths), by_some.chance(truths))
     return Performance(verdicts, regions, *_largest(risks.risks, risks.controls), risks)
@@ -90,18 +98,18 @@ def median_outcome(rule: Rule, sizes: Sizes, control: float) -> float:
     return float(rule.family.sampling(rule.family.y_of(control), sizes[1]).quantile(0.5))
 
 
-def _two_arm_regions(boundary: Boundary, tau_b: Array, verdict: str) -> list[Region]:
+def _two_arm_regions(boundary: Boundary, tau_b: Array, verdict: str) -> list[VerdictRange]:
     axis, discrete = boundary.axis, boundary.family.discrete
     position = boundary.critical(tau_b)
-    if verdict == "not_met":  # it ends just before some prior reaches the threshold
+    if verdict == Verdict.NOT_MET:  # it ends just before some prior reaches the threshold
         position = position - discrete
     tau, (first, last) = axis.tau(position), boundary.edge.span
     lowest, highest = boundary.sizes[0] * array(boundary.family.y_domain)
     # At the end of a span that stops short of the domain, the true boundary is not known.
     at_domain_end = ((tau == lowest) | (tau == highest)) & (position >= first) & (position <= last)
     known = ((position > first) & (position < last)) | at_domain_end
-    upwards = (axis.direction > 0) == (verdict == "met")
+    upwards = (axis.direction > 0) == (verdict == Verdict.MET)
     return [
-        Region(b, verdict, a, highest) if upwards else Region(b, verdict, lowest, a)
+        VerdictRange(b, verdict, a, highest) if upwards else VerdictRange(b, verdict, lowest, a)
         for a, b in zip(tau[known], tau_b[known], strict=True)
     ]

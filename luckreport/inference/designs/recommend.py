@@ -7,10 +7,17 @@ import numpy as np
 from luckreport.inference.designs.null import one_arm_nulls
 from luckreport.inference.designs.one_arm import OneArm
 from luckreport.inference.designs.one_arm_sizes import OneArmSurveyor
-from luckreport.inference.designs.performance import Performance, Region, Rule, median_outcome, performance
+from luckreport.inference.designs.performance import (
+    Performance,
+    Rule,
+    VerdictRange,
+    median_outcome,
+    performance,
+)
 from luckreport.inference.designs.sizes import Requirement, SizeSearch, Surveyor, search_sizes, tolerant
 from luckreport.inference.designs.two_arm import Sizes
 from luckreport.inference.designs.two_arm_sizes import TwoArmSurveyor
+from luckreport.inference.verdict import Verdict
 from luckreport.numerics.arrays import Array
 
 
@@ -26,7 +33,7 @@ class Recommendation(NamedTuple):
     largest: Sizes
     risk: float  # for two arms, with the control at its listed truth
     performance: Performance | None
-    met: list[Region]  # for two arms, at the control's median outcome
+    met: list[VerdictRange]  # for two arms, at the control's median outcome
 
 
 def recommend(rule: Rule, truth: Array, listed_sizes: Sizes, requirement: Requirement) -> Recommendation:
@@ -51,7 +58,7 @@ def _search(rule: Rule, truth: Array, surveyor: Surveyor, requirement: Requireme
     sizes = surveyor.sizes(search.n)
     at_n = None if np.isnan(search.n) else performance(rule, sizes, truth[None])
     risk = at_n.risk if at_n else np.nan
-    met = [region for region in at_n.regions if region.verdict == "met"] if at_n else []
+    met = [region for region in at_n.regions if region.verdict == Verdict.MET] if at_n else []
     if at_n and at_n.drift:
         risk = float(at_n.drift.risks[at_n.drift.controls == truth[1]][0])
         median = median_outcome(rule, sizes, truth[1])

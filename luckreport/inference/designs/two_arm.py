@@ -13,15 +13,15 @@ from scipy import special
 
 from luckreport.datasets.sample import Sample
 from luckreport.families import Family
-from luckreport.inference.bounds import Member, margin
 from luckreport.inference.contrast import Pair
-from luckreport.inference.designs.outcomes import Axis, likely_range
-from luckreport.inference.model import Model
-from luckreport.inference.setting import state_of
+from luckreport.inference.designs.outcomes import OutcomeScale, likely_range
+from luckreport.inference.verdict import margin
 from luckreport.numerics.arrays import Array, array
 from luckreport.numerics.events import Event
 from luckreport.numerics.roots import find_root, outermost_root
+from luckreport.posteriors import conjugate_set
 from luckreport.priors.region import PriorSet
+from luckreport.search.bounds import Member
 
 Sizes = tuple[float, ...]  # one per arm
 
@@ -38,8 +38,8 @@ class TwoArm:
     threshold: float
 
     @property
-    def axis(self) -> Axis:
-        return Axis(self.family, self.event.side * self.family.parameter.direction)
+    def axis(self) -> OutcomeScale:
+        return OutcomeScale(self.family, self.event.side * self.family.parameter.direction)
 
     @property
     def is_single(self) -> bool:
@@ -51,13 +51,13 @@ class TwoArm:
         return controls * end if self.ratio else controls + end
 
     def given(self, sizes: Sizes, tau_a: Array, tau_b: Array) -> Pair:
-        a = Model(self.family, self.priors[0], Sample.of(sizes[0], tau_a))
-        b = Model(self.family, self.priors[1], Sample.of(sizes[1], tau_b))
+        a = conjugate_set(self.family, self.priors[0], Sample.of(sizes[0], tau_a))
+        b = conjugate_set(self.family, self.priors[1], Sample.of(sizes[1], tau_b))
         return Pair(a, b, self.ratio)
 
     def has_verdict(self, sizes: Sizes, truths: Array) -> bool:
         """Whether every likely outcome leaves both posteriors proper."""
-        if all(np.all(Model(self.family, prior).proper()) for prior in self.priors):
+        if all(np.all(conjugate_set(self.family, prior).proper()) for prior in self.priors):
             return True
         pair = self.given(sizes, *(likely_range(self.family, sizes[arm], truths[:, arm]) for arm in (0, 1)))
         return bool(np.all(pair.a.proper() & pair.b.proper()))
@@ -74,10 +74,10 @@ class Members(NamedTuple):
 
     @classmethod
     def distinct(cls, *lists: "Members") -> "Members":
-        table = np.hstack([np.vstack([*members.a, *members.b]) for members in lists])
-        _, first = np.unique(np.nan_to_num(table), axis=1, return_index=True)
-        a, b = np.split(table[:, first], 2)
-        return cls(Member(*a), Member(*b))
+        every = cls(*(Member.concatenate(arm) for arm in zip(*lists, strict=True)))
+        coordinates = np.nan_to_num(np.vstack([every.a.table, every.b.table]))
+        _, first = np.unique(coordinates, axis=1, return_index=True)
+        return every.take(first)
 
 
 class Edge:
@@ -104,7 +104,7 @@ class Edge:
 
     def _chance(self, members: Members, position: Array, tau_b: Array) -> Array:
         pair = self._given(position, tau_b)
-        a, b = state_of(members.a, pair.a.sample), state_of(members.b, pair.b.sample)
+        a, b = pair.a.point_of(members.a), pair.b.point_of(members.b)
         return pair.chance(a, b, self.rule.event)
 
     def reached(self, position: Array, tau_b: Array) -> Array:
@@ -145,8 +145,8 @@ class Edge:
 
         def challenge(rows: Array, position: Array) -> Array:
             found = challenger(position, tau_b[rows])
-            for kept, new in zip((*members.a, *members.b), (*found.a, *found.b), strict=True):
-                kept[rows] = new
+            members.a.put(rows, found.a)
+            members.b.put(rows, found.b)
             return self._root(found, tau_b[rows], position)
 
         start = self._root(members, tau_b, self._guess(tau_b))
@@ -156,7 +156,7 @@ class Edge:
         """The edge for each outcome in arm b, and the priors that decide it."""
 
         def searched(position: Array, tau_b: Array) -> Members:
-            return Members(*self._given(position, tau_b).probability(self.rule.event, self.by_some)[1])
+            return Members(*self._given(position, tau_b).probability(self.rule.event, self.by_some).members)
 
         # The priors with the most extreme posterior means are cheap to find, and often the deciding ones.
         pair = self._given(self._guess(tau_b), tau_b)

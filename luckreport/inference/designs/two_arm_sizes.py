@@ -21,8 +21,8 @@ from luckreport.inference.designs.one_arm_sizes import FEWEST_EVENTS
 from luckreport.inference.designs.outcomes import Outcomes, outcomes
 from luckreport.inference.designs.sizes import Chance, Requirement, Survey, bend, between, tolerant
 from luckreport.inference.designs.two_arm import Edge, Members, Sizes, TwoArm
-from luckreport.inference.model import Model
 from luckreport.numerics.arrays import Array, array, blend
+from luckreport.posteriors import conjugate_set
 
 _SHORTLIST_RANGE = 4.0
 # Quantiles of arm b's outcome at which the deciding priors are found, and others at which they are tested.
@@ -167,7 +167,7 @@ class TwoArmSurveyor:
         if self._rounds():
             # One more observation in arm b moves the edge as its expected count would. Allow twice that.
             n_b, tau_b = point.boundary.sizes[1], point.control.tau[0]
-            expected = Model(self.family, self.rule.priors[1], Sample.of(n_b, tau_b)).y().upper
+            expected = conjugate_set(self.family, self.rule.priors[1], Sample.of(n_b, tau_b)).y().upper
             stray += 2 * expected * np.abs(np.diff(point.edge)).max(initial=1 / self.allocation)
         return stray
 

@@ -2,35 +2,28 @@
 
 import numpy as np
 
-from luckreport.analysis import quantities, summaries
-from luckreport.families.base import State
+from luckreport.analysis import evidence
+from luckreport.analysis.plane import Plane
 from luckreport.inference.conflict import Grade
 from luckreport.report.blocks import Heading, Inline, paragraph
 from luckreport.report.context import ReportContext, Section, graded, table
+from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import phrases, rounding
 
 
 def _remarks(ctx: ReportContext) -> str:
     fixed, vague, silent = dict[str, None](), dict[str, None](), dict[str, None]()
-    for _, fit, case, prior in ctx.pairs():
-        found, name = fit.conflict.take(case.row), ctx.prior_name(prior)
+    for _, plane, case, prior in ctx.planes():
+        found, name = plane.conflict.take(case.row), ctx.prior_name(prior)
         surprising = found.tail_upper < ctx.scenario.alpha
-        if found.grade == Grade.STRONG and fit.prior.n0.lower == fit.prior.n0.upper:
+        if found.grade == Grade.STRONG and plane.prior.n0.lower == plane.prior.n0.upper:
             fixed[name] = None
         if surprising and found.grade == Grade.NONE:
             silent[name] = None
-        member = fit.hdi.upper_at.take(0)
-        shapes = ctx.family.as_textbook(State(member.n0, member.tau0, member.sd0)).parameters
-        if (
-            found.grade
-            and fit.prior.regions[0].knots[0] > 0
-            and any(
-                0 < shapes[key] < (0.2 if surprising else 0.02)
-                for key in ("shape", "a", "b")
-                if key in shapes
-            )
-        ):
-            vague[name] = None
+        if found.grade and plane.prior.regions[0].knots[0] > 0:
+            widest = ctx.study.fit(prior, case.component).union.upper_at.take(BEFORE_DATA)
+            if plane.least_shape(widest) < (0.2 if surprising else 0.02):
+                vague[name] = None
     remarks = {
         "The strength n₀ is fixed in {}, so conflict cannot widen Δy, the posterior range of y.": fixed,
         (
@@ -45,31 +38,25 @@ def _remarks(ctx: ReportContext) -> str:
     return " ".join(text.format(phrases.listing(list(names))) for text, names in remarks.items() if names)
 
 
+def _conflict_cells(ctx: ReportContext, plane: Plane, row: int) -> list[Inline]:
+    prior, found = plane.prior, plane.conflict.take(row)
+    tail = rounding.probability(found.tail_lower, found.tail_upper, ctx.scenario.alpha)
+    cells: list[Inline] = [
+        rounding.percent_span(*plane.prior_weight[:, row]) if prior.regions[0].has_y0 else rounding.MISSING,
+        "" if prior.is_single else rounding.up(plane.delta_y[row]),
+        rounding.number(plane.conflict_term[row]) if prior.is_rectangle and not prior.is_single else "",
+        rounding.number(found.distance),
+        "1" if found.tail_lower == 1 else tail,
+        graded(str(found.grade) or rounding.MISSING),
+        "",
+    ]
+    if spread := plane.conflicts.get("spread"):
+        cells[-1] = graded(spread.grade[row] if spread.distance[row] >= 0 else rounding.MISSING)
+    return cells
+
+
 def _conflicts(ctx: ReportContext) -> Section:
-    rows = []
-    for names, fit, case, _ in ctx.pairs():
-        row, found = case.row, fit.conflict.take(case.row)
-        share = (
-            rounding.percent_span(*(1 - fit.data_weight[::-1, row]))
-            if fit.prior.regions[0].has_y0
-            else rounding.MISSING
-        )
-        cells: list[Inline] = [*names, share, "" if fit.prior.is_single else rounding.up(fit.delta_y[row])]
-        cells += [
-            ""
-            if fit.prior.is_single or not fit.prior.is_rectangle
-            else rounding.number(fit.conflict_term[row])
-        ]
-        cells += [
-            rounding.number(found.distance),
-            "1"
-            if found.tail_lower == 1
-            else rounding.probability(found.tail_lower, found.tail_upper, ctx.scenario.alpha),
-            graded(str(found.grade) or rounding.MISSING),
-        ]
-        if spread := fit.spread_conflict:
-            cells.append(graded(spread.grade[row] if spread.distance[row] >= 0 else rounding.MISSING))
-        rows.append(cells)
+    rows = [[*names, *_conflict_cells(ctx, plane, case.row)] for names, plane, case, _ in ctx.planes()]
     header = [
         "Data",
         "Prior",
@@ -79,7 +66,7 @@ def _conflicts(ctx: ReportContext) -> Section:
         "Distance",
         "Tail probability",
         "Conflict",
-        *["In spread"] * ctx.family.free_spread,
+        "In spread",
     ]
     caption = (
         "The prior's share is n₀ / (n₀ + n), its weight against the sample mean, if there is one. Δy is the "
@@ -87,27 +74,23 @@ def _conflicts(ctx: ReportContext) -> Section:
         "tail probability is the prior chance of data this extreme. A prior that claims next to nothing has "
         "no grade."
     )
-    yield table(caption, header, rows)
+    if rows:
+        yield table(caption, header, rows)
 
 
 def _evidence(ctx: ReportContext) -> Section:
     study, rows = ctx.study, []
     for names, case, prior in ctx.by_dataset():
-        primary = study.priors_of(case.row)[0]
-        logs = np.array(summaries.log_bayes_factor(study, prior, primary, case.row))
+        primary = study.rows.priors_of(case.row)[0]
+        logs = study.get(evidence.log_bayes_factors)[prior][:, case.row]
         factor = rounding.span(*np.exp(logs))
         if np.isfinite(logs).all() and np.abs(logs).max() > 600:  # beyond floating-point range
             factor = f"exp({rounding.span(*logs)})"
-        evidence = rounding.span(*study.get(quantities.log_evidence)[prior].take(case.row)[:2], 1)
-        rows.append(
-            [
-                *names,
-                evidence,
-                "" if prior == primary else factor,
-            ]
-        )
+        bounds = study.get(evidence.log_evidence)[prior].take(case.row)
+        likelihood = rounding.span(bounds.lower, bounds.upper, 1)
+        rows.append([*names, likelihood, "" if prior == primary else factor])
     caption = "How well each prior predicted the data."
-    compared = [priors[0] for row in study.leading if len(priors := study.priors_of(row)) > 1]
+    compared = [priors[0] for row in study.rows.leading if len(priors := study.rows.priors_of(row)) > 1]
     if compared:
         caption += " A Bayes factor above 1 favours the prior in that row."
     against = ctx.prior_name(compared[0]) if len(set(compared)) == 1 else "the data's first prior"
@@ -117,7 +100,7 @@ def _evidence(ctx: ReportContext) -> Section:
 
 
 def section(ctx: ReportContext) -> Section:
-    data = bool(ctx.study.pooled)
+    data = bool(ctx.study.rows.pooled)
     if data or "sets" in ctx.figures:
         yield Heading("Prior-data conflict" if data else "Prior sets", "conflict")
     caption = "Each point is one prior: its strength n and its expectation y."

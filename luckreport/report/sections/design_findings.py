@@ -9,6 +9,7 @@ from luckreport.inference.designs.performance import Performance
 from luckreport.inference.designs.recommend import Recommendation
 from luckreport.inference.designs.sizes import Obstacle, Requirement, tolerant
 from luckreport.inference.designs.two_arm import Sizes
+from luckreport.inference.verdict import Verdict
 from luckreport.report.context import ReportContext
 from luckreport.report.sections.design_words import (
     chance,
@@ -70,7 +71,7 @@ def _controls(found: Performance) -> str:
 
 
 def _above_limit(ctx: ReportContext, design: Design, risk: float) -> bool:
-    return risk > tolerant(Requirement(0.0, design.alpha), ctx.family).alpha
+    return risk > tolerant(Requirement(0.0, design.alpha), design.family).alpha
 
 
 def _risk_sentence(ctx: ReportContext, design: Design, sized: list[tuple[Sizes, Performance]]) -> str:
@@ -84,7 +85,7 @@ def _risk_sentence(ctx: ReportContext, design: Design, sized: list[tuple[Sizes, 
         return f"There is no type I error to give, because {truths} on the event's boundary."
     sizes, found = max(known, key=lambda entry: entry[1].risk)
     size, risk = with_unit(ctx, per_arm(sizes)), chance(found.risk, limit=design.alpha)
-    can_be_met = any(region.verdict == "met" for _, other in known for region in other.regions)
+    can_be_met = any(region.verdict == Verdict.MET for _, other in known for region in other.regions)
     if found.risk == 0 and not can_be_met:
         lead = "At every listed size" if len(known) > 1 else f"With {size}"
         return f"{lead}, the type I error is 0, but only because no likely outcome gives the verdict met."

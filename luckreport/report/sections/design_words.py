@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from luckreport.inference.designs.performance import Region
+from luckreport.datasets.sample import Sample
+from luckreport.inference.designs.performance import VerdictRange
 from luckreport.inference.designs.recommend import Recommendation
 from luckreport.inference.designs.two_arm import Sizes
 from luckreport.report.context import ReportContext
@@ -61,11 +62,11 @@ def count_words(ctx: ReportContext, count: float) -> str:
 
 def observed_mean(ctx: ReportContext, n: float, tau: float, outward: int = 0) -> str:
     """The mean of measurements, rounded up (1), down (-1) or to the nearest."""
-    noise = float(np.sqrt(ctx.family.variance(np.array(tau / n)) / n))
+    noise = float(ctx.family.component.standard_error(Sample.of(n, tau).without_prior()))
     return {1: rounding.up, -1: rounding.down, 0: rounding.number}[outward](tau / n, noise)
 
 
-def region_words(ctx: ReportContext, n: float, region: Region) -> str:
+def region_words(ctx: ReportContext, n: float, region: VerdictRange) -> str:
     family, first, last = ctx.family, region.tau_from, region.tau_to
     opens, closes = first <= n * family.y_domain[0], last >= n * family.y_domain[1]
     if opens and closes:

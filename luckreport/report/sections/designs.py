@@ -5,6 +5,7 @@ import numpy as np
 from luckreport.analysis import designs
 from luckreport.analysis.designs import Evaluation
 from luckreport.figures.common import figure_name
+from luckreport.inference.verdict import Verdict
 from luckreport.report.blocks import Bullets, Heading, led, paragraph
 from luckreport.report.context import ReportContext, Section, table
 from luckreport.report.sections.design_findings import design_sentence, listed_sentences, size_sentences
@@ -54,7 +55,7 @@ def _rules(ctx: ReportContext, design: Design, evaluation: Evaluation) -> Sectio
                 " or ".join(
                     region_words(ctx, n, region) for region in found.regions if region.verdict == verdict
                 )
-                for verdict in ("met", "not_met")
+                for verdict in (Verdict.MET, Verdict.NOT_MET)
             )
             text = (f"met {met}" if met else "never met") + (f"; not met {missed}" if missed else "")
             items.append(led(f"{phrases.counted(n, ctx.family.n_words)}:", f"{text}."))

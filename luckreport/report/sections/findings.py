@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from luckreport.analysis.study import Case
+from luckreport.analysis import overall
+from luckreport.analysis.shown import Case
 from luckreport.report.blocks import Bullets, Heading, led
 from luckreport.report.cautions import cautions
 from luckreport.report.conflict_words import conflict_sentence
-from luckreport.report.context import ReportContext, Section, width_of
+from luckreport.report.context import ReportContext, Section
 from luckreport.report.sections.contrasts import contrast_sentence
 from luckreport.report.sections.designs import design_sentence
 from luckreport.report.sections.questions import question_sentence
@@ -18,28 +19,25 @@ _MOST = 3  # of each kind; the tables have the rest
 
 
 def answer_sentence(ctx: ReportContext, case: Case) -> str:
-    priors = ctx.study.priors_of(case.row)
-    fits = [fit for fit in ctx.fits_of(case) if not np.isnan(fit.hdi.lower[case.row])]
-    stage = "posterior" if case.row else "prior"
-    if not fits:
+    priors, hull = ctx.study.rows.priors_of(case.row), ctx.study.get(overall.hulls)[case]
+    stage = "posterior" if case.has_data else "prior"
+    if not hull:
         return f"Every {stage} is improper, so the {ctx.family.parameter.words} has no distribution yet."
-    means = np.array([fit.estimates["mean"].take(case.row)[:2] for fit in fits])
-    unions = np.array([fit.hdi.take(case.row)[:2] for fit in fits])
-    low, high, width = means.min(), means.max(), min(width_of(fit, case.row) for fit in fits)
+    (low, high), width = hull.means, hull.least_width
     unit = phrases.unit_of(ctx.scenario, ctx.family.parameter.unit_power)
     subject = f"the {stage} mean of the {ctx.family.parameter.words}".removesuffix(" of the mean") + (
         f" ({unit})" if unit else ""
     )
-    interval = rounding.span(unions.min(), unions.max())
+    interval = rounding.span(*hull.union)
     scope = "Across all priors"
-    if len(fits) < len(priors):
-        scope = "Across the priors with a proper posterior" if case.row else "Across the proper priors"
+    if len(hull.priors) < len(priors):
+        scope = "Across the priors with a proper posterior" if case.has_data else "Across the proper priors"
     elif len(priors) < len(ctx.scenario.priors):
         scope = f"Under {phrases.listing([ctx.prior_name(prior) for prior in priors])}"
-    if len(fits) == 1 and fits[0].prior.is_single:
+    if hull.is_single:
         mean = rounding.number(low, width) if np.isfinite(low) else "not finite"
         subject = phrases.capital(subject) if len(ctx.scenario.priors) == 1 else f"{scope}, {subject}"
-        return f"{subject} is {mean}, and its {ctx.level} HDI is {interval}."
+        return f"{subject} is {mean}, and its {ctx.level} {ctx.interval} is {interval}."
     value = f"is between {rounding.down(low, width)} and {rounding.up(high, width)}"
     if np.isfinite(high) and high - low <= 1e-12 * abs(high):
         value = f"is {rounding.number(low, width)}"
@@ -49,19 +47,16 @@ def answer_sentence(ctx: ReportContext, case: Case) -> str:
             if np.isfinite(low)
             else "is not finite"
         )
-    return f"{scope}, {subject} {value}. The union of {ctx.level} HDIs is {interval}."
+    return f"{scope}, {subject} {value}. The union of {ctx.level} {ctx.interval}s is {interval}."
 
 
 def _dependence(ctx: ReportContext, cases: list[Case]) -> str:
-    shares = []
-    for case in cases:
-        fits = ctx.fits_of(case)
-        if len(fits) == 1 and fits[0].prior.is_single:  # there is no choice
-            continue
-        means = np.array([fit.estimates["mean"].take(case.row)[:2] for fit in fits])
-        unions = np.array([fit.hdi.take(case.row)[:2] for fit in fits])
-        if np.isfinite(means).all() and 0 < np.ptp(unions) < np.inf:
-            shares.append((float(np.ptp(means) / np.ptp(unions)), phrases.case_name(ctx.study, case)))
+    hulls = ctx.study.get(overall.hulls)
+    shares = [
+        (hull.dependence, phrases.case_name(ctx.study, case))
+        for case in cases
+        if (hull := hulls[case]) and not np.isnan(hull.dependence)
+    ]
     if not shares:
         return ""
     (least, _), (most, name) = min(shares), max(shares)
@@ -91,7 +86,7 @@ def section(ctx: ReportContext) -> Section:
     if len(study.cases) > _MOST + 1:
         answers[-1] = ("More", f"The overview has the other {len(study.cases) - _MOST:,} results.")
     items = leading("contrasts", contrast_sentence) + answers
-    if study.pooled:
+    if study.rows.pooled:
         items.append(("Dependence on the prior", _dependence(ctx, study.cases)))
         items.append(("Prior-data conflict", conflict_sentence(ctx)))
     items += leading("questions", question_sentence) + leading("designs", design_sentence)

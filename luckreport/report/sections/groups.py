@@ -68,11 +68,11 @@ def _table(ctx: ReportContext, name: str, overview: Overview, under: str) -> Tab
     # Questions on which a group falls short are never those left out.
     shortfalls = study.get(verdicts.shortfalls)
     questions = sorted(scenario.questions, key=lambda question: (question, name) not in shortfalls)[:2]
-    pool = [study.pooled[name]] if study.pooled[name] in study.leading else []
+    pool = [study.rows.pooled[name]] if study.rows.pooled[name] in study.rows.leading else []
     for row in [*overview.shown, *pool]:
         fit = study.primary_fit(row, overview.component)
         cells: list[Inline] = [
-            study.group[row] or "All, pooled",
+            study.rows.group[row] or "All, pooled",
             rounding.exact(fit.sample.n[row], 6),
             rounding.number(fit.mle[row], width_of(fit, row)),
             estimate_text(fit, row),
@@ -85,7 +85,7 @@ def _table(ctx: ReportContext, name: str, overview: Overview, under: str) -> Tab
         "n",
         "Data alone",
         "Range of posterior means",
-        f"Union of {ctx.level} HDIs",
+        f"Union of {ctx.level} {ctx.interval}s",
         "Conflict",
     ]
     header += [f"Probability: {scenario.label('questions', question)}" for question in questions]
@@ -97,17 +97,17 @@ def _table(ctx: ReportContext, name: str, overview: Overview, under: str) -> Tab
 
 def section(ctx: ReportContext) -> Section:
     study = ctx.study
-    if study.groups:
+    if study.rows.groups:
         yield Heading("Groups", "groups")
     for name, overview in study.get(groups.overviews).items():
-        figure, count = figure_name("groups", name), len(study.groups[name])
+        figure, count = figure_name("groups", name), len(study.rows.groups[name])
         title = ctx.scenario.label("datasets", name) + (
             f": {overview.component}" if overview.component else ""
         )
         yield Heading(title, figure, 2)
         shared = _shared(study.get(checks.group_checks)[name, overview.component])
         yield paragraph(f"{conflict_tallies(ctx, overview, most=8)} {shared}".strip())
-        primary, *others = dict.fromkeys(study.priors_of(row)[0] for row in overview.shown)
+        primary, *others = dict.fromkeys(study.rows.priors_of(row)[0] for row in overview.shown)
         under = "its own primary prior" if others else ctx.prior_name(primary)
         which = "Each group"
         if len(overview.shown) < count:
@@ -115,9 +115,12 @@ def section(ctx: ReportContext) -> Section:
                 f"The {len(overview.shown)} most notable of {count:,} groups (the lowest, the highest, and "
                 "the first of any that conflict strongly or fail where the pool does not), each"
             )
+        marks = FOREST.format(level=ctx.level, interval=ctx.interval, stage="posterior")
         caption = (
-            f"{which} under {under}, sorted. {FOREST.format(level=ctx.level, stage='posterior')} The dashed "
+            f"{which} under {under}, sorted. {marks} The dashed "
             "line is the estimate from the pooled data alone."
         )
-        yield from ctx.figure(figure, "Sorted HDI unions of the groups in the next table", caption)
+        yield from ctx.figure(
+            figure, f"Sorted {ctx.interval} unions of the groups in the next table", caption
+        )
         yield _table(ctx, name, overview, "each group's primary prior" if others else under)

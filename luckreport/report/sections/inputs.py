@@ -9,11 +9,12 @@ from luckreport.families.base import State
 from luckreport.priors.region import PriorSet
 from luckreport.report.blocks import Bullets, Heading, Inline, Run, paragraph, runs
 from luckreport.report.context import ReportContext, Section, interval_text, span_text, table, y_width
+from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import phrases, rounding
 
 
 def _textbook(ctx: ReportContext, member: State) -> str:
-    named = ctx.family.as_textbook(member)
+    named = ctx.family.component.as_textbook(member)
     values = ", ".join(
         f"{name} = {rounding.stated(value, value)}" for name, value in named.parameters.items()
     )
@@ -31,7 +32,7 @@ def _corners(prior: PriorSet) -> list[State]:
 
 def _in_textbook_form(ctx: ReportContext, prior: PriorSet) -> str:
     corners = [_textbook(ctx, member) for member in _corners(prior)]
-    named = ctx.family.as_textbook(State(1.0, 0.5, 1.0))
+    named = ctx.family.component.as_textbook(State(1.0, 0.5, 1.0))
     if len(corners) == 1:
         return f"In textbook form, {named.variable} ~ {corners[0]}."
     if len(corners) == 2:
@@ -39,38 +40,33 @@ def _in_textbook_form(ctx: ReportContext, prior: PriorSet) -> str:
     return f"Each member is a {named.name} distribution for {named.variable}."
 
 
+def _in_the_plane(ctx: ReportContext, prior: PriorSet) -> str:
+    family, n0 = ctx.family, prior.n0
+    if np.isnan(prior.y0.lower):
+        return f"It has no finite expected {family.y_words} (y₀), and so no conflict flag."
+    worth = f"{rounding.stated(*n0)} {family.n_words}"
+    if n0.lower == n0.upper:
+        worth = phrases.counted(float(f"{n0.lower:.4g}"), family.n_words)
+    if ctx.scenario.categories:  # the table has each one's expectation
+        return f"It is worth {worth}."
+    expects = f"expects the {family.y_words} to be {rounding.stated(*prior.y0)}"
+    if prior.guessed_sd:
+        expects += f", with a standard deviation of {rounding.stated(*prior.guessed_sd)}"
+    return f"It is worth {worth} and {expects}. {_in_textbook_form(ctx, prior)}"
+
+
 def _in_words(ctx: ReportContext, prior: str) -> str:
-    whole, family = ctx.scenario.priors[prior], ctx.family
-    fit = ctx.study.fit(prior, ctx.study.components[0])
-    n0, y0, text = (
-        fit.prior.n0,
-        fit.prior.y0,
-        "" if whole.origin.startswith("Stated") else f"{whole.origin}. ",
-    )
-    if np.isnan(fit.hdi.lower[0]):
+    whole, fit = ctx.scenario.priors[prior], ctx.study.fit(prior, ctx.study.components[0])
+    text = "" if whole.origin.startswith("Stated") else f"{whole.origin}. "
+    if np.isnan(fit.union.lower[BEFORE_DATA]):
         text += "It is improper: it has no interval, prediction or marginal likelihood until data arrive."
-    elif np.isnan(y0.lower):
-        text += f"It has no finite expected {family.y_words} (y₀), and so no conflict flag."
-    else:
-        worth = (
-            f"{rounding.stated(*n0)} {family.n_words}"
-            if n0.lower < n0.upper
-            else phrases.counted(float(f"{n0.lower:.4g}"), family.n_words)
-        )
-        expects = (
-            "" if family.by_category else f" and expects the {family.y_words} to be {rounding.stated(*y0)}"
-        )
-        spread = (
-            f", with a standard deviation of {rounding.stated(*fit.prior.sd0)}" if family.free_spread else ""
-        )
-        text += f"It is worth {worth}{expects}{spread}."
-        if not family.by_category:
-            text += f" {_in_textbook_form(ctx, fit.prior)}"
+    elif fit.plane:
+        text += _in_the_plane(ctx, fit.prior)
     if any(data.pooled.timed.any() for data in ctx.scenario.datasets.values()):
         (complete, censored), _ = fit.prior.n0_for(np.array([False, True]))
         if complete != censored:
             text += " For a censored sample it is Gamma(1/2, 0) for the rate, as for a count of events."
-    if fit.split_hdi[0]:
+    if fit.split_hdi[BEFORE_DATA]:
         text += (
             " Some of its densities are U-shaped, so their HDI is two pieces; tables give the hull, 0 to 1."
         )
@@ -93,16 +89,16 @@ def _priors(ctx: ReportContext) -> Section:
         ]
         row += [
             rounding.MISSING if np.isnan(fit.prior.y0.lower) else rounding.stated(*fit.prior.y0),
-            interval_text(fit, 0),
+            interval_text(fit, BEFORE_DATA),
         ]
-        rows.append([*row, span_text(forecast.intervals[prior, component].take(0), ctx.family.discrete)])
+        rows.append([*row, span_text(forecast.intervals[prior, component], ctx.family.discrete)])
     header = [
         "Prior",
         "Category",
         "Against the rest",
         "Strength n₀",
         "Expectation y₀",
-        f"Union of {ctx.level} HDIs",
+        f"Union of {ctx.level} {ctx.interval}s",
         f"Predicts ({ctx.level})",
     ]
     caption = (
@@ -133,7 +129,9 @@ def _datasets(ctx: ReportContext) -> Section:
             if counts
             else [
                 rounding.exact(sample.tau, 7),
-                rounding.brief(sample.mean, y_width(study.fit(study.shown_priors[0]), study.pooled[name]))
+                rounding.brief(
+                    sample.mean, y_width(study.fit(study.shown.priors[0]), study.rows.pooled[name])
+                )
                 if sample.n
                 else "none yet",
             ]
@@ -149,7 +147,7 @@ def _datasets(ctx: ReportContext) -> Section:
         "Total τ",
         phrases.capital(phrases.observed_words(ctx.scenario)),
     ]
-    if study.pooled:
+    if study.rows.pooled:
         yield table("The data, and the sufficient statistics that they shrink to.", header, rows, 4)
 
 

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from luckreport.analysis import decisions
+from luckreport.analysis.fit import Interval
 from luckreport.report.blocks import Bullets, Formula, Fraction, Heading, Run, paragraph, runs
 from luckreport.report.context import ReportContext, Section, strength_of, y_width
 from luckreport.wording import phrases, rounding
@@ -12,14 +13,14 @@ from luckreport.wording import phrases, rounding
 
 def _worked(ctx: ReportContext) -> Section:
     case = ctx.study.cases[0]
-    fits = {prior: ctx.study.fit(prior, case.component) for prior in ctx.study.priors_of(case.row)}
-    usable = [prior for prior, fit in fits.items() if not np.isnan(fit.prior.y0.lower)]
-    if not case.row or not usable:
+    planes = {prior: plane for _, plane, own, prior in ctx.planes() if own == case}
+    usable = [prior for prior, plane in planes.items() if not np.isnan(plane.prior.y0.lower)]
+    if not case.has_data or not usable:
         return
-    prior = min(usable, key=lambda name: fits[name].prior.is_single)  # a set, if there is one
-    fit = fits[prior]
+    prior = min(usable, key=lambda name: planes[name].prior.is_single)  # a set, if there is one
+    fit = ctx.study.fit(prior, case.component)
     brief = partial(rounding.brief, width=y_width(fit, case.row))
-    y, sample = fit.y.take(case.row), fit.sample.take(case.row)
+    y, sample = planes[prior].y.take(case.row), fit.sample.take(case.row)
     yield paragraph(f"For {phrases.case_name(ctx.study, case)} under {ctx.prior_name(prior)}:")
     terms: list[str | Fraction] = []
     for name, member, value in (
@@ -47,12 +48,13 @@ def _terms(ctx: ReportContext) -> dict[str, str]:
     scenario, alpha = ctx.scenario, rounding.exact(ctx.scenario.alpha)
     terms = {
         "Bounds": "the lowest and highest value over the whole set, found by a global numerical search.",
-        "HDI": (
+    }
+    if ctx.study.interval is Interval.HDI:
+        terms["HDI"] = (
             f"the shortest region that holds {ctx.level} of one distribution. The union covers the HDI of "
             "every prior in the set."
-        ),
-    }
-    if ctx.study.pooled:
+        )
+    if ctx.study.rows.pooled:
         terms["Conflict"] = (
             f"a prior is surprised if its two-sided prior predictive tail probability is below {alpha}. The "
             "conflict is strong if all priors of a set are, and partial if all priors of some strengths are. "
@@ -67,7 +69,7 @@ def _terms(ctx: ReportContext) -> dict[str, str]:
         terms["Contrasts and designs"] = (
             "computed by sums and quadrature, without simulation. Two arms' priors vary independently."
         )
-    if ctx.study.groups or "model_check" in ctx.tables:
+    if ctx.study.rows.groups or "model_check" in ctx.tables:
         terms["Checks of the model"] = (
             "Pearson's dispersion statistic for counts and between groups; for measurements, their spread "
             "and the Anderson–Darling distance. They allow for censoring and rounding, and each works at the "
@@ -86,7 +88,7 @@ def section(ctx: ReportContext) -> Section:
     )
     yield Formula(["nₙ = n₀ + n   and   yₙ =", Fraction("n₀ y₀ + τ", "n₀ + n")])
     yield from _worked(ctx)
-    if ctx.study.pooled and any(
+    if ctx.study.rows.pooled and any(
         prior.is_rectangle and not prior.is_single for prior in ctx.scenario.priors.values()
     ):
         yield paragraph(

@@ -2,7 +2,7 @@
 
 from luckreport.analysis import checks
 from luckreport.datasets.observations import CHECKED_GROUPS
-from luckreport.families import Family
+from luckreport.families import BaseFamily
 from luckreport.inference.checks.misfit import FEWEST_ROWS, LEVEL, Misfit, Sign
 from luckreport.report.blocks import Bullets, Heading, Run, paragraph, runs
 from luckreport.report.context import ReportContext, Section
@@ -11,7 +11,7 @@ from luckreport.wording import phrases, rounding
 _LISTED = 30
 
 
-def _cause(family: Family, sign: Sign) -> str:
+def _cause(family: BaseFamily, sign: Sign) -> str:
     known = " and ".join(family.known)
     contradicts = f", which contradicts the known {known}" if known else ""
     expected = f"the known {known}" if known else "a constant failure rate"
@@ -52,7 +52,7 @@ def _sentence(ctx: ReportContext, check: checks.Check, found: Misfit) -> str:
 
 def section(ctx: ReportContext) -> Section:
     study = ctx.study
-    if not study.pooled:
+    if not study.rows.pooled:
         return
     yield Heading("Model check", "model-check")
     needs = (
@@ -84,7 +84,9 @@ def section(ctx: ReportContext) -> Section:
             for check, found in made
         ]
     )
-    summarised = [row for name, row in study.pooled.items() if not ctx.scenario.datasets[name].observations]
+    summarised = [
+        row for name, row in study.rows.pooled.items() if not ctx.scenario.datasets[name].observations
+    ]
     if unchecked := sorted([*summarised, *(check.row for check in every if not check.found)]):
         yield paragraph(
             f"Not checked: {phrases.listing([phrases.data_name(study, row) for row in unchecked])}. {needs}"

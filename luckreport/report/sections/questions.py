@@ -5,10 +5,12 @@ import numpy as np
 from luckreport.analysis import verdicts
 from luckreport.analysis.verdicts import Shortfall
 from luckreport.figures.common import figure_name
-from luckreport.inference.bounds import Member, verdict
+from luckreport.inference.verdict import Verdict, verdict
 from luckreport.report.blocks import Heading, Table, paragraph
 from luckreport.report.context import ReportContext, Section, graded, member_words, table
 from luckreport.report.sections.tipping import discount_sentences, tipping_blocks
+from luckreport.scenario.rows import BEFORE_DATA
+from luckreport.search.bounds import Member
 from luckreport.wording import phrases, rounding
 
 
@@ -17,14 +19,14 @@ def threshold_words(outcome: str, threshold: float | None, below: str, above: st
     if not outcome or threshold is None:
         return ""
     needed = rounding.exact(threshold)
-    if outcome == "undecided":
+    if outcome == Verdict.UNDECIDED:
         return f". The answer depends on the prior: it reaches {needed} under {above}, but not under {below}"
     return f", so the threshold of {needed} is {phrases.VERDICTS[outcome]}"
 
 
 def _attaining(ctx: ReportContext, name: str, row: int) -> tuple[str, str]:
     """The priors that give the lowest and the highest probability, in words."""
-    bounds = {prior: ctx.study.answers[prior, name].take(row) for prior in ctx.study.priors_of(row)}
+    bounds = {prior: ctx.study.answers[prior, name].take(row) for prior in ctx.study.rows.priors_of(row)}
     proper = [prior for prior in bounds if not np.isnan(bounds[prior].lower)]
     low = min(proper, key=lambda prior: float(bounds[prior].lower))
     high = max(proper, key=lambda prior: float(bounds[prior].upper))
@@ -51,7 +53,7 @@ def shortfall_words(ctx: ReportContext, shortfall: Shortfall) -> str:
 
 def _answer(ctx: ReportContext, name: str, row: int) -> str:
     """What follows "the probability that…"."""
-    asked, priors = ctx.scenario.questions[name], ctx.study.priors_of(row)
+    asked, priors = ctx.scenario.questions[name], ctx.study.rows.priors_of(row)
     lower, upper, outcome = (part[row] for part in ctx.study.get(verdicts.overall)[name])
     if np.isnan(lower):
         return "does not exist, since the distribution is improper"
@@ -68,20 +70,20 @@ def _answer(ctx: ReportContext, name: str, row: int) -> str:
 
 def question_sentence(ctx: ReportContext, name: str, most: int = 2) -> str:
     study, asked, parts = ctx.study, ctx.scenario.questions[name], list[str]()
-    rows, outcomes = study.leading or [0], study.get(verdicts.overall)[name].verdict
+    rows, outcomes = study.rows.reported, study.get(verdicts.overall)[name].verdict
     # A dataset with another verdict is never among those left out.
     shown = [rows[place] for place in phrases.telling(outcomes[rows].tolist(), most)]
     for row in shown:
         subject = f"the probability that {phrases.question_words(ctx.scenario, asked)}"
         if parts:
             subject = "the probability"
-        if not row:
+        if row == BEFORE_DATA:
             subject = f"before any data, {subject}"
-        elif len(rows) > 1 or study.groups:
+        elif len(rows) > 1 or study.rows.groups:
             subject = f"for {phrases.row_name(study, row)}, {subject}"
         text = phrases.capital(f"{subject} {_answer(ctx, name, row)}.")
-        shortfall = study.get(verdicts.shortfalls).get((name, study.dataset[row]))
-        if shortfall and not study.group[row]:
+        shortfall = study.get(verdicts.shortfalls).get((name, study.rows.dataset[row]))
+        if shortfall and not study.rows.group[row]:
             text += f" Group by group, the verdict {shortfall_words(ctx, shortfall)}."
         parts.append(text + discount_sentences(ctx, name, row))
     if len(rows) > len(shown):
@@ -93,8 +95,8 @@ def _table(ctx: ReportContext, name: str) -> Table:
     study, asked, rows = ctx.study, ctx.scenario.questions[name], []
     for names, case, prior in ctx.by_dataset():
         bounds, own = study.answers[prior, name], study.fit(prior, asked.categories).prior
-        before, found = bounds.take(0), bounds.take(case.row)
-        cells = [*names, rounding.probability(before.lower, before.upper) if case.row else ""]
+        before, found = bounds.take(BEFORE_DATA), bounds.take(case.row)
+        cells = [*names, rounding.probability(before.lower, before.upper) if case.has_data else ""]
         cells += [rounding.probability(found.lower, found.upper, asked.threshold)]
         cells += [
             "" if own.is_single else member_words(member, own) for member in (found.lower_at, found.upper_at)

@@ -6,6 +6,7 @@ from luckreport.analysis import tipping_points
 from luckreport.analysis.decisions import Decision
 from luckreport.analysis.tipping_points import Expectations, Reversal, TippingPoints, Turns
 from luckreport.figures.common import figure_name
+from luckreport.inference.verdict import Verdict
 from luckreport.priors.region import PriorSet
 from luckreport.report.blocks import Bullets, led, paragraph
 from luckreport.report.context import ReportContext, Section, strength_of
@@ -16,7 +17,7 @@ _MOST = 8
 
 def _claim(decision: Decision) -> str:
     """What is true on one side of a turn."""
-    return "the threshold is met" if decision.verdict == "undecided" else "it holds"
+    return "the threshold is met" if decision.verdict == Verdict.UNDECIDED else "it holds"
 
 
 def _points(turns: Turns) -> list[str]:
@@ -62,7 +63,7 @@ def _strength_clause(ctx: ReportContext, decision: Decision, turns: Turns, sever
     if not turns.values and turns.holds_at_first:
         return "the verdict holds at every strength."
     if not turns.values:
-        aim = "the threshold is met" if decision.verdict == "undecided" else "the verdict holds"
+        aim = "the threshold is met" if decision.verdict == Verdict.UNDECIDED else "the verdict holds"
         return f"there is no strength at which {aim} under all such priors."
     if len(turns.values) > 1:
         where = f"only at strengths {_stretches(turns)} {n_words}"

@@ -1,38 +1,45 @@
 """Other sample means, and fewer observations."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from luckreport.analysis import what_if
-from luckreport.analysis.study import Block
+from luckreport.analysis.what_if import Course
 from luckreport.figures.common import of_row
-from luckreport.numerics.arrays import thinned
+from luckreport.numerics.arrays import Array, thinned
 from luckreport.report.blocks import Heading, Inline
 from luckreport.report.context import ReportContext, Section, table
 from luckreport.wording import phrases, rounding
 
-_ALONG = {"sample_mean": "τ/n =", "n": "n =", "tau": "τ ="}
 
-
-def _excerpt(ctx: ReportContext, blocks: list[Block], along: str, bounded: str, what: str) -> Section:
+def _excerpt(
+    ctx: ReportContext,
+    courses: list[Course],
+    symbol: str,
+    along: Callable[[Course], Array],
+    ends: Callable[[Course], tuple[Array, Array]],
+    what: str,
+    is_mean: bool = False,
+) -> Section:
     """Five points of the first dataset's curves."""
     case = ctx.study.cases[0]
-    if own := of_row(ctx.study, blocks, case.row, component=case.component):
-        at = thinned(len(own[0][along]), 5)
-        width = np.ptp(own[0][along]) if along == "sample_mean" else None
-        header = [
-            f"{_ALONG[along]} {rounding.number(x, width) if width else rounding.exact(x, 6)}"
-            for x in own[0][along][at]
-        ]
+    if own := of_row(ctx.study, courses, case.row, case.component):
+        x = along(own[0])
+        at, width = thinned(len(x), 5), np.ptp(x) if is_mean else None
+        header = [f"{symbol} = {rounding.number(v, width) if width else rounding.exact(v, 6)}" for v in x[at]]
         rows: list[list[Inline]] = []
-        for block in own:
-            ends = zip(block[f"{bounded}_lower"][at], block[f"{bounded}_upper"][at], strict=True)
-            rows.append([ctx.prior_cell(block["prior"]), *(rounding.span(a, b, width) for a, b in ends)])
+        for course in own:
+            lower, upper = ends(course)
+            rows.append(
+                [ctx.prior_cell(course.keys.prior), *(rounding.span(lower[i], upper[i], width) for i in at)]
+            )
         yield table(f"{phrases.case_name(ctx.study, case)}: {what}", ["Prior", *header], rows, 1)
 
 
 def section(ctx: ReportContext) -> Section:
     study = ctx.study
-    if not study.pooled:
+    if not study.get(what_if.sequence):
         return
     yield Heading("What if", "what-if")
     caption = (
@@ -41,7 +48,15 @@ def section(ctx: ReportContext) -> Section:
     )
     yield from ctx.figure("response", "Posterior bounds and their width against the sample mean", caption)
     what = "the posterior range of y at other sample means (response.csv has all)."
-    yield from _excerpt(ctx, study.get(what_if.response), "sample_mean", "yn", what)
+    yield from _excerpt(
+        ctx,
+        study.get(what_if.response),
+        "τ/n",
+        lambda c: c.sample_mean,
+        lambda c: (c.yn_lower, c.yn_upper),
+        what,
+        is_mean=True,
+    )
     order = (
         "As the rows arrive, in the order given"
         if all(d.in_order for d in ctx.scenario.datasets.values())
@@ -53,4 +68,12 @@ def section(ctx: ReportContext) -> Section:
     )
     yield from ctx.figure("sequence", "Posterior bounds as the observations arrive", caption)
     what = f"the union of {ctx.level} HDIs along the way (sequence.csv has all)."
-    yield from _excerpt(ctx, study.get(what_if.sequence), what_if.clock(study), "hdi", what)
+    by_time = what_if.runs_by_time(study)
+    yield from _excerpt(
+        ctx,
+        study.get(what_if.sequence),
+        "τ" if by_time else "n",
+        lambda c: c.progress(by_time),
+        lambda c: (c.hdi_lower, c.hdi_upper),
+        what,
+    )

@@ -5,25 +5,26 @@ from numpy.typing import ArrayLike
 
 from luckreport.datasets.sample import Sample
 from luckreport.errors import LuckError
-from luckreport.families import Family
+from luckreport.families import BaseFamily
 from luckreport.fields import only_column
 from luckreport.numerics.arrays import Array, array, no_float_warnings
 
 
 @no_float_warnings
-def sample_from(family: Family, *given: ArrayLike | None) -> Sample:
+def sample_from(family: BaseFamily, **given: ArrayLike | None) -> Sample:
     """From n, mean, tau, values and sd, of which the unused ones are None."""
-    n, mean, tau, values, sd = (None if part is None else array(only_column(part)) for part in given)
-    if not all(np.isfinite(part).all() for part in (n, mean, tau, values, sd) if part is not None):
+    arrays = {name: array(only_column(part)) for name, part in given.items() if part is not None}
+    n, mean, tau, values, sd = map(arrays.get, ("n", "mean", "tau", "values", "sd"))
+    if not all(np.isfinite(part).all() for part in arrays.values()):
         raise LuckError("The data hold nan or inf. Remove those entries.")
-    if values is not None and all(part is None for part in (n, mean, tau, sd)):
+    if values is not None and len(arrays) == 1:
         x = np.atleast_1d(values)
         t = _statistics(family, x)
         gaps = t - t.sum(axis=-1, keepdims=True) / max(x.shape[-1], 1)
         return Sample.of(x.shape[-1], t.sum(axis=-1), (gaps**2).sum(axis=-1))
     if values is not None or n is None or (mean is None) == (tau is None):
         raise LuckError("Give n with mean, n with tau, or values.")
-    if (sd is None) == family.free_spread:
+    if (sd is None) == ("sd" in family.summary_roles):
         raise LuckError("Give sd with a summary for normal_unknown_sd, and for no other family.")
     mean = np.where(n > 0, array(tau) / n, array(tau)) if mean is None else mean
     rows = family.read_summary({"n": n, "mean": mean, "sd": array(sd)})
@@ -32,7 +33,7 @@ def sample_from(family: Family, *given: ArrayLike | None) -> Sample:
     return Sample.of(rows.n, rows.tau if tau is None else np.where(n > 0, rows.tau, tau), rows.ss)
 
 
-def _statistics(family: Family, x: Array) -> Array:
+def _statistics(family: BaseFamily, x: Array) -> Array:
     if not family.known_shape:
         return family.read_values({"values": x.ravel()}).tau.reshape(x.shape)
     shape = np.broadcast_shapes(x.shape[:-1], family.known_shape)

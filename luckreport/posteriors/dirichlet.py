@@ -1,34 +1,44 @@
-"""Bounds on the marginal likelihood."""
+"""Sets of Dirichlet posteriors. A sum of categories has beta posteriors; the evidence needs them all."""
+
+from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
 from luckreport.families.base import State
-from luckreport.inference.bounds import Bounds, Member
-from luckreport.inference.engine import PEAKED, both_sides, extreme
-from luckreport.inference.model import Model
-from luckreport.inference.setting import NO_DATA
 from luckreport.numerics.arrays import Array, array, in_blocks, log_blend, no_float_warnings
 from luckreport.numerics.distribution import EDGE_SHAPE
 from luckreport.numerics.maximise import FIXED, maximise, scan
 from luckreport.numerics.roots import find_root
 from luckreport.numerics.special import digamma_gain, log_rising
+from luckreport.posteriors.base import JointPosteriorSet
+from luckreport.posteriors.conjugate import ConjugateSet
 from luckreport.priors.box import Box
+from luckreport.search.bounds import Bounds, Member
 
 MOST_VERTEX_CATEGORIES = 12
 
 
-def log_occam(model: Model) -> Bounds:
-    """The log marginal likelihood less the sample's `log_peak`, which no prior affects."""
-    if model.family.by_category:
-        return _categorical(model)
-    arm, proper = model.arm(PEAKED), Model(model.family, model.prior, NO_DATA).proper()
-    sides = both_sides(*arm.arrays)
+class DirichletSet(JointPosteriorSet[State]):
+    """Its sample has one axis for rows, and `tau` a second one for the categories."""
 
-    def occam(state: State, _: Array) -> Array:
-        return np.where((state.n == 0) & (state.tau == 0), 0.0, model.family.log_occam(state))
+    def component(self, categories: Sequence[int] = ()) -> ConjugateSet:
+        return ConjugateSet(
+            self.family.component, self.prior.marginal(categories), self.sample.marginal(categories)
+        )
 
-    values, (members,) = extreme([arm], occam, sides, defined=proper)
-    return Bounds.of(values, members)
+    @no_float_warnings
+    def log_occam(self) -> Bounds:
+        """The members have no single y0 or τ0, so only their n0 is given."""
+        boxes = [region for region in self.prior.regions if isinstance(region, Box)]
+        return reduce(Bounds.joined, (_evidence_over(box, self.sample.tau) for box in boxes))
+
+
+def _evidence_over(box: Box, counts: Array) -> Bounds:
+    negated_least, n0_of_least = _over_box(box, counts, upper=False)
+    most, n0_of_most = _over_box(box, counts, upper=True)
+    members = Member.of(n0=array([n0_of_least, n0_of_most]), y0=np.nan, tau0=np.nan)
+    return Bounds.of(array([-negated_least, most]), members)
 
 
 def _log_evidence(n0: Array, shares: Array, counts: Array) -> Array:
@@ -70,6 +80,7 @@ def _best_shares(box: Box, n0: Array, counts: Array) -> Array:
 
 
 def _over_box(box: Box, counts: Array, upper: bool) -> Array:
+    """The greatest log evidence or the negated least, and its n0, as two rows."""
     last = float(box.knots[-1])
     first = float(box.knots[0]) or 1e-12 * last
     # The least evidence lies at a vertex. With too many to list, each share at its lowest is a safe bound.
@@ -91,15 +102,3 @@ def _over_box(box: Box, counts: Array, upper: bool) -> Array:
     if box.knots[0] == 0 and not upper:  # as n0 falls to 0, all outcomes must fall in one category
         value = np.where(np.count_nonzero(counts, axis=1) > 1, np.inf, value)
     return array([value, log_blend(first, last, u)])
-
-
-@no_float_warnings
-def _categorical(model: Model) -> Bounds:
-    boxes = [region for region in model.prior.regions if isinstance(region, Box)]
-    sides = []
-    for upper in (False, True):
-        found = array([_over_box(box, model.sample.tau, upper) for box in boxes])
-        sides.append(found[found[:, 0].argmax(axis=0), :, np.arange(found.shape[2])].T)
-    (least, most), n0 = array(sides).transpose(1, 0, 2)
-    none = np.full(n0.shape, np.nan)
-    return Bounds.of(array([-least, most]), Member(n0, none, none, none))

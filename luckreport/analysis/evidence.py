@@ -1,0 +1,70 @@
+"""How well each prior predicted the data: marginal likelihoods and Bayes factors."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from luckreport.analysis.quantities import QuantityRows, quantity_rows
+from luckreport.analysis.study import Study
+from luckreport.numerics.arrays import Array, array
+from luckreport.posteriors import posterior_set
+from luckreport.search.bounds import Bounds
+
+
+class BayesFactorRows(NamedTuple):
+    prior: str
+    against: str
+    dataset: Array
+    group: Array
+    log_lower: Array
+    log_upper: Array
+
+
+def _log_occam(study: Study) -> dict[str, Bounds]:
+    by_prior = {}
+    for name, unit in study.scenario.units.items():
+        distinct, entry = unit.distinct(len(study.rows))
+        posteriors = posterior_set(distinct.prior, distinct.family, distinct.sample)
+        by_prior[name] = posteriors.log_occam().padded().take(entry)
+    return by_prior
+
+
+def log_evidence(study: Study) -> dict[str, Bounds]:
+    """By prior, for every row."""
+    return {
+        name: bounds.shifted(study.rows.sample.log_peak) for name, bounds in study.get(_log_occam).items()
+    }
+
+
+def log_bayes_factors(study: Study) -> dict[str, Array]:
+    """By prior, the bounds against each row's primary prior, as both vary over their sets: shape (2, rows).
+
+    They come from the Occam factors, since the likelihood that both share would cost digits.
+    """
+    occam, every_row = study.get(_log_occam), np.arange(len(study.rows))
+    primary = np.full((2, len(every_row)), np.nan)
+    for name, bounds in occam.items():
+        led = study.rows.led_by(name, every_row)
+        primary[:, led] = bounds.ends[:, led]
+    return {name: array(bounds.ends - primary[::-1]) for name, bounds in occam.items()}
+
+
+def evidence_at(study: Study, rows: Array) -> list[QuantityRows]:
+    return [
+        quantity_rows(study, prior, "", rows, "log_marginal_likelihood", bounds)
+        for prior, bounds in study.get(log_evidence).items()
+    ]
+
+
+def bayes_factors_at(study: Study, listed: Array) -> list[BayesFactorRows]:
+    records, index = [], study.rows
+    for primary in study.scenario.units:
+        led = index.led_by(primary, listed)
+        for prior in study.scenario.units if len(led) else ():
+            rows = index.updating(prior, led)
+            if prior != primary and len(rows):
+                lower, upper = study.get(log_bayes_factors)[prior][:, rows]
+                records.append(
+                    BayesFactorRows(prior, primary, index.dataset[rows], index.group[rows], lower, upper)
+                )
+    return records

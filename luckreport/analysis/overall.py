@@ -1,0 +1,43 @@
+"""Each case across all of its priors."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from luckreport.analysis.shown import Case
+from luckreport.analysis.study import Study
+from luckreport.fields import Span
+
+
+class Hull(NamedTuple):
+    """Over the priors that give a proper distribution."""
+
+    priors: list[str]
+    is_single: bool  # there is just one distribution
+    means: Span
+    union: Span
+    least_width: float  # of any one prior's union
+    dependence: float  # the range of means as a share of the union's width; nan if there is no choice
+
+
+def _hull(study: Study, case: Case) -> Hull | None:
+    paired = {prior: study.fit(prior, case.component) for prior in study.rows.priors_of(case.row)}
+    fits = {prior: fit for prior, fit in paired.items() if not np.isnan(fit.union.lower[case.row])}
+    if not fits:
+        return None
+    means = np.array([fit.estimates["mean"].take(case.row).ends for fit in fits.values()])
+    unions = np.array([fit.union.take(case.row).ends for fit in fits.values()])
+    is_single = len(fits) == 1 and all(fit.prior.is_single for fit in fits.values())
+    measurable = len(fits) == len(paired) and np.isfinite(means).all() and 0 < np.ptp(unions) < np.inf
+    return Hull(
+        priors=list(fits),
+        is_single=is_single,
+        means=Span(means.min(), means.max()),
+        union=Span(unions.min(), unions.max()),
+        least_width=float(np.nan_to_num(np.diff(unions), nan=np.inf).min()),
+        dependence=float(np.ptp(means) / np.ptp(unions)) if measurable and not is_single else np.nan,
+    )
+
+
+def hulls(study: Study) -> dict[Case, Hull | None]:
+    return {case: _hull(study, case) for case in study.cases}

@@ -1,0 +1,50 @@
+"""How a family's data become sufficient statistics."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from typing import ClassVar, Self
+
+import numpy as np
+
+from luckreport.families.rows import Columns, Layout, Rows, counts
+from luckreport.numerics.arrays import Array, Values
+
+
+class Reading(ABC):
+    size_key: ClassVar[str] = ""  # what a question may give as the size of the future sample
+    value_kind: ClassVar[str] = "number"  # how cells of `values` are read
+    summary_roles: ClassVar[tuple[str, ...]] = ("n", "mean")
+    discrete: ClassVar[bool] = False  # observations are counts
+    censoring: ClassVar[bool] = False  # a row may add to τ and not to n
+    folded: ClassVar[bool] = False  # values on either side of a centre share one statistic
+    whole_n: ClassVar[bool] = True
+
+    @classmethod
+    def worded_for(cls, keys: Collection[str]) -> type[Self]:
+        """The same family, speaking of what a scenario's datasets count. `keys` are all that they use."""
+        return cls
+
+    def layouts(self) -> list[Layout]:
+        return [
+            Layout(("values",), self.read_values, observed=True),
+            Layout(self.summary_roles, self.read_summary),
+        ]
+
+    @abstractmethod
+    def read_values(self, columns: Columns) -> Rows: ...
+
+    def read_summary(self, columns: Columns) -> Rows:
+        n = counts(columns, "n")
+        return Rows(n, n * columns["mean"])
+
+    def best_y(self, n: Array, tau: Array) -> Array:
+        """The y at which `log_occam` takes the likelihood: the sample mean, if there is one."""
+        return np.where(n > 0, tau / n, 0.0)
+
+    def squares(self, rows: Rows, y: Array) -> Values:
+        """Each row's share of the squared deviations from y, for a family that needs them."""
+        return 0.0
+
+    def log_peak(self, rows: Rows, y: Array) -> Values:
+        """Each row's share of the log evidence that no prior affects, with y at `best_y`."""
+        return rows.log_base

@@ -1,0 +1,117 @@
+"""Sets of conjugate posteriors. They are ordered in y0, and each member is a point of the (n, y) plane."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from luckreport.families import ConjugateFamily
+from luckreport.families.base import State
+from luckreport.families.normal_unknown_sd import NormalUnknownSd
+from luckreport.numerics.arrays import Array, Mask, Values, array
+from luckreport.numerics.distribution import ConjugateDistribution, Distribution
+from luckreport.numerics.maximise import ENDS
+from luckreport.posteriors.base import HasHdi
+from luckreport.posteriors.hdi import hdi_union
+from luckreport.posteriors.order import Order, Subject, Trend
+from luckreport.posteriors.regions import Cover, RegionPatch, RegionSet
+from luckreport.priors.region import Region
+from luckreport.search.bounds import Bounds
+from luckreport.search.space import Batch
+
+
+class Aspect(NamedTuple):
+    """A feature of the sample that the priors expect something of, and so may conflict with."""
+
+    observed: Array
+    expected: Callable[[Region], tuple[Values, Values]]
+    tail: Callable[[State, bool], Array]  # its lower or upper prior predictive tail
+
+
+@dataclass(frozen=True)
+class ConjugateSet(RegionSet, HasHdi):
+    """At a fixed n0, the ratio of two members' densities is monotone in the parameter. So the posteriors
+    are stochastically ordered in y0, and a monotone quantity is extreme on an edge of the set.
+    """
+
+    family: ConjugateFamily
+
+    def distribution(self, point: State) -> ConjugateDistribution:
+        return self.family.posterior(point)
+
+    def predictive(self, point: State, size: float) -> Distribution:
+        return self.family.predictive(point, size)
+
+    def log_occam_at(self, point: State) -> Array:
+        return np.where((point.n == 0) & (point.tau == 0), 0.0, self.family.log_occam(point))
+
+    def proper(self) -> Mask:
+        proper: Mask = True
+        for region in (region for region in self.prior.regions if not region.has_y0):
+            strength = region.knots[-1]
+            n0, tau0 = region.n0_at(strength, self.sample.timed), strength * region.parameters[0]
+            proper = proper & self.family.is_proper(self.sample.updating(n0, tau0))
+        return proper
+
+    def has_density(self, point: State) -> Mask:
+        return self.family.is_proper(point)
+
+    def is_ordered(self, subject: Subject) -> bool:
+        return subject is not Subject.HDI or self.family.ordered_hdi
+
+    def patches_for(self, order: Order, batch: Batch) -> Iterator[RegionPatch]:
+        if order.trend is Trend.UNKNOWN:
+            return self.patches(batch)
+        # sd0 only stretches the distributions, so its ends are enough for any quantity with a trend.
+        return self._patches(batch, self._cover(order), sd0_grid=ENDS)
+
+    def _cover(self, order: Order) -> Cover:
+        trend, subject = order
+        if trend is Trend.SPREAD or not self.is_ordered(subject):
+            return Cover.INSIDE
+        if trend is Trend.EITHER_END or (subject is Subject.FUTURE and self.family.folded):
+            return Cover.BOTH_EDGES
+        if subject in (Subject.PARAMETER, Subject.HDI) and self.family.parameter.direction < 0:
+            trend = trend.reversed()
+        return Cover.SAME_EDGE if trend is Trend.RISING else Cover.OPPOSITE_EDGE
+
+    def hdi(self, level: Values) -> Bounds:
+        return hdi_union(self, level)
+
+    def has_split_hdi(self) -> Array:
+        split = self.bound(lambda state, _: array(self.distribution(state).has_split_hdi()), Order())
+        return split.upper > 0
+
+    # The (n, y) plane
+
+    def y(self) -> Bounds:
+        """The main parameter: y0 before data, yn after. It exists where n0 + n is above 0."""
+        exists: Mask = True
+        for region in (region for region in self.prior.regions if not region.has_y0):
+            exists = exists & (region.n0_at(region.knots[0], self.sample.timed) + self.sample.n > 0)
+        return self.bound(lambda state, _: state.yn, Order(Trend.RISING, Subject.STATISTIC), where=exists)
+
+    def statistic_sd(self, y: Values) -> Array:
+        """The standard deviation of one observation's statistic, if its expectation is y."""
+        return np.sqrt(self.family.observed_variance(State(0.0, 0.0, n=1.0, tau=y)))
+
+    def aspects(self) -> dict[str, Aspect]:
+        return {"mean": Aspect(self.sample.mean, lambda region: region.y0, self.family.prior_tail)}
+
+
+@dataclass(frozen=True)
+class NormalInverseGammaSet(ConjugateSet):
+    """A y0 far from the data also widens the posterior, so only the statistic is ordered."""
+
+    family: NormalUnknownSd
+
+    def is_ordered(self, subject: Subject) -> bool:
+        return subject is Subject.STATISTIC
+
+    def statistic_sd(self, y: Values) -> Array:
+        return np.full(np.shape(y), self.prior.sd0.upper)
+
+    def aspects(self) -> dict[str, Aspect]:
+        spread = Aspect(self.sample.sd, lambda region: region.sd0, self.family.spread_tail)
+        return super().aspects() | {"spread": spread}

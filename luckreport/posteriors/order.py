@@ -1,0 +1,44 @@
+"""What is known about a quantity before it is bounded. A set that is ordered turns this into a shortcut."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from luckreport.numerics.events import Event
+
+
+class Trend(Enum):
+    """How a quantity responds as its distribution moves to higher values."""
+
+    RISING = auto()  # a mean, a quantile or an upper tail
+    FALLING = auto()
+    EITHER_END = auto()  # the bound that is sought lies at the lowest distribution or at the highest
+    SPREAD = auto()  # in no fixed way, but it grows as the distribution is stretched
+    UNKNOWN = auto()
+
+    @classmethod
+    def of(cls, event: Event) -> "Trend":
+        """That of the event's probability."""
+        if not event.side:
+            return cls.UNKNOWN
+        return cls.RISING if event.side > 0 else cls.FALLING
+
+    def reversed(self) -> "Trend":
+        return {Trend.RISING: Trend.FALLING, Trend.FALLING: Trend.RISING}.get(self, self)
+
+
+class Subject(Enum):
+    """Which distribution a quantity is about."""
+
+    PARAMETER = auto()
+    HDI = auto()  # the parameter's too, but its ends need more than a stochastic order
+    FUTURE = auto()  # observations
+    STATISTIC = auto()  # the sufficient statistic, or its expectation y
+
+    @classmethod
+    def of(cls, size: float | None) -> "Subject":
+        return cls.PARAMETER if size is None else cls.FUTURE
+
+
+class Order(NamedTuple):
+    trend: Trend = Trend.UNKNOWN
+    subject: Subject = Subject.PARAMETER

@@ -1,0 +1,133 @@
+"""Sets whose members are indexed by the points (n0, y0) of regions, and the patches that cover them."""
+
+import math
+from collections.abc import Iterator
+from enum import Enum, auto
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from luckreport.datasets.sample import Sample
+from luckreport.families.base import State
+from luckreport.numerics.arrays import Array, Values, array, blend, log_blend
+from luckreport.numerics.maximise import ENDS, FIXED, scan
+from luckreport.posteriors.base import PosteriorSet
+from luckreport.priors.region import Region
+from luckreport.search.bounds import Member
+from luckreport.search.space import Axis, Batch, Position, pick
+
+_STEP = 0.5  # of the scan, in log n0: a peak in n0 is about one unit wide or more
+_FAINT = 1e-6  # of a range of n0 that starts at 0, the share below which the scan takes long steps
+
+
+class Cover(Enum):
+    """How much of the range of y0 is searched at each strength."""
+
+    INSIDE = auto()
+    BOTH_EDGES = auto()
+    SAME_EDGE = auto()  # the upper edge for a supremum, and the lower for an infimum
+    OPPOSITE_EDGE = auto()
+
+
+class Stretch(NamedTuple):
+    """A range of strengths over which a region's edges are smooth."""
+
+    first: Values
+    last: Values
+    from_zero: bool = False  # `first` stands in for the limit at 0
+
+    def grid(self) -> Array:
+        length = float(np.log(array(self.last) / self.first).max(initial=0))
+        if length == 0:
+            return FIXED
+        return scan(8 if self.from_zero else min(max(math.ceil(length / _STEP), 4), 80))
+
+    def strength_at(self, position: Array) -> Array:
+        """Even steps in log s; towards 0, where little changes any more, ever longer ones."""
+        if self.from_zero:
+            return log_blend(self.last, self.first, (1 - position) ** 3)
+        return log_blend(self.first, self.last, position)
+
+
+def _stretches(region: Region) -> list[Stretch]:
+    weakest, *others = (Stretch(first, last) for first, last in pairwise(region.knots))
+    if not np.any(at_zero := np.equal(weakest.first, 0)):
+        return [weakest, *others]
+    nearest = np.where(at_zero, weakest.last * region.nearest_to_zero, weakest.first)
+    faint = np.where(at_zero, weakest.last * _FAINT, weakest.first)
+    return [Stretch(nearest, faint, from_zero=True), Stretch(faint, weakest.last), *others]
+
+
+def scanned_strengths(region: Region) -> Array:
+    """The strengths at which a search of this region starts, in order."""
+    return np.unique(np.concatenate([stretch.strength_at(stretch.grid()) for stretch in _stretches(region)]))
+
+
+class RegionPatch:
+    """The part of a region along one stretch. Its axes are those of n0, y0 and sd0 that have a range."""
+
+    def __init__(
+        self, region: Region, stretch: Stretch, sample: Sample, batch: Batch, cover: Cover, sd0_grid: Array
+    ) -> None:
+        self._region, self._cover, self._from_zero = region, cover, stretch.from_zero
+        self._strengths = [batch.column(stretch.first), batch.column(stretch.last)]
+        self._sd0 = [batch.column(end) for end in region.sd0]
+        self._data = [batch.column(part) for part in sample.sufficient.values()]
+        self._parameters = [batch.column(part) for part in region.parameters]
+        self._has_height = region.has_height
+        first, last = self._strengths
+        has_sd0_range = bool((self._sd0[0] < self._sd0[1]).any())
+
+        self.axes: list[Axis] = []
+        if (grid := Stretch(first, last, stretch.from_zero).grid()) is not FIXED:
+            self.axes.append(Axis("n0", grid, depth=0, from_limit=stretch.from_zero))
+        if cover is Cover.BOTH_EDGES and self._has_height:
+            self.axes.append(Axis("y0", ENDS, depth=1))
+        elif cover is Cover.INSIDE and self._has_height:
+            self.axes.append(Axis("y0", scan(6 if has_sd0_range else 4), depth=1))
+        if has_sd0_range:
+            self.axes.append(Axis("sd0", sd0_grid, depth=2))
+
+    def _prior(self, rows: Array, upper: Array, position: Position) -> tuple[Array, Values, Values]:
+        """The strength, the expectation and sd0."""
+        strength, last = pick(self._strengths, rows)
+        if "n0" in position:
+            strength = Stretch(strength, last, self._from_zero).strength_at(position["n0"])
+        y, y_upper = self._region.edges(strength, *pick(self._parameters, rows))
+        if "y0" in position:
+            y = np.minimum(blend(y, y_upper, position["y0"]), y_upper)
+        elif self._has_height:
+            y = np.where(upper == (self._cover is Cover.SAME_EDGE), y_upper, y)
+        sd0, sd0_upper = pick(self._sd0, rows)
+        if "sd0" in position:
+            sd0 = log_blend(sd0, sd0_upper, position["sd0"])
+        return strength, y, sd0
+
+    def point(self, rows: Array, upper: Array, position: Position) -> State:
+        strength, y, sd0 = self._prior(rows, upper, position)
+        n, tau, ss, timed = pick(self._data, rows)
+        return State(self._region.n0_at(strength, timed), strength * y, sd0, n, tau, ss, timed)
+
+    def describe(self, rows: Array, upper: Array, position: Position) -> dict[str, Values]:
+        """y0 is nan for a prior that has no finite one."""
+        strength, y, sd0 = self._prior(rows, upper, position)
+        *_, timed = pick(self._data, rows)
+        n0, y0 = self._region.n0_at(strength, timed), y if self._region.has_y0 else np.nan
+        described = {"n0": n0, "y0": y0, "tau0": strength * y}
+        return described | {"sd0": sd0} if self._region.has_sd0 else described
+
+
+class RegionSet(PosteriorSet[State]):
+    """A subclass says what distribution each `State` stands for. It need not be the conjugate one."""
+
+    def patches(self, batch: Batch) -> Iterator[RegionPatch]:
+        return self._patches(batch, Cover.INSIDE, sd0_grid=scan(4))
+
+    def _patches(self, batch: Batch, cover: Cover, sd0_grid: Array) -> Iterator[RegionPatch]:
+        for region in self.prior.regions:
+            for stretch in _stretches(region):
+                yield RegionPatch(region, stretch, self.sample, batch, cover, sd0_grid)
+
+    def point_of(self, member: Member) -> State:
+        return self.sample.updating(member.n0, member.tau0, member.get("sd0", np.nan))

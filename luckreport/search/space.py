@@ -1,0 +1,62 @@
+"""What the search needs of a set: patches, each a unit box with named axes."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from luckreport.numerics.arrays import Array, Mask, Values
+
+Point = TypeVar("Point", covariant=True)  # whatever a quantity is computed from
+Position = Mapping[str, Array]  # in the unit box, by axis
+
+
+class Axis(NamedTuple):
+    name: str
+    grid: Array  # `ENDS`, or a `scan` whose local bests are refined
+    depth: int = 0  # among the scans, a deeper one is nested inside
+    from_limit: bool = False  # position 0 stands in for a limit, which the set approaches as (1 - position)³
+
+
+class Batch:
+    """Flattens arrays to the rows being searched."""
+
+    def __init__(self, shape: tuple[int, ...], keep: Mask) -> None:
+        self.shape = shape
+        self.keep = slice(None) if np.all(keep) else np.broadcast_to(keep, shape).ravel()
+
+    def column(self, values: Values) -> Array:
+        """A single value stays a scalar, so that a grid which all rows share is computed once."""
+        values = np.asarray(values)
+        return values.reshape(()) if values.size == 1 else self.spread(values)
+
+    def spread(self, values: Values) -> Array:
+        return np.broadcast_to(values, self.shape).ravel()[self.keep]
+
+
+def pick(columns: Iterable[Array], rows: Array) -> list[Array]:
+    """Some rows of a batch's columns."""
+    return [column[rows] if column.ndim else column for column in columns]
+
+
+class Patch(Protocol[Point]):
+    """A part of a set over which a quantity is smooth.
+
+    `rows` index the batch, and `upper` says for each whether the supremum is sought. Both broadcast with the
+    position.
+    """
+
+    @property
+    def axes(self) -> Sequence[Axis]: ...
+
+    def point(self, rows: Array, upper: Array, position: Position) -> Point: ...
+
+    def describe(self, rows: Array, upper: Array, position: Position) -> Mapping[str, Values]:
+        """The coordinates of the member there. All patches of a set give the same names."""
+
+
+@dataclass(frozen=True)
+class Space(Generic[Point]):
+    arrays: Sequence[Values]  # all that varies by row
+    patches: Callable[[Batch], Iterable[Patch[Point]]]
