@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: all test validate benchmark schemas lock
+.PHONY: all test test-unit validate benchmark schemas lock
 
 all: $(READY)
 	$(BIN)/snakemake
@@ -21,8 +21,11 @@ test: $(READY)
 	$(BIN)/lint-imports
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
-	sh tests/install_browser.sh
+	sh tests/support/install_browser.sh
 	$(BIN)/pytest --numprocesses auto --dist worksteal
+
+test-unit: $(READY)
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not (browser or workflow or slow)"
 
 validate: $(READY)
 	$(BIN)/python -m validation

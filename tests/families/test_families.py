@@ -12,7 +12,7 @@ from luckreport.families.base import State
 from luckreport.families.plugins import load_plugins
 from validation.textbook import RAYLEIGH, TEXTBOOKS
 
-PLUGIN = Path(__file__).with_name("rayleigh.py")
+PLUGIN = Path(__file__).parents[1] / "support/rayleigh.py"
 N0 = 6.0
 every_family = pytest.mark.parametrize("book", [*TEXTBOOKS, RAYLEIGH], ids=str)
 

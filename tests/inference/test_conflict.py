@@ -129,7 +129,7 @@ def test_the_spread_is_graded_and_named_apart():
 
 
 def test_surprised_members_are_not_denied():
-    text = findings(Path(__file__).parents[1] / "config/scenarios/alpha-factors.yaml")
+    text = findings(Path(__file__).parents[2] / "config/scenarios/alpha-factors.yaml")
     assert "Some priors within Cautious are surprised" in text
 
 

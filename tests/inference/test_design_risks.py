@@ -5,9 +5,9 @@ import re
 
 import numpy as np
 import pytest
+from manual_pages import last_result
 from scipy import optimize, stats
-from test_designs import BOOKS, JEFFREYS, one_arm, two_arm
-from test_docs import last_result
+from trials import BOOKS, JEFFREYS, one_arm, two_arm
 
 import luckreport
 from luckreport.analysis.designs import evaluations

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy import special, stats
-from test_designs import BOOKS, JEFFREYS, members, one_arm, rectangle, total, two_arm, typical
+from trials import BOOKS, JEFFREYS, members, one_arm, rectangle, total, two_arm, typical
 
 BINOMIAL, POISSON, EXPONENTIAL, _, NORMAL = (book.keys for book in BOOKS)
 UNIFORM = {"preset": "uniform"}

@@ -14,7 +14,7 @@ from luckreport import LuckError, limits
 from luckreport.scenario.load import load_config
 from luckreport.scenario.spec import ConfigSpec, ScenarioSpec
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 BINOMIAL = "family: binomial\npriors:\n  p: {n0: [1, 8], y0: [0.7, 0.8]}\n"
 LIFE = "family: exponential\npriors:\n  p: {n0: [1, 4], y0: [2, 6]}\n"
 ASKED = BINOMIAL + "questions:\n  q: {parameter: {above: 0.5}, threshold: 0.9}\n"

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 EXAMPLES = {
-    path.stem: path for path in sorted((Path(__file__).parents[1] / "config/scenarios").glob("*.yaml"))
+    path.stem: path for path in sorted((Path(__file__).parents[2] / "config/scenarios").glob("*.yaml"))
 }
 HOSTILE = '<script>alert(1)</script> $5 to $10 #panic("x") {{ 7*7 }} \\ "q" *b* _i_ @r ]'
 LONG = "A sixty-character label, as long as anyone would type it: {:02}"

@@ -11,7 +11,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 
 # With HOLD set, the job that reads this family's data gives its process id and waits to be let go.
 PLUGIN = Path(__file__).with_name("rayleigh.py").read_text("utf-8")
