@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from reading import pdf_text, rows_missing_from, table_rows, words
 from scipy import integrate, stats
 
 import luckreport
@@ -237,6 +238,20 @@ def test_a_plugin_gets_every_table_and_a_report():
     result = luckreport.analyse(scenario, plugins=[PLUGIN])
     assert {"tipping", "model_check", "sequence", "predictive"} <= set(result.tables)
     assert result.tables["bounds"].y0_upper[0] == pytest.approx(stats.rayleigh(scale=2).moment(2))
+
+    # 2σ² has an inverse gamma posterior. The next value exceeds 2 with probability E exp(−4 / 2σ²).
+    n0, guess = np.meshgrid(np.geomspace(1, 8, 2001), [1, 2])
+    scale = n0 * 2 * guess**2 + (observed(RAYLEIGH) ** 2).sum()
+    chances = stats.lomax.sf(4, n0 + 7 + 1, scale=scale)
+    page, printed = result.html(), pdf_text(result.pdf())
+    rows = table_rows(page)
+    answer = f"{np.floor(chances.min() * 1000) / 1000:.3f} to {np.ceil(chances.max() * 1000) / 1000:.3f}"
+    assert any(answer in row for row in rows)
+    assert rows_missing_from(printed, rows) == []
+    figures = page.count("<figure>")
+    assert figures >= 4
+    for text in (words(page), printed):
+        assert "independent Rayleigh observations" in text and f"Figure {figures}." in text
 
 
 @pytest.mark.parametrize(

@@ -61,6 +61,7 @@ def test_schema(arguments, key, capsys):
     assert key in json.loads(capsys.readouterr().out)["properties"]
 
 
+@pytest.mark.workflow
 def test_run_shows_progress_errors_and_a_summary_and_no_more(tmp_path):
     work = built(tmp_path)
     work.append("config/scenarios/earlier.yaml", "levl: 0.9\n")
@@ -81,6 +82,7 @@ def call(*command, **options):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.workflow
 def test_an_installed_copy_works_without_activation(tmp_path, source):
     code, home = copy_checkout(tmp_path / "code", checkout()), tmp_path / "env"
     if source == "wheel":

@@ -11,6 +11,8 @@ import psutil
 import pytest
 from workdir import FILES, built, check_output, clean
 
+pytestmark = pytest.mark.workflow
+
 
 def wait_until(condition):
     deadline = time.monotonic() + 300

@@ -32,8 +32,11 @@ MEANT = {
 }
 
 
-# Snakemake's API leaves a temporary folder to the garbage collector.
-pytestmark = pytest.mark.filterwarnings("ignore:Implicitly cleaning up:ResourceWarning")
+pytestmark = [
+    pytest.mark.workflow,
+    # Snakemake's API leaves a temporary folder to the garbage collector.
+    pytest.mark.filterwarnings("ignore:Implicitly cleaning up:ResourceWarning"),
+]
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -3,6 +3,7 @@
 import os
 import shutil
 
+import pytest
 from workdir import (
     COMPARISON,
     CONFIG,
@@ -16,6 +17,8 @@ from workdir import (
     copy_checkout,
     jobs,
 )
+
+pytestmark = pytest.mark.workflow
 
 
 def test_a_bare_run_builds_everything_and_ends_by_saying_where():

@@ -2,7 +2,10 @@
 
 import html
 
+import pytest
 from workdir import FILES, PLAIN, ROOT, Workdir, clean
+
+pytestmark = pytest.mark.workflow
 
 PARENT = (ROOT / "docs/clusters.md").read_text(encoding="utf-8").split("```snakemake")[1].split("```")[0]
 

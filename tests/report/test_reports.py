@@ -7,10 +7,11 @@ from functools import cache
 
 import pdfplumber
 import pytest
+import typst
 from axe_playwright_python.sync_playwright import Axe
 from hard_scenarios import EXAMPLES, HARD, HOSTILE, grouped
 from playwright.sync_api import sync_playwright
-from reading import words
+from reading import pdf_text, rows_missing_from, table_rows, typeset_words, words
 
 import luckreport
 from luckreport.analysis.csv_text import csv_tables
@@ -22,6 +23,16 @@ MARGIN = 20 / 25.4 * 72
 @cache
 def result(name):
     return luckreport.analyse(SCENARIOS[name])
+
+
+@cache
+def html_of(name):
+    return result(name).html()
+
+
+@cache
+def pdf_of(name):
+    return result(name).pdf()
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +51,7 @@ def opened(browser, tmp_path):
     page.on("dialog", lambda dialog: (trouble.append("a script ran"), dialog.dismiss()))
 
     def open_report(name):
-        (tmp_path / "report.html").write_text(result(name).html(), "utf-8")
+        (tmp_path / "report.html").write_text(html_of(name), "utf-8")
         page.goto((tmp_path / "report.html").as_uri())
         return page
 
@@ -50,6 +61,7 @@ def opened(browser, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["purdue", "spondylitis", "michelson", *HARD])
+@pytest.mark.browser
 def test_in_a_browser(opened, name):
     page = opened(name)
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
@@ -61,6 +73,7 @@ def test_in_a_browser(opened, name):
         assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == []
 
 
+@pytest.mark.browser
 def test_a_table_downloads_whole(opened):
     page = opened("bulbs")
     with page.expect_download() as download:
@@ -68,39 +81,60 @@ def test_a_table_downloads_whole(opened):
     assert download.value.path().read_bytes() == csv_tables(result("bulbs")._study)["bounds"]
 
 
+@pytest.mark.browser
 def test_users_text_stays_text(opened):
     page = opened("hostile")
     assert page.locator("h1").inner_text() == HOSTILE
     assert page.locator("script, main b").count() == 0
     links = page.evaluate("[...document.links].map(a => a.href).filter(h => !/^(data|file):/.test(h))")
     assert links == ["https://example.org/"]
-    with pdfplumber.open(io.BytesIO(result("hostile").pdf())) as pdf:
+    with pdfplumber.open(io.BytesIO(pdf_of("hostile"))) as pdf:
         assert re.sub(r"\s", "", HOSTILE) in re.sub(r"[\s\u200b]", "", pdf.pages[0].extract_text())
 
 
 @pytest.mark.parametrize(
     "name", ["bulbs", "demonstration", "michelson-unknown-sd", "crowded", "rare", "hostile"]
 )
-def test_the_pdf_keeps_its_margins_and_has_the_numbers_of_the_html(name):
-    with pdfplumber.open(io.BytesIO(result(name).pdf())) as pdf:
+def test_the_pdf_keeps_its_margins_and_has_the_tables_of_the_html(name):
+    with pdfplumber.open(io.BytesIO(pdf_of(name))) as pdf:
         characters = [c for page in pdf.pages for c in page.chars if c["text"].strip("\u200b ")]
         assert min(c["x0"] for c in characters) >= MARGIN - 2
         assert max(c["x1"] for c in characters) <= pdf.pages[0].width - MARGIN + 3  # punctuation overhangs
         assert max(c["bottom"] for c in characters) <= pdf.pages[0].height - 20
-    text = "".join(c["text"] for c in characters)
-    cells = re.findall(r'<td class="number">([^<]+)', result(name).html())
-    numbers = {number for cell in cells for number in re.findall(r"\d[\d,.e−]*", cell)}
-    assert len(numbers) > 20 and [number for number in numbers if number not in text] == []
+        rows = table_rows(html_of(name))
+        assert len(rows) > 10 and rows_missing_from(typeset_words(pdf), rows) == []
+
+
+def test_a_pdf_with_one_wrong_number_is_noticed(monkeypatch):
+    rows, compile_pdf = table_rows(html_of("bulbs")), typst.compile
+    row = next(row for row in rows if any("0.3671" in cell for cell in row))
+    cell = next(cell for cell in row if "0.3671" in cell)
+
+    def misprint(source, **options):
+        right = f'"{cell}"'.encode()  # the cell alone: the findings keep the right number
+        return compile_pdf(source.replace(right, right.replace(b"0.3671", b"0.3672"), 1), **options)
+
+    monkeypatch.setattr(typst, "compile", misprint)
+    assert rows_missing_from(pdf_text(result("bulbs").pdf()), rows) == [row]
+
+
+@pytest.mark.parametrize(
+    "text", ["a 1 25 b 3 5", "a 1 255 b 3 4", "a 25 1 b 3 4", "a 12 5 b 3 4", "b 3 4 a 1 25", "a 1 25"]
+)
+def test_rows_must_be_whole_and_in_order(text):
+    rows = [["a", "1", "25"], ["b", "3", "4"]]
+    assert rows_missing_from("a 1 25 b 3 4", rows) == []
+    assert len(rows_missing_from(text, rows)) == 1
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_every_report_is_short_clean_and_local(name):
-    page = result(name).html()
+    page = html_of(name)
     assert not re.search(r"\b(nan|inf|None)\b(?!:)", words(page))
     assert str(EXAMPLES["bulbs"].parent) not in page
     if name != "crowded":
         assert len(page.encode()) < 1_000_000
-        with pdfplumber.open(io.BytesIO(result(name).pdf())) as pdf:
+        with pdfplumber.open(io.BytesIO(pdf_of(name))) as pdf:
             assert len(pdf.pages) <= 8
 
 
@@ -134,7 +168,7 @@ def test_every_report_is_short_clean_and_local(name):
     ],
 )
 def test_what_reports_say(name, sentences):
-    text = words(result(name).html())
+    text = words(html_of(name))
     assert [sentence for sentence in sentences if sentence not in text] == []
 
 
@@ -163,6 +197,7 @@ def test_the_same_bytes_from_any_folder_and_no_absolute_path(tmp_path):
     assert "aircon.csv" in page and tmp_path.name not in page
 
 
+@pytest.mark.browser
 def test_the_attached_scenario_reproduces_the_tables(opened, tmp_path):
     page = opened("weibull-life-test")
     with page.expect_download() as download:

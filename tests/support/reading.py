@@ -1,7 +1,10 @@
 """A report as a reader meets it: plain text."""
 
 import html
+import io
 import re
+
+import pdfplumber
 
 import luckreport
 
@@ -16,3 +19,32 @@ def report(scenario):
 
 def findings(scenario):
     return report(scenario).split("Findings", 1)[1].split("Overview", 1)[0]
+
+
+def table_rows(page):
+    """The cells of each row of each table in a page of HTML, headers included."""
+    rows = re.findall(r"<tr\b.*?</tr>", page, flags=re.S)
+    return [[words(cell) for cell in re.findall(r"<t[dh]\b.*?</t[dh]>", row, flags=re.S)] for row in rows]
+
+
+def typeset_words(pdf):
+    """The text of an open PDF in the order of typesetting, which keeps a wrapped cell together."""
+    return " ".join(word["text"] for page in pdf.pages for word in page.extract_words(use_text_flow=True))
+
+
+def pdf_text(content):
+    with pdfplumber.open(io.BytesIO(content)) as pdf:
+        return typeset_words(pdf)
+
+
+def rows_missing_from(text, rows):
+    """The rows that the text does not hold, whole and in this order. A cell may wrap at any point."""
+    missing, position = [], 0
+    for row in rows:
+        cells = [r"\s*".join(map(re.escape, "".join(cell.split()))) for cell in row if cell.strip()]
+        pattern = re.compile(r"(?<!\S)" + r"\s+".join(cells) + r"(?!\S)")
+        if found := pattern.search(text, position):
+            position = found.end()
+        else:
+            missing.append(row)
+    return missing
