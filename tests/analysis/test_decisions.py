@@ -47,6 +47,7 @@ def kinds(book):
 
 @pytest.mark.parametrize(("book", "kind"), [(b, kind) for b in TEXTBOOKS for kind in kinds(b)], ids=str)
 @pytest.mark.parametrize("ends", [("above",), ("above", "below")], ids="+".join)
+@pytest.mark.slow
 def test_contrasts_match_integrals_over_both_sets(book, kind, ends):
     y, (n_a, n_b) = book.y, (10, 30)
     priors = [{"n0": 4, "y0": [0.8 * y, 1.8 * y]}, {"n0": [3, 20], "y0": 1.2 * y}]

@@ -114,6 +114,7 @@ def test_the_nearest_reversing_expectations_are_found(book, ends):
 
 @pytest.mark.parametrize("book", BOOKS, ids=str)
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_sentences_about_two_ends_are_true_as_printed(book, seed):
     case = Case(book, ("above", "below"), seed)
     (text,) = re.findall(r"d under p \([a-z ]+\):(.*?)Figure", report(case.scenario))

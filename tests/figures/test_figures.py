@@ -19,6 +19,7 @@ SCENARIOS = EXAMPLES | HARD
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.slow
 def test_no_label_is_clipped_or_overlaps_another(name):
     study, faults = luckreport.analyse(SCENARIOS[name])._study, []
     with np.errstate(all="ignore"):

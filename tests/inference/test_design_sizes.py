@@ -43,6 +43,7 @@ def test_one_arm(book, end, factor):
 
 
 @pytest.mark.parametrize(("alpha", "least"), [(None, 59), (0.12, 481), (1, 3)])
+@pytest.mark.slow
 def test_a_strong_prior_must_earn_its_risk(alpha, least):
     prior, asked = {"n0": [20, 40], "y0": [0.98, 0.995]}, {"parameter": {"above": 0.95}}
     tables = one_arm(BINOMIAL, prior, asked, 0.9, n=50, truth=0.99, power=0.8, alpha=alpha)
@@ -68,6 +69,7 @@ def test_many_trials():
 
 @pytest.mark.parametrize("alpha", [1, 0.22])
 @pytest.mark.parametrize("truth", [0, 1e-12, 4e-4, 9.5e-4])
+@pytest.mark.slow
 def test_the_length_of_a_demonstration_test(truth, alpha):
     asked = {"parameter": {"below": 1e-3}}
     tables = one_arm(POISSON, JEFFREYS, asked, n=5, truth=truth, power=0.9, alpha=alpha)
@@ -112,6 +114,7 @@ def test_no_size_will_do(truth, alpha, obstacle):
         ((1, 1), (0.62, 0.3), [(1, 4), (4, 16)], 0.135),
     ],
 )
+@pytest.mark.slow
 def test_two_binomial_arms(sizes, truth, control, alpha):
     prior = {
         "beta": dict(zip("ab", control[-1], strict=True)),
@@ -135,6 +138,7 @@ def test_two_binomial_arms(sizes, truth, control, alpha):
     assert tables["design_sizes"].n_b[0] == np.ceil(wanted[0] * sizes[1] / sizes[0])
 
 
+@pytest.mark.slow
 def test_two_arms_whose_power_comes_and_goes():
     """Rare events: the first tooth that reaches the power is 70 sizes short of the one that keeps it."""
     priors, design = [UNIFORM, {"beta": {"a": 300, "b": 14700}}], {"n": [[9, 9]], "truth": [[0.004, 0.02]]}
@@ -147,6 +151,7 @@ def test_two_arms_whose_power_comes_and_goes():
     assert found(tables)[0] == 195
 
 
+@pytest.mark.slow
 def test_two_exposures():
     priors = [{"gamma": {"shape": 1, "rate": 1}}, {"gamma": {"shape": 6, "rate": 2}}]
     design = {"n": [[2, 1]], "truth": [[0.8, 2]], "power": 0.8, "alpha": 0.2}
@@ -159,6 +164,7 @@ def test_two_exposures():
     assert found(tables)[:3] == pytest.approx(wanted[:3], abs=0.011) and found(tables)[1] <= 0.2
 
 
+@pytest.mark.slow
 def test_two_normal_arms_with_a_set_of_control_priors():
     priors = [JEFFREYS, {"n0": 30, "y0": [-0.6, -0.4]}]
     design = {"n": [[2, 1]], "truth": [[1, 0]], "power": 0.8, "alpha": 0.14}

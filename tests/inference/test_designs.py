@@ -55,6 +55,7 @@ def test_one_arm(book, ends):
 
 
 @pytest.mark.parametrize("book", BOOKS, ids=str)
+@pytest.mark.slow
 def test_conflict_coverage_width_bias_and_error(book):
     n, truths, (n0, tau0) = 12, [factor * typical(book) for factor in (0.1, 1, 2.3)], members(book)
     found = one_arm(book.keys, rectangle(book), {"parameter": {"above": truths[1]}}, n=n, truth=truths)[
@@ -111,6 +112,7 @@ def test_a_rule_about_future_data():
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_two_arms(book, kind, end):
     y, middle, sizes, sign = book.y, typical(book), (5, 9), 1 if end == "above" else -1
     x = 1 - 0.2 * sign if kind == "ratio" else -0.2 * sign * middle

@@ -12,6 +12,7 @@ import luckreport
 @pytest.mark.parametrize(
     "page", ["README.md", "scenarios.md", "families.md", "priors.md", "decisions.md", "designs.md"]
 )
+@pytest.mark.slow
 def test_yaml_examples(page, tmp_path):
     assert last_result(page, tmp_path).pdf().startswith(b"%PDF")
 

@@ -47,6 +47,7 @@ def check_round_trip(book, n0, y0, keys):
 
 
 @pytest.mark.parametrize("book", TEXTBOOKS, ids=str)
+@pytest.mark.slow
 def test_every_pair_of_statements_is_met(book):
     for keys in combinations(STATEMENTS, 2):
         if keys != ("mean", "median") or str(book) not in ("normal-mean", "lognormal-mu"):

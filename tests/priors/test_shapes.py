@@ -51,8 +51,12 @@ def shortest(law, level):
     return lower, upper
 
 
-@pytest.mark.parametrize("discount", [False, True], ids=["whole", "discounted"])
-@pytest.mark.parametrize("shape", shapes(1))
+@pytest.mark.parametrize(
+    "discount", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["whole", "discounted"]
+)
+@pytest.mark.parametrize(
+    "shape", [pytest.param(name, marks=() if name == "rectangle" else pytest.mark.slow) for name in shapes(1)]
+)
 @pytest.mark.parametrize("book", TEXTBOOKS, ids=str)
 def test_bounds_match_a_dense_grid(book, shape, discount):
     prior, members = shapes(book.y)[shape]

@@ -95,6 +95,7 @@ def test_users_text_stays_text(opened):
 @pytest.mark.parametrize(
     "name", ["bulbs", "demonstration", "michelson-unknown-sd", "crowded", "rare", "hostile"]
 )
+@pytest.mark.slow
 def test_the_pdf_keeps_its_margins_and_has_the_tables_of_the_html(name):
     with pdfplumber.open(io.BytesIO(pdf_of(name))) as pdf:
         characters = [c for page in pdf.pages for c in page.chars if c["text"].strip("\u200b ")]
@@ -128,6 +129,7 @@ def test_rows_must_be_whole_and_in_order(text):
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.slow
 def test_every_report_is_short_clean_and_local(name):
     page = html_of(name)
     assert not re.search(r"\b(nan|inf|None)\b(?!:)", words(page))
@@ -167,6 +169,7 @@ def test_every_report_is_short_clean_and_local(name):
         ),
     ],
 )
+@pytest.mark.slow
 def test_what_reports_say(name, sentences):
     text = words(html_of(name))
     assert [sentence for sentence in sentences if sentence not in text] == []
@@ -185,6 +188,7 @@ def test_many_groups_stay_readable():
     assert many.html().count("<tr") < 100
 
 
+@pytest.mark.slow
 def test_the_same_bytes_from_any_folder_and_no_absolute_path(tmp_path):
     made = []
     for folder in (tmp_path / "one", tmp_path / "two words"):

@@ -64,6 +64,7 @@ def test_bayes_factors_are_against_each_datasets_own_primary_prior():
 
 
 @pytest.mark.parametrize("scenario", [two_datasets(), two_groups("history", "vague"), two_groups(*PRIORS)])
+@pytest.mark.slow
 def test_a_drugs_effect_is_no_conflict_with_the_controls_prior(scenario):
     text = report(scenario)
     assert not re.search(r"treated under history|conflict with history|pooled under history", text)

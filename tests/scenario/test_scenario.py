@@ -239,6 +239,7 @@ def mutated(text, rng):
     return "".join(parts).replace("../data", str(ROOT / "config/data"))
 
 
+@pytest.mark.slow
 def test_damaged_scenarios_give_a_result_or_a_refusal(analyse):
     rng, outcomes = random.Random(0), []
     examples = [path.read_text("utf-8") for path in sorted((ROOT / "config/scenarios").glob("*.yaml"))]

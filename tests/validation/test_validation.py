@@ -38,6 +38,7 @@ def failures(findings: list[compare.Finding]) -> list[compare.Finding]:
 
 
 @pytest.mark.parametrize("index", range(8 * len(FAMILIES)))
+@pytest.mark.slow
 def test_bounds_match_the_reference(index: int) -> None:
     assert failures(check(generate(0, index))) == []
 
@@ -52,6 +53,7 @@ def test_bounds_match_the_reference(index: int) -> None:
         pytest.param(6533, id="a mean that is infinite at a corner and tends to 0 there"),
     ],
 )
+@pytest.mark.slow
 def test_cases_that_a_full_sweep_found_hard(index: int) -> None:
     assert failures(check(generate(0, index))) == []
 
