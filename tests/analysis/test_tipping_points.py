@@ -79,6 +79,7 @@ every_case = pytest.mark.parametrize(
 
 
 @every_case
+@pytest.mark.slow
 def test_every_turn_along_the_strength_is_found(book, ends):
     strengths = np.geomspace(1e-3, 2e5, 200)
     for seed in range(4):
@@ -95,6 +96,7 @@ def test_every_turn_along_the_strength_is_found(book, ends):
 
 
 @every_case
+@pytest.mark.slow
 def test_the_nearest_reversing_expectations_are_found(book, ends):
     for seed in range(4):
         case = Case(book, ends, seed)

@@ -32,6 +32,7 @@ def tail_probability(family, n0, y0, n, tau):
 
 
 @pytest.mark.parametrize("family", ["binomial", "poisson", "exponential", "normal"])
+@pytest.mark.slow
 def test_grades_match_a_grid_of_the_set(family):
     rng, seen = np.random.default_rng(3), set()
     for _ in range(25):
