@@ -32,6 +32,7 @@ def tail_probability(family, n0, y0, n, tau):
 
 
 @pytest.mark.parametrize("family", ["binomial", "poisson", "exponential", "normal"])
+@pytest.mark.slow
 def test_grades_match_a_grid_of_the_set(family):
     rng, seen = np.random.default_rng(3), set()
     for _ in range(25):
@@ -129,7 +130,7 @@ def test_the_spread_is_graded_and_named_apart():
 
 
 def test_surprised_members_are_not_denied():
-    text = findings(Path(__file__).parents[1] / "config/scenarios/alpha-factors.yaml")
+    text = findings(Path(__file__).parents[2] / "config/scenarios/alpha-factors.yaml")
     assert "Some priors within Cautious are surprised" in text
 
 
