@@ -22,9 +22,9 @@ def compute_where(out: Values, mask: Mask, compute: Callable[..., Any], *args: V
     """`out`, with `compute(*args)` where the mask holds. Other elements cost nothing."""
     if not np.count_nonzero(mask):
         return array(out)
-    result, chosen, *spread = np.broadcast_arrays(out, mask, *args)
+    result, chosen, *inputs = np.broadcast_arrays(out, mask, *args)
     result = result.astype(float)
-    result[chosen] = compute(*(arg[chosen] for arg in spread))
+    result[chosen] = compute(*(arg[chosen] for arg in inputs))
     return result
 
 
@@ -33,6 +33,11 @@ def either(mask: Mask, yes: Callable[..., Any], no: Callable[..., Any], *args: V
     if np.ndim(mask) == 0:
         return array((yes if mask else no)(*args))
     return compute_where(compute_where(0.0, mask, yes, *args), np.logical_not(mask), no, *args)
+
+
+def swap_where(mask: Mask, first: Values, second: Values) -> tuple[Array, Array]:
+    """The two arrays, with their elements exchanged where the mask holds."""
+    return np.where(mask, second, first), np.where(mask, first, second)
 
 
 def in_blocks(compute: Callable[..., Array], size: int, *args: Array) -> Array:
@@ -52,5 +57,5 @@ def log_blend(lower: Values, upper: Values, share: Values) -> Array:
 
 
 def thinned(count: int, most: int) -> Array:
-    """At most `most` evenly spread indices into `count` items, with the first and the last."""
+    """At most `most` evenly inputs indices into `count` items, with the first and the last."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)

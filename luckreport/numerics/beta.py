@@ -1,9 +1,21 @@
-"""The beta distribution, on the logit scale."""
+"""The beta distribution, on the logit scale: x is a value of Beta(a, b), and z is its logit.
+
+Only lower tails are computed. An upper tail at z is the lower tail of Beta(b, a) at -z.
+"""
 
 import numpy as np
 from scipy import special
 
-from luckreport.numerics.arrays import Array, Mask, Values, array, compute_where, either, in_blocks
+from luckreport.numerics.arrays import (
+    Array,
+    Mask,
+    Values,
+    array,
+    compute_where,
+    either,
+    in_blocks,
+    swap_where,
+)
 from luckreport.numerics.distribution import (
     EDGE_SHAPE,
     ConjugateDistribution,
@@ -15,37 +27,41 @@ from luckreport.numerics.links import LOGIT, Link
 from luckreport.numerics.special import deviance, gamma_rest
 
 _FAR = 660.0  # beyond this logit, x underflows and the first term of the series is exact
+_NEAR_ONE = 5.0  # beyond this logit, x has lost two digits of 1 - x, so the work is done on 1 - x
 
 
-def _log_lead(a: Array, b: Array) -> Array:
+def _log_series_divisor(a: Array, b: Array) -> Array:
+    """The lower tail's series starts with x^a / (a B(a, b))."""
     return array(np.log(a) + special.betaln(a, b))
 
 
 def _near_one(a: Array, b: Array, z: Array) -> Array:
     y = special.expit(-z)
     tail = 1 - special.betainc(b, a, y)
-    tail = compute_where(
-        tail, tail < 1e-3, special.betaincc, b, a, y
-    )  # ten times as slow, so only where needed
-    return compute_where(tail, z > _FAR, lambda a, b, z: np.abs(np.expm1(-b * z - _log_lead(b, a))), a, b, z)
+    # `betaincc` is ten times as slow, so it is used only where the subtraction cost three digits.
+    tail = compute_where(tail, tail < 1e-3, special.betaincc, b, a, y)
+    return compute_where(
+        tail, z > _FAR, lambda a, b, z: np.abs(np.expm1(-b * z - _log_series_divisor(b, a))), a, b, z
+    )
 
 
 def _away_from_one(a: Array, b: Array, z: Array) -> Array:
     tail = special.betainc(a, b, special.expit(z))
-    return compute_where(tail, z < -_FAR, lambda a, b, z: np.exp(a * z - _log_lead(a, b)), a, b, z)
+    return compute_where(tail, z < -_FAR, lambda a, b, z: np.exp(a * z - _log_series_divisor(a, b)), a, b, z)
 
 
 def lower_tail(z: Values, a: Values, b: Values) -> Array:
     """P(logit X <= z)."""
     b = np.where((a == b) & (a > 1e7), b * (1 + 2.3e-16), b)  # SciPy is off by 5e-4 for equal shapes of 5e10
-    return either(z > 5, _near_one, _away_from_one, a, b, z)
+    return either(z > _NEAR_ONE, _near_one, _away_from_one, a, b, z)
 
 
 def _lower_quantile(p: Array, a: Array, b: Array) -> Array:
+    """The z with this lower tail: SciPy's inverse, replaced wherever it rounds, underflows or fails."""
     z = special.logit(special.betaincinv(a, b, p))
-    z = compute_where(z, z > 5, lambda p, a, b: -special.logit(special.betainccinv(b, a, p)), p, a, b)
-    z = compute_where(z, z < -_FAR, lambda p, a, b: (np.log(p) + _log_lead(a, b)) / a, p, a, b)
-    z = compute_where(z, z > _FAR, lambda p, a, b: -(np.log1p(-p) + _log_lead(b, a)) / b, p, a, b)
+    z = compute_where(z, z > _NEAR_ONE, lambda p, a, b: -special.logit(special.betainccinv(b, a, p)), p, a, b)
+    z = compute_where(z, z < -_FAR, lambda p, a, b: (np.log(p) + _log_series_divisor(a, b)) / a, p, a, b)
+    z = compute_where(z, z > _FAR, lambda p, a, b: -(np.log1p(-p) + _log_series_divisor(b, a)) / b, p, a, b)
     # SciPy gives nan for some tiny tails of a tiny shape, such as 1e-17 of Beta(1 + 1e-9, 1e-9).
     z = compute_where(z, np.isnan(z) & (p > 0) & (a > 0) & (b > 0), _quantile_from_series, p, a, b)
     # SciPy's inverse fails for some large shapes, such as (1000, 1e9), so those answers are checked.
@@ -55,7 +71,7 @@ def _lower_quantile(p: Array, a: Array, b: Array) -> Array:
 
 
 def _quantile_from_series(p: Array, a: Array, b: Array) -> Array:
-    return repair_quantile(lower_tail, (np.log(p) + _log_lead(a, b)) / a, p, 1 / a, a, b)
+    return repair_quantile(lower_tail, (np.log(p) + _log_series_divisor(a, b)) / a, p, 1 / a, a, b)
 
 
 def _solved_quantile(p: Array, a: Array, b: Array) -> Array:
@@ -76,12 +92,15 @@ def _outside(drop: Array, a: Array, b: Array) -> Array:
 
 
 def _drop(level: Array, a: Array, b: Array) -> Array:
+    """The `drop` between the HDI's ends, for a, b > 1. It starts from a normal interval, a little widened."""
     larger = np.maximum(a, b)
     spread = np.sqrt((a - 1) * (b - 1) / (a + b - 2) + 0.55 * (1 - 1 / larger) ** 2)
     return solve_width(_outside, -2 * special.ndtri((1 - level) / 2) * spread, level, a, b)
 
 
 class Beta(ConjugateDistribution):
+    """With shapes `a` and `b`. A shape of 0 is the limit, a point mass at that end."""
+
     link = LOGIT
 
     def __init__(self, a: Values, b: Values) -> None:
@@ -90,7 +109,8 @@ class Beta(ConjugateDistribution):
     def _mirrored(self, upper: Mask) -> tuple[Array, Array, Array]:
         """Shapes and a sign that turn an upper tail into a lower one."""
         a, b = np.maximum(self.a, EDGE_SHAPE), np.maximum(self.b, EDGE_SHAPE)
-        return np.where(upper, b, a), np.where(upper, a, b), np.where(upper, -1.0, 1.0)
+        a, b = swap_where(upper, a, b)
+        return a, b, np.where(upper, -1.0, 1.0)
 
     def link_tail(self, z: Values, upper: Mask) -> Array:
         a, b, sign = self._mirrored(upper)
@@ -122,7 +142,8 @@ class Beta(ConjugateDistribution):
 
     def _shapes(self) -> list[Array]:
         """The shapes, with a rounding error away from 1 removed: the form of the density turns on it."""
-        return [np.where(np.abs(x - 1) < 1e-13, 1.0, x) for x in self._mirrored(False)[:2]]
+        a, b, _ = self._mirrored(False)
+        return [np.where(np.abs(shape - 1) < 1e-13, 1.0, shape) for shape in (a, b)]
 
     def hdi_kink(self, upper: Mask) -> Array:
         return np.where(upper, self.a, self.b) - 1
@@ -132,6 +153,10 @@ class Beta(ConjugateDistribution):
         return (a < 1) & (b < 1)
 
     def hdi(self, level: Values) -> tuple[Array, Array]:
+        """A peaked density has two ends of equal height. A monotone one has an end at 0 or 1.
+
+        A flat density gets the central interval, and a U-shaped one the hull of its two pieces, [0, 1].
+        """
         a, b = self._shapes()
         peaked, flat = (a > 1) & (b > 1), (a == 1) & (b == 1)
         lower, upper = _equal_density(compute_where(np.nan, peaked, _drop, level, a, b), a, b)
@@ -158,19 +183,26 @@ class MappedBeta(Continuous):
         return self.link.back(np.log(self.beta.a / self.beta.b) + self.shift)
 
 
+# A trapezoid rule after a sinh map: nodes are 0.3 deviations apart at the peak, and reach out to 64.
 _STEPS = np.arange(-42, 43) * 0.3 / 3.5
 _NODES, _WEIGHTS = 3.5 * np.sinh(_STEPS), 0.3 * np.cosh(_STEPS)
 
 
 def _integrate_less(a: Array, b: Array, c: Array, d: Array) -> Array:
-    # Integrate over the narrower law. The integrand is log-concave: it peaks near that law's mode,
-    # or near the pooled mode if the event is a tail.
-    swap = 1 / a + 1 / b < 1 / c + 1 / d
-    a, b, c, d = np.where(swap, [d, c, b, a], [a, b, c, d])[..., None]
-    tilted = a / b > c / d
-    left, right = c + a * tilted, d + b * tilted
-    width = np.sqrt(1 / left + 1 / right)
-    z = np.log(left / right) + width * _NODES
+    """The integral of Beta(c, d)'s density times Beta(a, b)'s lower tail, over the logit. Shapes: (rows,).
+
+    The integrand is log-concave. It peaks near the mode of Beta(c, d), or near the pooled mode if the event
+    is a tail. The nodes are centred there, and scaled to the peak's width.
+    """
+    # The density must be that of the narrower law, and X < Y is 1 - Y < 1 - X.
+    mirror = 1 / a + 1 / b < 1 / c + 1 / d
+    a, d = swap_where(mirror, a, d)
+    b, c = swap_where(mirror, b, c)
+    a, b, c, d = a[:, None], b[:, None], c[:, None], d[:, None]
+    is_tail = a / b > c / d
+    peak_a, peak_b = np.where(is_tail, c + a, c), np.where(is_tail, d + b, d)
+    width = np.sqrt(1 / peak_a + 1 / peak_b)
+    z = np.log(peak_a / peak_b) + width * _NODES  # (rows, nodes)
     return array((np.exp(Beta(c, d).link_log_density(z)) * lower_tail(z, a, b) * width) @ _WEIGHTS)
 
 

@@ -1,68 +1,130 @@
 """The distribution of the difference or ratio of two independent parameters, by quadrature."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from typing import cast
 
 import numpy as np
 from scipy import special
 
 from luckreport.errors import SearchError
-from luckreport.numerics.arrays import Array, Mask, Values, array, in_blocks
+from luckreport.numerics.arrays import Array, Mask, Values, array, compute_where, in_blocks
+from luckreport.numerics.beta import Beta
 from luckreport.numerics.distribution import ParameterDistribution, flush
+from luckreport.numerics.gamma import Gamma
+from luckreport.numerics.links import LOG
+from luckreport.numerics.mixture import Mixture
+from luckreport.numerics.normal import LogNormal, Normal
 
-ArmDistributions = Callable[
-    ..., tuple[ParameterDistribution, ParameterDistribution]
-]  # builds both laws from array arguments
+# Builds the distributions of A and B from array arguments.
+ArmDistributions = Callable[..., tuple[ParameterDistribution, ParameterDistribution]]
 
+# A's far lower quantile, median and far upper quantile. Beyond the outer two, its tail counts as 0 or 1.
 _CUTS, _CUT_UPPER = np.array([1e-10, 0.5, 1e-10]), np.array([False, False, True])
-
-
-@cache
-def _rule(level: int) -> tuple[Array, Array, Array]:
-    """Tanh-sinh nodes on (0, 1), their complements, and weights. Later levels hold only new nodes."""
-    step = 0.6 / 2**level
-    t = np.arange(-4.5 * 2**level, 4.5 * 2**level + 0.1, 1 if level == 0 else 2)
-    t = (t if level == 0 else t[:-1] + 1) * step
-    node, rest = special.expit(np.pi * np.sinh(t)), special.expit(-np.pi * np.sinh(t))
-    return node, rest, step * np.pi * np.cosh(t) * node * rest
+_EMPTY_PANEL = 1e-13  # a panel with less of B's mass adds nothing at the accuracy sought
+_SETTLED = 3e-8  # the change between two levels; each about doubles the digits, so the error is far less
+_LEVELS = 5
+_HALVINGS = 40  # these leave a panel with 1e-12 of its mass
 
 
 def contrast_tail(laws: ArmDistributions, ratio: bool, x: Values, upper: Mask, *args: Values) -> Array:
-    """P(A - B > x) where `upper`, else P(A - B <= x); for `ratio`, of A / B. `laws(*args)` gives A and B."""
+    """P(A - B > x) where `upper`, else P(A - B <= x); for `ratio`, of A / B. `laws(*args)` gives A and B.
+
+    `x`, `upper` and `args` broadcast. Without a closed form the accuracy is absolute, not relative.
+    """
     a, b = laws(*args)
-    if (exact := a.exact_contrast(b, ratio, x, upper)) is not None:
+    for arm, law in enumerate((a, b)):
+        if isinstance(law, Mixture):
+            return _sum_over_parts(laws, arm, law.log_weights, ratio, x, upper, *args)
+    if (exact := _closed_form(a, b, ratio, x, upper)) is not None:
         return flush(exact)
-    spread = np.broadcast_arrays(x, upper, *args)
-    tails = in_blocks(lambda *block: _integrate(laws, ratio, *block), 1024, *(p.ravel() for p in spread))
-    return np.clip(tails.reshape(spread[0].shape), 0, 1)
+    inputs = np.broadcast_arrays(x, upper, *args)
+    tails = in_blocks(partial(_integrate, laws, ratio), 1024, *(each.ravel() for each in inputs))
+    return np.clip(tails.reshape(inputs[0].shape), 0, 1)
+
+
+def _sum_over_parts(
+    laws: ArmDistributions, arm: int, log_weights: Array, ratio: bool, x: Values, upper: Mask, *args: Values
+) -> Array:
+    """The tail where `arm` (0 for A, 1 for B) is a mixture: the weighted sum of its parts' tails.
+
+    Over the whole mixture, narrow parts would put steps in the integrand, which can leave errors of 1e-5.
+    """
+
+    def with_part(index: int, *args: Values) -> tuple[ParameterDistribution, ParameterDistribution]:
+        arms = list(laws(*args))
+        arms[arm] = cast(Mixture, arms[arm]).parts[index]
+        return arms[0], arms[1]
+
+    total = array(0.0)
+    for index, log_weight in enumerate(log_weights):
+        part_tail = partial(contrast_tail, partial(with_part, index), ratio)
+        present = log_weight > -np.inf
+        total = total + np.exp(log_weight) * compute_where(0.0, present, part_tail, x, upper, *args)
+    return flush(total)
+
+
+def _closed_form(
+    a: ParameterDistribution, b: ParameterDistribution, ratio: bool, x: Values, upper: Mask
+) -> Array | None:
+    """The tail, if this pair of distributions has a formula for it."""
+    if isinstance(a, Normal) and isinstance(b, Normal) and not ratio:
+        return Normal(a.location - b.location, np.hypot(a.scale, b.scale)).link_tail(x, upper)
+    if isinstance(a, LogNormal) and isinstance(b, LogNormal) and ratio:
+        return _closed_form(a.log, b.log, False, LOG.forward(x), upper)
+    if isinstance(a, Gamma) and isinstance(b, Gamma) and a.power == b.power and (ratio or np.all(x == 0)):
+        # The ratio of two gamma variables is the odds of a beta variable. A difference of 0 is a ratio of 1.
+        log_odds = (LOG.forward(x if ratio else x + 1) - a.log_scale + b.log_scale) / a.power
+        return Beta(a.shape, b.shape).link_tail(log_odds, upper != (a.power < 0))
+    return None
+
+
+@cache
+def _tanh_sinh(level: int) -> tuple[Array, Array, Array]:
+    """Nodes on (0, 1), their complements, and weights. A level halves the step, and holds only new nodes."""
+    reach = 4.5 * 2**level
+    steps = np.arange(-reach, reach + 0.1) if level == 0 else np.arange(1 - reach, reach, 2)
+    step = 0.6 / 2**level
+    t = steps * step
+    node, complement = special.expit(np.pi * np.sinh(t)), special.expit(-np.pi * np.sinh(t))
+    return node, complement, step * np.pi * np.cosh(t) * node * complement
 
 
 def _integrate(laws: ArmDistributions, ratio: bool, x: Array, upper: Array, *args: Array) -> Array:
-    # Integrate A's tail over B's quantiles, in two panels that span the values where A's tail moves.
-    # However narrow either law is, the integrand is then smooth, with any singularity at a panel's end.
+    """The integral of A's tail at Q(u) + x, or Q(u) * x, over u in (0, 1), where Q is B's quantile function.
+
+    Two panels of u span the values where A's tail moves. However narrow either law is, the integrand is
+    then smooth, with any singularity at a panel's end, which suits the tanh-sinh rule (Takahasi and Mori).
+
+    Arguments have shape (rows,). The unsettled panels of all rows are kept in flat arrays: the `row` of
+    each, and B's probability `before` it, in it (`mass`) and `after` it, so that no tail loses digits.
+    """
     a, b = laws(*(arg[:, None] for arg in args))
-    move = a.link.multiply if ratio else a.link.add
-    x = np.clip(x, 1e-300, 1e300) if ratio else x
-    cuts = move(a.link_quantile(_CUTS, _CUT_UPPER), (1 / x if ratio else -x)[:, None])
+    if ratio:
+        x = np.clip(x, 1e-300, 1e300)
+        move, inverse = a.link.multiply, 1 / x
+    else:
+        move, inverse = a.link.add, -x
+    cuts = move(a.link_quantile(_CUTS, _CUT_UPPER), inverse[:, None])  # values of B: (rows, 3)
     below, above = b.link_tail(cuts, False), b.link_tail(cuts, True)
     masses = np.where(below[:, 1:] < 0.5, np.diff(below), -np.diff(above))
-    total = np.where(upper, below[:, 0], above[:, 2])
-    row, panel = np.nonzero(masses > 1e-13)
+    total = np.where(upper, below[:, 0], above[:, 2])  # B's mass where A's tail is 1
+    row, panel = np.nonzero(masses > _EMPTY_PANEL)
     before, mass, after = below[row, panel], masses[row, panel], above[row, panel + 1]
-    for _ in range(40):
+    for _ in range(_HALVINGS):
         sums = np.zeros(len(row))
-        for level in range(5):
+        for level in range(_LEVELS):
             if not len(row):
                 return array(total)
-            node, rest, weight = _rule(level)
-            p, q = before[:, None] + mass[:, None] * node, after[:, None] + mass[:, None] * rest
+            node, complement, weight = _tanh_sinh(level)
+            p = before[:, None] + mass[:, None] * node  # (panels, nodes)
+            q = after[:, None] + mass[:, None] * complement
             a, b = laws(*(arg[row, None] for arg in args))
             z = move(b.link_quantile(np.minimum(p, q), q < p), x[row, None])
             previous, sums = sums, sums / 2 + a.link_tail(z, upper[row, None]) @ weight * mass
-            # Each level about doubles the correct digits.
-            done = (np.abs(sums - previous) < 3e-8) & (level > 0)
+            done = (np.abs(sums - previous) < _SETTLED) & (level > 0)
             np.add.at(total, row[done], sums[done])
-            row, before, mass, after, sums = (part[~done] for part in (row, before, mass, after, sums))
+            row, before, mass, after, sums = (each[~done] for each in (row, before, mass, after, sums))
         if np.isnan(sums).any():
             break
         # What is left holds a step, as where a U-shaped B leaps from 0 to 1. Halving closes in on it.

@@ -1,4 +1,4 @@
-"""Distributions of counts: sampling laws and their predictive mixtures."""
+"""Distributions of counts: sampling laws and their conjugate predictives."""
 
 from abc import abstractmethod
 from typing import Self
@@ -6,7 +6,16 @@ from typing import Self
 import numpy as np
 from scipy import special
 
-from luckreport.numerics.arrays import Array, Mask, Values, array, compute_where, either, in_blocks
+from luckreport.numerics.arrays import (
+    Array,
+    Mask,
+    Values,
+    array,
+    compute_where,
+    either,
+    in_blocks,
+    swap_where,
+)
 from luckreport.numerics.beta import Beta, beta_less
 from luckreport.numerics.distribution import EDGE_SHAPE, Distribution, flush
 from luckreport.numerics.events import Event
@@ -16,153 +25,195 @@ from luckreport.numerics.roots import first_count
 from luckreport.numerics.special import beta_occam, deviance, factorial_rest
 
 _TERMS = 600  # a longer sum is slower than the integral
-
-
-def _log_choose_rest(k: Values, rest: Values) -> Array:
-    """log of the binomial probability of k in k + rest, at the best p."""
-    return array(factorial_rest(k + rest) - factorial_rest(k) - factorial_rest(rest))
-
-
-def _log_binomial(k: Values, rest: Values, z: Values) -> Array:
-    n = k + rest
-    misfit = deviance(k, n * special.expit(z)) + deviance(rest, n * special.expit(-z))
-    return array(_log_choose_rest(k, rest) - misfit)
+_SHORT_RANGE = 64  # fewer counts are added one by one, since a difference of two tails would lose digits
+_TIE = 1e-12  # a tail this close to p, relatively, equals it but for rounding
 
 
 class Count(Distribution):
-    def __init__(self, *parameters: Values) -> None:
-        self.parameters = [array(value) for value in parameters]
+    """A distribution on 0, 1, ..., `largest`."""
 
     @abstractmethod
-    def _tail(self, k: Array, upper: Mask) -> Array:
-        """A tail at 0 <= k < `largest`."""
-
-    @abstractmethod
-    def _log_mass(self, k: Array) -> Array: ...
+    def mass(self, k: Values) -> Array:
+        """P(X = k)."""
 
     def largest(self) -> Values:
         return np.inf
+
+
+def reaches(tail: Array, p: Values, upper: Mask) -> Array:
+    """Whether a count with this tail is at or above the quantile for `p`."""
+    return np.where(upper, tail <= p * (1 + _TIE), tail >= p * (1 - _TIE))
+
+
+class _Parametric(Count):
+    """Gives a count's methods from two formulas. It rebuilds itself for just the elements that need them."""
+
+    def __init__(self, *parameters: Values) -> None:
+        self._parameters = [array(value) for value in parameters]  # as the subclass's constructor takes them
+
+    @abstractmethod
+    def _tail(self, k: Array, upper: Mask) -> Array:
+        """A tail at 0 <= k < `largest`. The arguments and parameters are flat arrays of one length."""
+
+    @abstractmethod
+    def _log_mass(self, k: Array) -> Array: ...
 
     def _with(self, *parameters: Array) -> Self:
         return type(self)(*parameters)
 
     def raw_tail(self, x: Values, upper: Mask) -> Array:
+        def tail_inside(k: Array, upper: Array, *parameters: Array) -> Array:
+            return self._with(*parameters)._tail(k, upper)
+
         k = np.floor(array(x))
         inside = (k >= 0) & (k < self.largest())
-        outside = np.where((k < 0) == upper, 1.0, 0.0) + sum(np.zeros(p.shape) for p in self.parameters)
-        within = lambda k, up, *p: self._with(*p)._tail(k, up)  # noqa: E731
-        return compute_where(outside, inside, within, k, upper, *self.parameters)
+        certain = (k < 0) == upper  # outside the support, a tail is 1 or 0
+        tail_outside = np.where(certain, 1.0, np.zeros(np.broadcast(*self._parameters).shape))
+        return compute_where(tail_outside, inside, tail_inside, k, upper, *self._parameters)
 
     def mass(self, k: Values) -> Array:
         return np.where((k >= 0) & (k <= self.largest()), np.exp(self._log_mass(array(k))), 0.0)
 
     def quantile(self, p: Values, upper: Mask = False) -> Array:
         def reached(k: Array, p: Array, upper: Array, *parameters: Array) -> Array:
-            tail = self._with(*parameters).tail(k, upper)
-            return np.where(upper, tail <= p * (1 + 1e-12), tail >= p * (1 - 1e-12))
+            return reaches(self._with(*parameters).tail(k, upper), p, upper)
 
-        return first_count(reached, -1.0, self.largest(), p, upper, *self.parameters)
+        return first_count(reached, -1.0, self.largest(), p, upper, *self._parameters)
 
     def probability(self, event: Event) -> Array:
         first, last = event.counts()
-        if last - first < 64:  # a difference of two tails would lose digits
-            counts = np.arange(first, last + 1) if last >= first else np.array([-1.0])
-            return flush(self._with(*(p[..., None] for p in self.parameters)).mass(counts).sum(axis=-1))
+        if last - first < _SHORT_RANGE:
+            counts = np.arange(first, last + 1) if last >= first else np.array([-1.0])  # -1 has no mass
+            with_count_axis = self._with(*(parameter[..., None] for parameter in self._parameters))
+            return flush(with_count_axis.mass(counts).sum(axis=-1))
         return self.between(first - 1, last)
 
 
-class Binomial(Count):
-    """Parameters: trials, probability."""
+def _log_binomial_peak(successes: Values, failures: Values) -> Array:
+    """The log of the binomial probability of this outcome, at the p that suits it best."""
+    return array(factorial_rest(successes + failures) - factorial_rest(successes) - factorial_rest(failures))
+
+
+def _log_binomial(successes: Values, failures: Values, logit: Values) -> Array:
+    """The peak less a deviance: Loader's saddle-point form, in which no large terms cancel."""
+    n = successes + failures
+    misfit = deviance(successes, n * special.expit(logit)) + deviance(failures, n * special.expit(-logit))
+    return array(_log_binomial_peak(successes, failures) - misfit)
+
+
+class Binomial(_Parametric):
+    """Successes in `trials`, each with probability `p`."""
+
+    def __init__(self, trials: Values, p: Values) -> None:
+        super().__init__(trials, p)
+        self.trials, self.p = self._parameters
 
     def largest(self) -> Array:
-        return self.parameters[0]
+        return self.trials
 
     def centre(self) -> Array:
-        return array(self.parameters[0] * self.parameters[1])
+        return array(self.trials * self.p)
 
     def _tail(self, k: Array, upper: Mask) -> Array:
-        n, p = self.parameters
-        return Beta(k + 1, n - k).tail(p, np.logical_not(upper))
+        # More than k succeed if the (k + 1)th smallest of the trials' uniform variables is below p.
+        return Beta(k + 1, self.trials - k).tail(self.p, np.logical_not(upper))
 
     def _log_mass(self, k: Array) -> Array:
-        n, p = self.parameters
-        return _log_binomial(k, n - k, LOGIT.forward(p))
+        return _log_binomial(k, self.trials - k, LOGIT.forward(self.p))
 
 
-class Poisson(Count):
-    """Parameter: mean."""
+class Poisson(_Parametric):
+    """Events, of which `expected` is the mean number."""
+
+    def __init__(self, expected: Values) -> None:
+        super().__init__(expected)
+        (self.expected,) = self._parameters
 
     def centre(self) -> Array:
-        return self.parameters[0]
+        return self.expected
 
     def _tail(self, k: Array, upper: Mask) -> Array:
-        return Gamma(k + 1, 1.0).tail(self.centre(), np.logical_not(upper))
+        # There are more than k events if event k + 1 of a unit-rate process comes by the time `expected`.
+        return Gamma(k + 1, 1.0).tail(self.expected, np.logical_not(upper))
 
     def _log_mass(self, k: Array) -> Array:
-        return array(-factorial_rest(k) - deviance(k, self.centre()))
+        return array(-factorial_rest(k) - deviance(k, self.expected))
 
 
-class NegativeBinomial(Count):
-    """Failures before success r. Parameters: r, and the logit of the success probability."""
+class NegativeBinomial(_Parametric):
+    """Failures before success number `r`. `logit` is that of the success probability."""
+
+    def __init__(self, r: Values, logit: Values) -> None:
+        super().__init__(r, logit)
+        self.r, self.logit = self._parameters
 
     def centre(self) -> Array:
-        return array(self.parameters[0] * np.exp(-self.parameters[1]))
+        return array(self.r * np.exp(-self.logit))
 
     def _tail(self, k: Array, upper: Mask) -> Array:
-        r, z = self.parameters
-        return Beta(r, k + 1).link_tail(z, upper)
+        return Beta(self.r, k + 1).link_tail(self.logit, upper)
 
     def _log_mass(self, k: Array) -> Array:
-        r, z = np.maximum(self.parameters[0], EDGE_SHAPE), self.parameters[1]
-        return array(np.log(r / (r + k)) + _log_binomial(r, k, z))
+        r = np.maximum(self.r, EDGE_SHAPE)
+        return array(np.log(r / (r + k)) + _log_binomial(r, k, self.logit))
 
 
 def _sum_down(k: Array, n: Array, a: Array, b: Array) -> Array:
-    """The beta-binomial masses from k down to 0, added."""
-    top = BetaBinomial(n, a, b)._log_mass(k)
-    j, n, a, b = k[:, None] - np.arange(k.max()), n[:, None], a[:, None], b[:, None]
-    steps = np.where(j > 0, np.log(j * (b + (n - j)) / (n - j + 1)) - np.log(a + (j - 1)), -np.inf)
-    return array(np.exp(top) + np.exp(top[:, None] + steps.cumsum(axis=1)).sum(axis=1))
+    """The beta-binomial masses from k down to 0, added. Each follows from the one above it by a ratio."""
+    log_top = BetaBinomial(n, a, b)._log_mass(k)
+    j = k[:, None] - np.arange(k.max())  # (rows, terms)
+    n, a, b = n[:, None], a[:, None], b[:, None]
+    log_ratios = np.where(j > 0, np.log(j * (b + (n - j)) / (n - j + 1)) - np.log(a + (j - 1)), -np.inf)
+    return array(np.exp(log_top) + np.exp(log_top[:, None] + log_ratios.cumsum(axis=1)).sum(axis=1))
 
 
-def _summed(k: Array, *parameters: Array) -> Array:
+def _short_lower_tail(k: Array, n: Array, a: Array, b: Array) -> Array:
     order, total = k.argsort(), np.empty(len(k))  # sums of like length share a block
-    total[order] = in_blocks(_sum_down, 512, k[order], *(p[order] for p in parameters))
+    total[order] = in_blocks(_sum_down, 512, k[order], n[order], a[order], b[order])
     return total
 
 
-def _from_the_top(k: Array, n: Array, a: Array, b: Array) -> Array:
-    tail = 1 - compute_where(1.0, n - k < _TERMS, _summed, n - k - 1, n, b, a) + np.zeros(len(k))
+def _long_lower_tail(k: Array, n: Array, a: Array, b: Array) -> Array:
+    """1 less the upper tail, if that is a short sum and costs at most three digits. Else an integral."""
+    tail = 1 - compute_where(np.ones(len(k)), n - k < _TERMS, _short_lower_tail, n - k - 1, n, b, a)
     return compute_where(tail, tail < 1e-3, beta_less, a, b, k + 1, n - k)
 
 
-class BetaBinomial(Count):
-    """Parameters: trials, and the two shapes."""
+class BetaBinomial(_Parametric):
+    """Successes in `trials`, with a success probability from Beta(a, b)."""
+
+    def __init__(self, trials: Values, a: Values, b: Values) -> None:
+        super().__init__(trials, a, b)
+        self.trials, self.a, self.b = self._parameters
 
     def largest(self) -> Array:
-        return self.parameters[0]
+        return self.trials
 
     def centre(self) -> Array:
-        n, a, b = self.parameters
-        return array(n * a / (a + b))
+        return array(self.trials * self.a / (self.a + self.b))
 
     def _tail(self, k: Array, upper: Mask) -> Array:
-        n, a, b = np.maximum(self.parameters, EDGE_SHAPE)
-        k, a, b = np.where(upper, [n - k - 1, b, a], [k, a, b])
-        return either(k < _TERMS, _summed, _from_the_top, k, n, a, b)
+        n, a, b = self.trials, np.maximum(self.a, EDGE_SHAPE), np.maximum(self.b, EDGE_SHAPE)
+        # An upper tail of the successes is a lower tail of the failures.
+        k = np.where(upper, n - k - 1, k)
+        a, b = swap_where(upper, a, b)
+        return either(k < _TERMS, _short_lower_tail, _long_lower_tail, k, n, a, b)
 
     def _log_mass(self, k: Array) -> Array:
-        n, a, b = self.parameters
-        a, b = np.maximum(a, EDGE_SHAPE), np.maximum(b, EDGE_SHAPE)
-        return array(_log_choose_rest(k, n - k) + beta_occam(a, b, k, n - k))
+        a, b = np.maximum(self.a, EDGE_SHAPE), np.maximum(self.b, EDGE_SHAPE)
+        failures = self.trials - k
+        return array(_log_binomial_peak(k, failures) + beta_occam(a, b, k, failures))
 
 
-class BetaNegativeBinomial(Count):
-    """Parameters: r, and the two shapes of the success probability."""
+class BetaNegativeBinomial(_Parametric):
+    """Failures before success number `r`, with a success probability from Beta(a, b)."""
+
+    def __init__(self, r: Values, a: Values, b: Values) -> None:
+        super().__init__(r, a, b)
+        self.r, self.a, self.b = self._parameters
 
     def centre(self) -> Array:
-        r, a, b = self.parameters
-        return array(r * b / a)
+        return array(self.r * self.b / self.a)
 
     def _tail(self, k: Array, upper: Mask) -> Array:
         def by_trials(k: Array, upper: Array, r: Array, a: Array, b: Array) -> Array:
@@ -170,10 +221,16 @@ class BetaNegativeBinomial(Count):
             return BetaBinomial(r + k, a, b).tail(r - 1, ~upper)
 
         def by_integral(k: Array, upper: Array, r: Array, a: Array, b: Array) -> Array:
-            return beta_less(*np.where(upper, [a, b, r, k + 1], [r, k + 1, a, b]))
+            # At most k failures come first if Beta(r, k + 1) is below the success probability.
+            smaller_a, larger_a = swap_where(upper, r, a)
+            smaller_b, larger_b = swap_where(upper, k + 1, b)
+            return beta_less(smaller_a, smaller_b, larger_a, larger_b)
 
-        return either(k < 1e12, by_trials, by_integral, k, upper, *np.maximum(self.parameters, EDGE_SHAPE))
+        r, a, b = np.maximum(self._parameters, EDGE_SHAPE)
+        return either(
+            k < 1e12, by_trials, by_integral, k, upper, r, a, b
+        )  # beyond it, r + k may round r away
 
     def _log_mass(self, k: Array) -> Array:
-        r, a, b = self.parameters
-        return array(np.log(r / (r + k)) + _log_choose_rest(r, k) + beta_occam(a, b, r, k))
+        r = self.r
+        return array(np.log(r / (r + k)) + _log_binomial_peak(r, k) + beta_occam(self.a, self.b, r, k))

@@ -15,6 +15,8 @@ NEGLIGIBLE = 1e-280  # a probability below this is 0
 
 
 class Distribution(ABC):
+    """Methods broadcast their arguments against the parameters. `upper` chooses a tail for each element."""
+
     link: Link = IDENTITY
 
     @abstractmethod
@@ -34,6 +36,7 @@ class Distribution(ABC):
         return flush(self.raw_tail(x, upper))
 
     def probability(self, event: Event) -> Array:
+        """The probability of the event, to full relative precision also far out in a tail."""
         return self.between(event.lower, event.upper)
 
     def between(self, lower: float, upper: float) -> Array:
@@ -47,13 +50,15 @@ class Distribution(ABC):
 
 
 class Continuous(Distribution):
-    """A law that is computed on its link scale."""
+    """Computed on its link scale, z = link(x), where values next to an end of the support stay apart."""
 
     @abstractmethod
-    def link_tail(self, z: Values, upper: Mask) -> Array: ...
+    def link_tail(self, z: Values, upper: Mask) -> Array:
+        """`raw_tail` at the value whose link is `z`."""
 
     @abstractmethod
-    def link_quantile(self, p: Values, upper: Mask) -> Array: ...
+    def link_quantile(self, p: Values, upper: Mask) -> Array:
+        """The link of `quantile`."""
 
     def raw_tail(self, x: Values, upper: Mask) -> Array:
         return self.link_tail(self.link.forward(x), upper)
@@ -74,15 +79,9 @@ class ParameterDistribution(Continuous):
     @abstractmethod
     def sd(self) -> Array: ...
 
+    @abstractmethod
     def reciprocal_mean(self) -> Array:
-        """E[1 / X], for a positive variable."""
-        raise NotImplementedError
-
-    def exact_contrast(
-        self, other: "ParameterDistribution", ratio: bool, x: Values, upper: Mask
-    ) -> Array | None:
-        """A tail of `self - other` or `self / other`, where a closed form exists."""
-        return None
+        """E[1 / X]: inf where the integral diverges, and nan where it has no value, not even that."""
 
 
 class ConjugateDistribution(ParameterDistribution):
@@ -97,27 +96,35 @@ class ConjugateDistribution(ParameterDistribution):
         return None
 
     def has_split_hdi(self) -> Array:
+        """Where the density is U-shaped, so that the region has two pieces."""
         return np.asarray(False)
 
 
 def flush(p: Array) -> Array:
+    """A probability within [0, 1], and 0 where underflow may have taken its digits."""
     return np.where(p < NEGLIGIBLE, 0.0, np.minimum(p, 1.0))
 
 
 def solve_width(outside: Callable[..., Array], start: Values, level: Values, *args: Values) -> Array:
-    """The width at which the mass `outside(width, *args)` of an interval falls to 1 - level."""
+    """The width at which the mass `outside(width, *args)` of an interval falls to 1 - level.
 
-    def excess(log_width: Array, target: Array, *rest: Array) -> Array:
-        # Nearly linear in the log of the width, so a few secant steps are enough.
-        return array(np.log(np.abs(np.log(np.minimum(outside(np.exp(log_width), *rest), 1)))) - target)
+    This finds an HDI: each width gives one pair of points of equal density, which leaves one equation.
+    It is solved as log(-log mass) against log(width). That is nearly a line, of slope 2 for a normal tail
+    and 1 for an exponential one, so a few secant steps from `start` are enough.
+    """
 
-    return np.exp(find_root(excess, np.log(start), np.log(-np.log1p(-array(level))), *args, slope=1.6))
+    def excess(log_width: Array, target: Array, *parameters: Array) -> Array:
+        mass = np.minimum(outside(np.exp(log_width), *parameters), 1)
+        return array(np.log(np.abs(np.log(mass))) - target)
+
+    target = np.log(-np.log1p(-array(level)))
+    return np.exp(find_root(excess, np.log(start), target, *args, slope=1.6))
 
 
 def repair_quantile(tail: Callable[..., Array], z: Array, p: Array, sd: Array, *args: Array) -> Array:
-    """Solve `tail(z, *args) = p` for a lower tail, from a poor guess `z`."""
+    """Solve `tail(z, *args) = p` for a lower tail, from a guess `z` whose error is of the order of `sd`."""
 
-    def excess(x: Array, target: Array, *rest: Array) -> Array:
-        return array(np.log(tail(x, *rest) / target))
+    def excess(x: Array, target: Array, *parameters: Array) -> Array:
+        return array(np.log(tail(x, *parameters) / target))
 
     return find_root(excess, z, p, *args, slope=1 / sd)

@@ -15,7 +15,9 @@ class Event(NamedTuple):
     @property
     def side(self) -> int:
         """1 for "above", -1 for "below", 0 when both ends are given."""
-        return math.isinf(self.upper) - math.isinf(self.lower)
+        if math.isinf(self.lower) == math.isinf(self.upper):
+            return 0
+        return 1 if math.isinf(self.upper) else -1
 
     def counts(self) -> tuple[float, float]:
         """The first and last whole number in the event."""

@@ -1,4 +1,7 @@
-"""A gamma variable seen through a power: gamma, inverse gamma and their relatives."""
+"""A gamma variable seen through a power: gamma, inverse gamma and their relatives.
+
+Throughout, g is a value of Gamma(a, 1) and w is its log.
+"""
 
 from functools import partial
 
@@ -6,22 +9,16 @@ import numpy as np
 from scipy import special
 
 from luckreport.numerics.arrays import Array, Mask, Values, array, compute_where, either
-from luckreport.numerics.beta import Beta
-from luckreport.numerics.distribution import (
-    EDGE_SHAPE,
-    ConjugateDistribution,
-    ParameterDistribution,
-    repair_quantile,
-    solve_width,
-)
+from luckreport.numerics.distribution import EDGE_SHAPE, ConjugateDistribution, repair_quantile, solve_width
 from luckreport.numerics.links import LOG
 from luckreport.numerics.special import deviance, gamma_rest
 
 _FAR = -660.0  # below this log, x underflows and the first term of the series is exact
-_LARGE = 1e5
+_LARGE = 1e5  # above this shape, SciPy's far lower tail needs correcting
 
 
 def _log_series(w: Array, a: Array) -> Array:
+    """The log of the first term in the lower tail's series, g^a / Γ(a + 1)."""
     return array(a * w - special.gammaln(a + 1))
 
 
@@ -41,20 +38,29 @@ def _tail(w: Values, a: Array, upper: bool) -> Array:
     if (a > _LARGE).any():
         # SciPy cuts its series short here: at shape 1e9, five deviations down, it is 72% too low.
         beyond = (a > _LARGE) & (g < a - 4 * np.sqrt(a))
-        tail = compute_where(tail, beyond, lambda g, a: np.abs(upper - _temme(g, a)), g, a)
+        corrected = (lambda g, a: 1 - _temme(g, a)) if upper else _temme
+        tail = compute_where(tail, beyond, corrected, g, a)
     return tail
 
 
 _lower_tail, _upper_tail = partial(_tail, upper=False), partial(_tail, upper=True)
 
 
+def _invert_series(log_p: Array, a: Array) -> Array:
+    return array((log_p + special.gammaln(a + 1)) / a)
+
+
+def _repair(w: Array, p: Array, a: Array) -> Array:
+    return repair_quantile(_lower_tail, w, p, a**-0.5, a)
+
+
 def _log_quantile(p: Values, a: Array, upper: Mask) -> Array:
+    """SciPy's inverse, replaced where g underflows and solved anew where SciPy's lower tail is wrong."""
     w = np.log(either(upper, special.gammainccinv, special.gammaincinv, a, p))
-    below = np.where(upper, np.log1p(-p), np.log(p))
-    w = compute_where(w, w < _FAR, lambda below, a: (below + special.gammaln(a + 1)) / a, below, a)
-    doubtful = (a > _LARGE) & (below < -9) & np.isfinite(below)
-    repair = lambda w, p, a: repair_quantile(_lower_tail, w, p, a**-0.5, a)  # noqa: E731
-    return compute_where(w, doubtful, repair, w, np.exp(below), a)
+    log_below = np.where(upper, np.log1p(-p), np.log(p))
+    w = compute_where(w, w < _FAR, _invert_series, log_below, a)
+    doubtful = (a > _LARGE) & (log_below < -9) & np.isfinite(log_below)  # from 3.7 deviations down
+    return compute_where(w, doubtful, _repair, w, np.exp(log_below), a)
 
 
 def _equal_density(width: Array, k: Array) -> tuple[Array, Array]:
@@ -69,12 +75,16 @@ def _outside(width: Array, a: Array, k: Array) -> Array:
 
 
 def _width(level: Array, a: Array, k: Array) -> Array:
-    back: Array | slice = slice(None)
+    """The HDI's width in g, for flat arrays. The density is proportional to g^k exp(-g), with k > 0.
+
+    The first guess is a normal interval, widened for skewness.
+    """
+    to_rows: Array | slice = slice(None)
     if len(a) > 200 and level.min() == level.max():  # rows of a batch often share a shape
-        _, first, back = np.unique(a, return_index=True, return_inverse=True)
+        _, first, to_rows = np.unique(a, return_index=True, return_inverse=True)
         level, a, k = level[first], a[first], k[first]
     start = -2 * special.ndtri((1 - level) / 2) * np.sqrt((k + 0.55) * np.maximum(1, k / a))
-    return solve_width(_outside, start, level, a, k)[back]
+    return solve_width(_outside, start, level, a, k)[to_rows]
 
 
 class Gamma(ConjugateDistribution):
@@ -91,22 +101,22 @@ class Gamma(ConjugateDistribution):
     ) -> None:
         self._shape_less_one = shape_less_one
         self.shape, self.scale, self.power = array(shape), array(scale), power
-        self._a = np.maximum(self.shape, EDGE_SHAPE)
-        self._shift = np.minimum(np.maximum(np.log(self.scale), -1e290), 1e290)
+        self._shape = np.maximum(self.shape, EDGE_SHAPE)
+        self.log_scale = np.minimum(np.maximum(np.log(self.scale), -1e290), 1e290)
 
     def link_tail(self, z: Values, upper: Mask) -> Array:
-        w = (z - self._shift) / self.power
-        return either(upper != (self.power < 0), _upper_tail, _lower_tail, w, self._a)
+        w = (z - self.log_scale) / self.power
+        return either(upper != (self.power < 0), _upper_tail, _lower_tail, w, self._shape)
 
     def link_quantile(self, p: Values, upper: Mask) -> Array:
-        return array(self._shift + self.power * _log_quantile(p, self._a, upper != (self.power < 0)))
+        return array(self.log_scale + self.power * _log_quantile(p, self._shape, upper != (self.power < 0)))
 
     def log_density(self, x: Values) -> Array:
-        g = np.exp((np.log(x) - self._shift) / self.power)
-        return array(-gamma_rest(self._a) - deviance(self._a, g) - np.log(x * abs(self.power)))
+        g = np.exp((np.log(x) - self.log_scale) / self.power)
+        return array(-gamma_rest(self._shape) - deviance(self._shape, g) - np.log(x * abs(self.power)))
 
     def centre(self) -> Array:
-        return array(self.scale * self._a**self.power)
+        return array(self.scale * self._shape**self.power)
 
     def mean(self) -> Array:
         if self.power == -1 and (excess := self._shape_less_one) is not None:
@@ -130,17 +140,10 @@ class Gamma(ConjugateDistribution):
         return np.where(m + p > 0, self.mean() * np.sqrt(np.expm1(excess)), np.inf)
 
     def hdi(self, level: Values) -> tuple[Array, Array]:
-        k = self._a - self.power
-        lower, upper = _equal_density(compute_where(np.nan, k > 0, _width, level, self._a, k), k)
+        """The density is proportional to g^k exp(-g). It has a peak if k > 0, and else falls from g = 0."""
+        k = self._shape - self.power
+        lower, upper = _equal_density(compute_where(np.nan, k > 0, _width, level, self._shape, k), k)
         lower = np.where(k > 0, lower, -np.inf)
-        upper = compute_where(upper, k <= 0, lambda p, a: _log_quantile(p, a, True), 1 - level, self._a)
-        first, last = (np.exp(self._shift + self.power * w) for w in (lower, upper))
+        upper = compute_where(upper, k <= 0, lambda p, a: _log_quantile(p, a, True), 1 - level, self._shape)
+        first, last = (np.exp(self.log_scale + self.power * w) for w in (lower, upper))
         return (first, last) if self.power > 0 else (last, first)
-
-    def exact_contrast(
-        self, other: ParameterDistribution, ratio: bool, x: Values, upper: Mask
-    ) -> Array | None:
-        if not isinstance(other, Gamma) or not (ratio or np.all(x == 0)):
-            return None
-        z = (LOG.forward(x if ratio else x + 1) - self._shift + other._shift) / self.power
-        return Beta(self.shape, other.shape).link_tail(z, upper != (self.power < 0))

@@ -1,7 +1,12 @@
 """Global maxima over the unit box, for many rows at once.
 
-Each axis is scanned, and every local best of the scan is refined. Axes nest: a point on an outer
-axis is worth the best that the inner axes reach there.
+Each axis is scanned, and every local best of the scan is refined by parabolic steps with a golden-section
+safeguard, as in Brent's method. Axes nest: a point on an outer axis is worth the best that the inner axes
+reach there. A peak is missed only if it leaves no local best on the grid.
+
+The cost lies in the number of calls to NumPy, not in their size. So each step tries four positions, and
+points travel in one array of shape (fields, rows, positions), whose fields are the value, the position on
+this axis and the best positions on the inner axes. A *trio* is three neighbouring points around a peak.
 """
 
 from collections.abc import Callable, Sequence
@@ -18,10 +23,14 @@ Evaluate = Callable[[Array, Array], Array]
 FIXED = np.array([0.0])
 ENDS = np.array([0.0, 1.0])
 
+_VALUE, _POSITION, _INNER = 0, 1, slice(2, None)  # the fields of an array of points
+
 _TOLERANCE = 1e-7  # of a bound on the remaining gain; the true error is far smaller
-_ROUNDING = 1e-12
-_NEAR_END = np.array([1e-4, 1e-2, 0.1, 0.5])
-_BLOCK = 4096
+_ROUNDING = 1e-12  # a smaller relative gain may be the objective's own rounding error
+_GOLDEN = 0.382
+_NEAR_END = np.array([1e-4, 1e-2, 0.1, 0.5])  # where to try between a best end and its neighbour
+_STEPS = 200  # golden sections alone would reach the spacing of doubles in about 90
+_BLOCK = 4096  # rows at a time, which bounds memory
 
 
 @cache
@@ -40,88 +49,112 @@ def maximise(f: Objective, count: int, axes: Sequence[Array], noise: float = 0.0
     return _best(f, axes, noise, np.arange(count))
 
 
-def _best(f: Objective, axes: Sequence[Array], noise: float, *held: Array) -> Array:
-    if len(held[0]) > _BLOCK:
-        return in_blocks(partial(_best, f, axes, noise), _BLOCK, *held)
+def _best(f: Objective, axes: Sequence[Array], noise: float, *outer: Array) -> Array:
+    """The best point of each row, as (fields, rows). `outer` holds `f`'s rows and outer coordinates."""
+    if len(outer[0]) > _BLOCK:
+        return in_blocks(partial(_best, f, axes, noise), _BLOCK, *outer)
     axis, *inner = axes
 
     def evaluate(rows: Array, x: Array) -> Array:
-        """Points as (value, x, inner coordinates...) by row by position."""
-        points = np.empty((1 + len(axes), len(rows), x.shape[-1]))
-        points[1] = x
-        if inner:
-            flat = (np.repeat(column[rows], x.shape[-1]) for column in held)
-            found = _best(f, inner, noise, *flat, points[1].ravel()).reshape(len(axes), *points[1].shape)
-            points[0], points[2:] = found[0], found[1:]
+        """The points at `x`, which has the shape (positions,) or (rows, positions)."""
+        positions = x.shape[-1]
+        points = np.empty((1 + len(axes), len(rows), positions))
+        points[_POSITION] = x
+        if inner:  # each point becomes a row of the inner search
+            repeated = (np.repeat(column[rows], positions) for column in outer)
+            inner_best = _best(f, inner, noise, *repeated, points[_POSITION].ravel())
+            inner_best = inner_best.reshape(len(axes), len(rows), positions)
+            points[_VALUE], points[_INNER] = inner_best[_VALUE], inner_best[_POSITION:]
         else:
-            points[0] = f(*(column[rows, None] for column in held), x)
-            if np.isnan(points[0]).any():
+            points[_VALUE] = f(*(column[rows, None] for column in outer), x)
+            if np.isnan(points[_VALUE]).any():
                 raise SearchError(
                     "A bound could not be computed: the inputs lie beyond floating-point range."
                 )
         return points
 
-    rows = np.arange(len(held[0]))
+    rows = np.arange(len(outer[0]))
     points = evaluate(rows, axis)
-    best: Array = points[:, rows, points[0].argmax(axis=1)]
-    if len(axis) > 2:
+    best: Array = points[:, rows, points[_VALUE].argmax(axis=1)]
+    if len(axis) > len(ENDS):
         _refine(evaluate, points, best, noise)
     return best
 
 
-def _refine(evaluate: Evaluate, points: Array, best: Array, noise: float) -> None:
-    """Close in on every local best of the scan, and record improvements in `best`."""
-    values = points[0]
+def _local_bests(values: Array) -> tuple[Array, ...]:
+    """Row and position of each value that no neighbour exceeds, except inside a plateau."""
     rise = np.zeros((len(values), values.shape[1] + 1))
     rise[:, 1:-1] = values[:, 1:] - values[:, :-1]
-    rows, at = np.nonzero((rise[:, :-1] >= 0) & (rise[:, 1:] <= 0) & (rise[:, :-1] != rise[:, 1:]))
-    # Relative to the value or to its spread, whichever is less, so that a shift of origin changes nothing.
-    spread = best[0] - values.min(axis=1)
+    before, after = rise[:, :-1], rise[:, 1:]
+    return np.nonzero((before >= 0) & (after <= 0) & (before != after))
+
+
+def _refine(evaluate: Evaluate, points: Array, best: Array, noise: float) -> None:
+    """Close in on every local best of the scan, and record improvements in `best`.
+
+    There is one trio for each unsettled peak, and `rows` says whose it is: a row may have several.
+    """
+    rows, at = _local_bests(points[_VALUE])
+    spread = best[_VALUE] - points[_VALUE].min(axis=1)
     trio = _around(points, rows, at)
-    for _ in range(200):
-        (f0, f1, f2), (x0, x1, x2) = trio[0].T, trio[1].T
-        left, right = x1 - x0, x2 - x1
-        up, down = (f1 - f0) / left, (f1 - f2) / right
-        # How much higher a concave function through the three points could reach.
-        gain = np.maximum(up * right, down * left)
-        gain = np.where(f0 > f1, np.abs((up + down) * left), gain)
-        gain = np.where(f2 > f1, np.abs((up + down) * right), gain)
-        size = np.abs(trio[0].max(axis=1))
-        enough = _TOLERANCE * np.fmin(size, spread[rows]) + _ROUNDING * size + noise
-        unsettled = (gain > enough) & (np.minimum(left, right) > 4e-15 * x1 + 1e-19)
-        if not f1.all():  # underflow leaves a plateau at 0, and the cliff beside it is not worth finding
-            unsettled &= (f1 != 0) | (np.maximum(f0, f2) != 0)
+    for _ in range(_STEPS):
+        unsettled = _may_gain(trio, spread[rows], noise)
         if not unsettled.any():
             return
         rows, trio = rows[unsettled], trio[:, unsettled]
+        peaks = np.arange(len(rows))
         merged = np.concatenate([trio, evaluate(rows, _propose(trio))], axis=2)
-        each = np.arange(len(rows))
-        merged = merged[:, each[:, None], merged[1].argsort(axis=1)]
-        at = merged[0].argmax(axis=1)
-        top = merged[:, each, at]
-        better = np.flatnonzero(top[0] > best[0, rows])
-        better = better[top[0, better].argsort()]  # of two peaks in one row, the higher is written last
+        merged = merged[:, peaks[:, None], merged[_POSITION].argsort(axis=1)]
+        at = merged[_VALUE].argmax(axis=1)
+        top = merged[:, peaks, at]
+        better = np.flatnonzero(top[_VALUE] > best[_VALUE, rows])
+        better = better[top[_VALUE, better].argsort()]  # of two peaks in one row, the higher is written last
         best[:, rows[better]] = top[:, better]
-        trio = _around(merged, each, at)
+        trio = _around(merged, peaks, at)
     raise SearchError("The search for a bound did not settle.")
 
 
+def _may_gain(trio: Array, spread: Array, noise: float) -> Array:
+    """Whether each trio is worth another step. `spread` is the range of its row's values in the scan."""
+    (f0, f1, f2), (x0, x1, x2) = trio[_VALUE].T, trio[_POSITION].T
+    left, right = x1 - x0, x2 - x1
+    up, down = (f1 - f0) / left, (f1 - f2) / right
+    # How much higher a concave function through the three points could reach.
+    gain = np.maximum(up * right, down * left)
+    gain = np.where(f0 > f1, np.abs((up + down) * left), gain)
+    gain = np.where(f2 > f1, np.abs((up + down) * right), gain)
+    # Relative to the value or to its spread, whichever is less, so that a shift of origin changes nothing.
+    size = np.abs(trio[_VALUE].max(axis=1))
+    negligible = _TOLERANCE * np.fmin(size, spread) + _ROUNDING * size + noise
+    has_room = np.minimum(left, right) > 4e-15 * x1 + 1e-19  # for new points that are distinct doubles
+    unsettled: Array = (gain > negligible) & has_room
+    if not f1.all():  # underflow leaves a plateau at 0, and the cliff beside it is not worth finding
+        unsettled &= (f1 != 0) | (np.maximum(f0, f2) != 0)
+    return unsettled
+
+
 def _around(points: Array, rows: Array, at: Array) -> Array:
-    """The three neighbouring points that hold position `at`."""
+    """The trio that holds position `at`: in its middle, unless it is an end."""
     middle = np.minimum(np.maximum(at, 1), points.shape[2] - 2)
     return points[:, rows[:, None], middle[:, None] + np.array([-1, 0, 1])]
 
 
 def _propose(trio: Array) -> Array:
-    """Four new positions: around the parabola's vertex and in the wider side, or next to a best end."""
-    (f0, f1, f2), (x0, x1, x2) = trio[0].T, trio[1].T
+    """Four new positions for each trio, as (trios, 4).
+
+    Three lie close around the vertex of the parabola through the trio, and are the next trio if it is
+    right. A golden section of the wider side shrinks the bracket if it is not. Where the vertex is next to
+    the middle point, that point serves for it. Where an end is best, all four crowd towards that end.
+    """
+    (f0, f1, f2), (x0, x1, x2) = trio[_VALUE].T, trio[_POSITION].T
     left, right = x1 - x0, x2 - x1
     up, down = (f1 - f0) / left, (f1 - f2) / right
     vertex = (x0 + x1) / 2 + (x2 - x0) / 2 * up / (up + down)
     step = np.minimum(np.minimum(left, right) / 4, np.maximum(left, right) / 48)
-    to_left, to_right = x1 - 0.382 * left, x1 + 0.382 * right
-    moved = np.array([vertex - step, vertex, vertex + step, np.where(left > right, to_left, to_right)])
-    stayed = np.array([x1 - step, x1 + step, to_left, to_right])
-    new = np.where(np.abs(vertex - x1) > 1.2 * step, moved, stayed)
+    to_left, to_right = x1 - _GOLDEN * left, x1 + _GOLDEN * right
+    wider_side = np.where(left > right, to_left, to_right)
+    around_vertex = np.array([vertex - step, vertex, vertex + step, wider_side])
+    around_middle = np.array([x1 - step, x1 + step, to_left, to_right])
+    new = np.where(np.abs(vertex - x1) > 1.2 * step, around_vertex, around_middle)
     new = np.where(f0 > f1, x0 + left * _NEAR_END[:, None], new)
     return np.where(f2 > f1, x2 - right * _NEAR_END[:, None], new).T

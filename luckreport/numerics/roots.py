@@ -14,7 +14,10 @@ from luckreport.numerics.arrays import Array, Values, array, blend
 from luckreport.numerics.maximise import maximise, scan
 
 Function = Callable[..., Array]
-LARGEST_COUNT = 2.0**53
+LARGEST_COUNT = 2.0**53  # above it, doubles skip whole numbers
+
+_ROUNDING = 1e-15  # relative: points this close are only a few doubles apart
+_FREE_STEPS = 8  # secant steps converge within these, or else need help
 
 
 def find_root(
@@ -28,62 +31,77 @@ def find_root(
 ) -> Array:
     """Where increasing `f` is 0: secant steps, kept inside a shrinking bracket.
 
-    `slope` is a guess at the derivative. One more step follows once |f| < `tolerance`. Where `f`
-    jumps, the bracket shrinks to `resolution`.
+    All arguments broadcast, and the roots have their shape. `slope` is a guess at the derivative. A step
+    that leaves the bracket gives way to bisection or, while one side is open, to strides that double. So
+    does every second step of an equation that is slow to settle.
+
+    One more secant step follows once |f| < `tolerance`, which leaves an error far below it. Where `f` jumps
+    over 0, the bracket shrinks to `resolution`.
     """
-    spread = np.broadcast_arrays(start, slope, *bracket, *args)
-    x, rate, low, high, *rest = (part.ravel() for part in spread)
+    inputs = np.broadcast_arrays(start, slope, *bracket, *args)
+    x, rate, low, high, *row_args = (each.ravel() for each in inputs)
     roots, rows, stride = np.empty(x.size), np.arange(x.size), 4 / rate
-    value = f(x, *rest)
+    value = f(x, *row_args)
     for step in range(400):
         if np.isnan(value).any():
             break
         low, high = np.where(value < 0, x, low), np.where(value > 0, x, high)
         new = x - value / rate
         inside = (new > low) & (new < high)
-        done = (np.abs(value) <= tolerance) | (high - low <= 1e-15 * np.abs(x) + resolution)
-        if step > 8 or not inside.all():
+        done = (np.abs(value) <= tolerance) | (high - low <= _ROUNDING * np.abs(x) + resolution)
+        if step > _FREE_STEPS or not inside.all():
             closed = np.isfinite(high - low)
-            stride = np.maximum(2 * stride, 1e-15 * np.abs(x))
-            fallback = np.where(closed, low / 2 + high / 2, x - np.sign(value) * stride)
-            stalled = step > 8 and step % 2 == 1
-            new = np.where(inside & (done | (not stalled)), new, np.where(done, x, fallback))
+            stride = np.maximum(2 * stride, _ROUNDING * np.abs(x))
+            safe = np.where(closed, low / 2 + high / 2, x - np.sign(value) * stride)
+            must_be_safe = step > _FREE_STEPS and step % 2 == 1
+            keep_secant = inside & done if must_be_safe else inside
+            new = np.where(keep_secant, new, np.where(done, x, safe))
         if done.any() or not done.size:
             roots[rows[done]] = new[done]
             if done.all():
-                return roots.reshape(spread[0].shape)
-            state = (rows, x, new, value, low, high, stride, *rest)
-            rows, x, new, value, low, high, stride, *rest = (part[~done] for part in state)
-        fresh = f(new, *rest)
-        x, value, rate = new, fresh, (fresh - value) / (new - x)
+                return roots.reshape(inputs[0].shape)
+            unsolved = ~done
+            rows, x, new, value = rows[unsolved], x[unsolved], new[unsolved], value[unsolved]
+            low, high, stride = low[unsolved], high[unsolved], stride[unsolved]
+            row_args = [arg[unsolved] for arg in row_args]
+        new_value = f(new, *row_args)
+        rate = (new_value - value) / (new - x)
+        x, value = new, new_value
     raise SearchError("An equation could not be solved. The inputs may lie beyond floating-point range.")
 
 
 def first_count(test: Function, low: Values, high: Values, *args: Values) -> Array:
     """The smallest whole number in (low, high] that passes `test`, which never fails again above it.
 
-    `high` itself is taken to pass. An infinite `high` is approached by doubling.
+    By bisection; the arguments broadcast. `high` itself is taken to pass. An infinite `high` is approached
+    by doubling, and by far longer strides once doubles skip whole numbers. It stays if nothing passes.
     """
-    spread = np.broadcast_arrays(low, high, *args)
-    low, high = (part.astype(float).ravel() for part in spread[:2])
-    rest = [part.ravel() for part in spread[2:]]
-    while len(rows := np.flatnonzero((high - low > 1 + 1e-15 * np.abs(low)) & (low < 1e300))):
-        doubled = np.where(low[rows] > LARGEST_COUNT, low[rows] * 1e8, 2 * low[rows] + 2)
-        probe = np.where(np.isinf(high[rows]), doubled, np.floor(low[rows] / 2 + high[rows] / 2))
-        passed = test(probe, *(part[rows] for part in rest))
-        high[rows[passed]], low[rows[~passed]] = probe[passed], probe[~passed]
-    return high.reshape(spread[0].shape)
+    inputs = np.broadcast_arrays(low, high, *args)
+    low, high = (end.astype(float).ravel() for end in inputs[:2])
+    row_args = [arg.ravel() for arg in inputs[2:]]
+    while len(rows := np.flatnonzero((high - low > 1 + _ROUNDING * np.abs(low)) & (low < 1e300))):
+        further = np.where(low[rows] > LARGEST_COUNT, low[rows] * 1e8, 2 * low[rows] + 2)
+        probe = np.where(np.isinf(high[rows]), further, np.floor(low[rows] / 2 + high[rows] / 2))
+        passed = test(probe, *(arg[rows] for arg in row_args))
+        high[rows[passed]] = probe[passed]
+        low[rows[~passed]] = probe[~passed]
+    return high.reshape(inputs[0].shape)
 
 
 class Crossings(NamedTuple):
-    starts_true: Array  # per row: f >= 0 at the first grid point
+    """`starts_true` has one entry for each row. The others have one for each crossing, in order."""
+
+    starts_true: Array  # f >= 0 at the first grid point
     row: Array
     x: Array  # for whole numbers, the first one past the change
     rising: Array
 
 
 def crossings(f: Function, grid: Array, *args: Array, whole: bool = False) -> Crossings:
-    """Every change of sign of `f` between neighbours in each row of `grid`. `args` go by row."""
+    """Every change of sign of `f` between neighbours in `grid`, of shape (rows, points).
+
+    `args` have the shape (rows,). With `whole`, `f` is defined on whole numbers only.
+    """
     return _between_neighbours(f, grid, f(grid, *(arg[:, None] for arg in args)), args, whole)
 
 
@@ -95,7 +113,8 @@ def all_crossings(f: Function, grid: Array, *args: Array, noise: float = 0.0) ->
     """
     grid, values = grid.copy(), array(f(grid, *(arg[:, None] for arg in args))).copy()
     side = np.where(values >= 0, 1.0, -1.0)[:, 1:-1]
-    before, middle, after = (side * part for part in (values[:, :-2], values[:, 1:-1], values[:, 2:]))
+    # Distances from 0, on the side where the middle point lies.
+    before, middle, after = side * values[:, :-2], side * values[:, 1:-1], side * values[:, 2:]
     # A concave curve through three points overshoots the middle one by no more than this.
     left, right = np.diff(grid)[:, :-1], np.diff(grid)[:, 1:]
     overshoot = np.maximum((before - middle) * right / left, (after - middle) * left / right)
@@ -120,17 +139,25 @@ def _between_neighbours(
     rising = holds[row, at + 1]
     if not len(row):
         return Crossings(holds[:, 0], row, np.empty(0), rising)
-    low, high, rest = grid[row, at], grid[row, at + 1], [arg[row] for arg in args]
+    low, high = grid[row, at], grid[row, at + 1]
+    row_args = [arg[row] for arg in args]
     if whole:
-        x = first_count(lambda k, up, *a: (f(k, *a) >= 0) == up, low, high, rising, *rest)
+
+        def has_changed(k: Array, rising: Array, *row_args: Array) -> Array:
+            return np.asarray((f(k, *row_args) >= 0) == rising)
+
+        x = first_count(has_changed, low, high, rising, *row_args)
     else:
+        # Solved for the share of the way from `low` to `high`, so that the resolution needs no unit.
         sign = np.where(rising, 1.0, -1.0)
         slope, width = np.abs(values[row, at + 1] - values[row, at]), high - low
 
-        def along(t: Array, sign: Array, start: Array, width: Array, *rest: Array) -> Array:
-            return array(sign * f(start + t * width, *rest))
+        def increasing(share: Array, sign: Array, low: Array, width: Array, *row_args: Array) -> Array:
+            return array(sign * f(low + share * width, *row_args))
 
-        share = find_root(along, 0.5, sign, low, width, *rest, slope=slope, bracket=(0, 1), resolution=1e-13)
+        share = find_root(
+            increasing, 0.5, sign, low, width, *row_args, slope=slope, bracket=(0, 1), resolution=1e-13
+        )
         x = low + share * width
     return Crossings(holds[:, 0], row, x, rising)
 
@@ -142,6 +169,7 @@ def outermost_root(
 
     `challenge(rows, x)` finds the member that is furthest from its root at `x`, and returns that root.
     Once no member's root lies further out, `x` is the bound. Two rounds usually settle it.
+    `x` has the shape (rows,). A row stops once it moves by no more than `tolerance`, or reaches infinity.
     """
     x, rows = array(x).copy(), np.arange(len(x))
     sign, tolerance = np.broadcast_to(sign, x.shape), np.broadcast_to(tolerance, x.shape)

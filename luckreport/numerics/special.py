@@ -1,4 +1,8 @@
-"""Log-gamma arithmetic that stays exact when its arguments reach 1e9."""
+"""Log-gamma arithmetic that stays exact when its arguments reach 1e9.
+
+The large terms of log Γ cancel in every probability. So they are cancelled by hand, which leaves a small
+remainder (`gamma_rest`) and a `deviance`. An Occam factor is a marginal likelihood over the peak likelihood.
+"""
 
 import numpy as np
 from scipy import special
@@ -8,6 +12,7 @@ from luckreport.numerics.distribution import EDGE_SHAPE
 
 
 def _stirling(a: Array) -> Array:
+    """`gamma_rest` by Stirling's series. For a > 30 the first term left out is below 1e-16."""
     r = 1 / (a * a)
     return array(0.5 * np.log(2 * np.pi / a) + (1 / 12 - r * (1 / 360 - r * (1 / 1260 - r / 1680))) / a)
 
@@ -43,7 +48,9 @@ def beta_occam(a: Values, b: Values, s: Values, f: Values) -> Array:
     """log E[p^s (1 - p)^f] for p ~ Beta(a, b), less its log at the best p."""
     total = a + b + s + f
     p, q = (a + s) / total, (b + f) / total
-    misfit = sum(deviance(x, (x + y) * p) + deviance(y, (x + y) * q) for x, y in ((a, b), (s, f)))
+    prior_misfit = deviance(a, (a + b) * p) + deviance(b, (a + b) * q)
+    data_misfit = deviance(s, (s + f) * p) + deviance(f, (s + f) * q)
+    misfit = prior_misfit + data_misfit
     return array(_rest_gained(a, s) + _rest_gained(b, f) - _rest_gained(a + b, s + f) - misfit)
 
 
