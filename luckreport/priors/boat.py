@@ -23,17 +23,20 @@ class BoatSpec(Spec):
 
 
 class Boat(Region):
+    """The region of a `BoatSpec`."""
+
     def __init__(self, n0: Span, centre: float, a: float, b: float) -> None:
         self.start, self.centre, self.a, self.b = n0.lower, centre, a, b
-        # Knots follow the bow. Two more mark where an edge's pseudo-count of successes or of failures is
-        # least: a beta HDI jumps if that count dips below 1.
-        least = [math.log(a * b / slope) for slope in (centre, 1 - centre) if slope > 0]
-        inner = {n0.lower + step / b for step in (1, 4, 16, *least)}
+        # The search treats each stretch between knots apart. Three knots follow the opening of the bow, at
+        # 63%, 98% and all of its width. Two more mark where an edge's pseudo-count of successes or of
+        # failures is least: a beta HDI jumps if that count dips below 1.
+        least_counts = [math.log(a * b / slope) for slope in (centre, 1 - centre) if slope > 0]
+        inner = {n0.lower + step / b for step in (1, 4, 16, *least_counts)}
         self.knots = (n0.lower, *sorted(s for s in inner if n0.lower < s < n0.upper), n0.upper)
 
     def edges(self, s: Array, *parameters: Values) -> tuple[Array, Array]:
-        half = -self.a * np.expm1(-self.b * (s - self.start)) / s
-        return self.centre - half, self.centre + half
+        half_width = -self.a * np.expm1(-self.b * (s - self.start)) / s
+        return self.centre - half_width, self.centre + half_width
 
 
 class BoatForm(Form):

@@ -1,5 +1,6 @@
 """The prior that matches two statements about the reported parameter."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -16,44 +17,68 @@ from luckreport.numerics.roots import crossings, find_root
 from luckreport.priors.form import Context, Form, single_prior
 from luckreport.priors.region import PriorSet
 
-_LOG_SHAPES = np.linspace(-9, 28, 297)
+_LOG_SHAPES = np.linspace(-9, 28, 297)  # shapes from 1e-4 to 1e12, in steps of an eighth in the log
+
+
+class Summary(IntEnum):
+    """In order of preference for placing a prior. An sd says nothing of place, so it is never first."""
+
+    MEAN = 0
+    PERCENTILE = 1
+    SD = 2
 
 
 class Statement(NamedTuple):
-    key: str
+    """Statements are compared on a scale that spans the real line: the law's link, or the log of an sd."""
+
+    key: str  # as it was typed
     value: float
-    share: float  # of a percentile; 2 for the mean, 3 for the sd
+    kind: Summary
+    probability: float = np.nan  # of a percentile
 
     def of(self, law: ParameterDistribution) -> Array:
-        """What the law gives for this statement, on a scale that spans the real line."""
-        if self.share < 1:
-            return law.link_quantile(self.share, False)
-        return law.link.forward(law.mean()) if self.key == "mean" else np.log(law.sd())
+        """What the law gives for this summary, on that scale."""
+        if self.kind is Summary.PERCENTILE:
+            return law.link_quantile(self.probability, False)
+        if self.kind is Summary.MEAN:
+            return law.link.forward(law.mean())
+        return array(np.log(law.sd()))
 
     def target(self, law: ParameterDistribution) -> float:
-        return float(np.log(self.value) if self.key == "sd" else law.link.forward(self.value))
+        """The stated value, on that scale."""
+        return float(np.log(self.value) if self.kind is Summary.SD else law.link.forward(self.value))
 
     def back(self, law: ParameterDistribution, z: Array) -> float:
-        return float(np.exp(z) if self.key == "sd" else law.link.back(z))
+        """From that scale to the parameter's."""
+        return float(np.exp(z) if self.kind is Summary.SD else law.link.back(z))
+
+
+def _probability(key: str) -> float:
+    if key == "median":
+        return 0.5
+    try:
+        probability = parse_number(key)
+    except ValueError:
+        choices = suggest(key, ["mean", "sd", "median", "a percentile such as 95%"])
+        raise InputError(f"Found '{key}'. {choices}", "elicit", key) from None
+    if not 0 < probability < 1:
+        raise InputError(
+            f"Found '{key}', but a percentile lies between 0% and 100%, as in 95%.", "elicit", key
+        )
+    return probability
 
 
 def _statement(family: Family, key: str, value: float) -> Statement:
-    share = {"median": 0.5, "mean": 2.0, "sd": 3.0}.get(key)
-    if share is None:
-        try:
-            share = parse_number(key)
-        except ValueError:
-            choices = suggest(key, ["mean", "sd", "median", "a percentile such as 95%"])
-            raise InputError(f"Found '{key}'. {choices}", "elicit", key) from None
-        if not 0 < share < 1:
-            raise InputError(
-                f"Found '{key}', but a percentile lies between 0% and 100%, as in 95%.", "elicit", key
-            )
-    if key != "sd":
-        family.check_parameter(value, "elicit", key)
-    elif value <= 0:
-        raise InputError(f"Found {value:g}, but an sd is above 0.", "elicit", key)
-    return Statement(key, value, share)
+    if key == "sd":
+        if value <= 0:
+            raise InputError(f"Found {value:g}, but an sd is above 0.", "elicit", key)
+        return Statement(key, value, Summary.SD)
+    if key == "mean":
+        statement = Statement(key, value, Summary.MEAN)
+    else:
+        statement = Statement(key, value, Summary.PERCENTILE, _probability(key))
+    family.check_parameter(value, "elicit", key)
+    return statement
 
 
 class ElicitForm(Form):
@@ -69,59 +94,68 @@ class ElicitForm(Form):
             raise InputError(
                 "Give exactly two of mean, sd and percentiles, as in {5%: 10, 95%: 80}.", "elicit"
             )
-        statements = (_statement(family, *item) for item in self.elicit.items())
-        # The first places a prior of each shape; the second then picks the shape.
-        first, second = sorted(statements, key=lambda s: (s.key == "sd", s.key != "mean", s.share))
-        if (
-            first.share < 1
-            and second.share < 1
-            and not (first.value < second.value and first.share < second.share)
-        ):
+        statements = [_statement(family, key, value) for key, value in self.elicit.items()]
+        first, second = sorted(statements, key=lambda statement: (statement.kind, statement.probability))
+        in_order = first.value < second.value and first.probability < second.probability
+        if first.kind is second.kind is Summary.PERCENTILE and not in_order:
             raise InputError(f"The {second.key} point must lie above the {first.key} point.", "elicit")
         solver = _Solver(family, first, second)
         roots = solver.roots()
         prior = solver.placed(roots[-1:])
         origin = f"Elicited: {first.key} at {first.value:g} and {second.key} at {second.value:g}"
-        remark = (
-            "Two priors match these statements; the one with the larger shape is used."
-            if len(roots) > 1
-            else ""
-        )
+        remark = ""
+        if len(roots) > 1:
+            remark = "Two priors match these statements; the one with the larger shape is used."
         region = single_prior(family, array(prior.n0).item(), array(prior.tau0).item())
         return PriorSet((region,), origin, remark)
 
 
 class _Solver:
+    """Two equations in a prior's shape and place, solved one inside the other.
+
+    For each shape, `placed` shifts the prior until it meets the first statement. What is left is the second
+    statement as a function of the log shape. It need not be monotone, so `roots` scans a grid for crossings.
+    """
+
     def __init__(self, family: Family, first: Statement, second: Statement) -> None:
         self.family, self.first, self.second = family, first, second
         self.law = family.posterior(family.member(np.ones(1), np.zeros(1)))
         self.start, self.target = first.target(self.law), second.target(self.law)
         self.unit, self.shapes = 1.0, _LOG_SHAPES
         if self.law.link is IDENTITY:  # only the statements tell the scale of a location
-            self.unit = second.value if second.key == "sd" else abs(self.target - self.start) or 1.0
+            distance = abs(self.target - self.start) or 1.0
+            self.unit = second.value if second.kind is Summary.SD else distance
             self.shapes = _LOG_SHAPES - _LOG_SHAPES.mean() - 2 * np.log(self.unit)
 
     def _member(self, shift: Array, log_shape: Array) -> State:
         return self.family.member(np.exp(log_shape), self.start + shift * self.unit)
 
     def _miss(self, shift: Array, log_shape: Array) -> Array:
-        found = self.first.of(self.family.posterior(self._member(shift, log_shape)))
-        return np.where(np.isnan(found), np.sign(shift + 0.5), np.arcsinh((found - self.start) / self.unit))
+        """By how much the first statement is exceeded. asinh tames the huge misses of vague priors."""
+        reached = self.first.of(self.family.posterior(self._member(shift, log_shape)))
+        miss = np.arcsinh((reached - self.start) / self.unit)
+        return np.where(np.isnan(reached), np.sign(shift + 0.5), miss)  # an overflow sends the solver back
 
     def _shift(self, log_shape: Array) -> Array:
-        reach = 1e6 if self.law.link is IDENTITY else 650 - abs(self.start)
+        """The tolerance is tight, since an error here is noise in the outer equation."""
+        reach = 1e6 if self.law.link is IDENTITY else 650 - abs(self.start)  # exp overflows soon after 700
         return find_root(
             self._miss, 0.0, log_shape, bracket=(-reach, reach), tolerance=1e-11, resolution=1e-15
         )
 
     def placed(self, log_shape: Array) -> State:
+        """The prior of each shape that meets the first statement."""
         return self._member(self._shift(log_shape), log_shape)
 
     def _reached(self, log_shape: Array) -> Array:
         return self.second.of(self.family.posterior(self.placed(log_shape)))
 
     def _usable_shapes(self) -> Array:
-        """Those that can meet the first statement. They crowd towards the least, as where a mean ends."""
+        """The log shapes of the grid that can meet the first statement.
+
+        Small ones may not, as where a mean does not exist. The second statement changes fastest just above
+        the least usable shape, so the grid is refined there.
+        """
         grid, usable = self.shapes, []
         for _ in range(5):
             missed = np.flatnonzero(~(np.abs(self._miss(self._shift(grid), grid)) < 1e-4))
@@ -133,23 +167,29 @@ class _Solver:
         return np.unique(np.concatenate(usable))
 
     def roots(self) -> Array:
+        """The log shapes that meet both statements, in rising order. If there is none, an error says why."""
         first, second, grid = self.first, self.second, self._usable_shapes()
         refusal = f"No prior has {first.key} {first.value:.12g} and {second.key} {second.value:.12g}."
         if not len(grid):
             raise InputError(f"{refusal} Floating point cannot hold it.", "elicit")
 
-        def height(rows: Array, u: Array) -> Array:
-            return array((2 * rows - 1) * self._reached(grid[0] + u * np.ptp(grid)))
+        # The least and the greatest that the second statement can be. Roots may lie close on both sides.
+        signs = np.array([-1, 1])
 
-        extremes, at = maximise(height, 2, [scan(80)])
-        if second.key != "sd" and np.abs(extremes * [-1, 1] - self.target).max() < 1e-5 * self.unit:
+        def height(rows: Array, u: Array) -> Array:
+            return array(signs[rows] * self._reached(grid[0] + u * np.ptp(grid)))
+
+        heights, at = maximise(height, 2, [scan(80)])
+        extremes = signs * heights
+        if second.kind is not Summary.SD and np.abs(extremes - self.target).max() < 1e-5 * self.unit:
             reason = f"Every prior with that {first.key} has that {second.key}."
             raise InputError(f"{reason} Give an sd or another percentile in its place.", "elicit")
         grid = np.sort(np.concatenate([grid, grid[0] + at * np.ptp(grid)]))
-        scale = 1.0 if second.key == "sd" else min(abs(self.target - self.start), self.unit) or 1.0
+        distance = min(abs(self.target - self.start), self.unit) or 1.0
+        scale = 1.0 if second.kind is Summary.SD else distance
         roots = crossings(lambda s: np.arcsinh((self._reached(s) - self.target) / scale), grid[None]).x
         if not len(roots):
-            lowest, highest = (second.back(self.law, z) for z in extremes * [-1, 1])
+            lowest, highest = (second.back(self.law, z) for z in extremes)
             reach = f"With that {first.key}, {second.key} can lie between {lowest:.4g} and {highest:.4g}."
             raise InputError(f"{refusal} {reach}", "elicit")
         return roots

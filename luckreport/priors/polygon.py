@@ -1,5 +1,7 @@
 """A convex polygon in the (n0, y0) plane."""
 
+from typing import NamedTuple
+
 import numpy as np
 from pydantic import Field
 
@@ -10,11 +12,21 @@ from luckreport.priors.form import Context, Form
 from luckreport.priors.region import PriorSet, Rectangle, Region
 
 
-def _lower_chain(points: Array) -> Array:
-    """The lower side of the convex hull, from left to right."""
+class _Chain(NamedTuple):
+    """The corners along one side of the hull, from left to right."""
+
+    n0: Array
+    y0: Array
+
+    def at(self, n0: Array) -> Array:
+        return array(np.interp(n0, self.n0, self.y0))
+
+
+def _lower_chain(n0: Array, y0: Array) -> _Chain:
+    """The lower side of the convex hull, by Andrew's monotone chain: only left turns are kept."""
     chain: list[Array] = []
-    for point in points[np.lexsort(points.T[::-1])]:
-        if chain and chain[-1][0] == point[0]:
+    for point in np.column_stack([n0, y0])[np.lexsort((y0, n0))]:
+        if chain and chain[-1][0] == point[0]:  # it lies straight above the last corner
             continue
         while len(chain) > 1:
             (x1, y1), (x2, y2) = chain[-1] - chain[-2], point - chain[-2]
@@ -22,20 +34,24 @@ def _lower_chain(points: Array) -> Array:
                 break
             chain.pop()
         chain.append(point)
-    return array(chain).T
+    return _Chain(*array(chain).T)
 
 
 class Polygon(Region):
+    """The convex hull of `points`, of shape (corners, 2)."""
+
     def __init__(self, points: Array) -> None:
-        self._lower = _lower_chain(points)
-        self._upper = _lower_chain(points * [1, -1]) * [[1], [-1]]
-        self.knots = tuple(np.union1d(self._lower[0], self._upper[0]).tolist())
+        n0, y0 = points.T
+        mirrored = _lower_chain(n0, -y0)
+        self._lower, self._upper = _lower_chain(n0, y0), _Chain(mirrored.n0, -mirrored.y0)
+        self.knots = tuple(np.union1d(self._lower.n0, self._upper.n0).tolist())
 
     def edges(self, s: Array, *parameters: Values) -> tuple[Array, Array]:
-        # A mean may be infinite at the first corner and yet tend to 0 there. Its neighbours show that limit.
-        first = self._lower[0, 0]
+        # A mean may be infinite at the first corner and yet tend to 0 towards it. Points within rounding of
+        # that corner would give neither value, so they are moved onto it. Those further off show the limit.
+        first = self._lower.n0[0]
         s = np.where(s < first * (1 + 2e-15), first, s)
-        return array(np.interp(s, *self._lower)), array(np.interp(s, *self._upper))
+        return self._lower.at(s), self._upper.at(s)
 
 
 class PolygonForm(Form):
@@ -58,7 +74,8 @@ class PolygonForm(Form):
         region = Polygon(points)
         lower, upper = region.edges(n0)
         depth = np.minimum(y0 - lower, upper - y0)
-        inside = (depth > 1e-9 * np.ptp(y0) + 1e-14 * np.abs(y0)) & (n0 > n0.min()) & (n0 < n0.max())
+        slack = 1e-9 * np.ptp(y0) + 1e-14 * np.abs(y0)  # a corner typed on an edge may round to just inside
+        inside = (depth > slack) & (n0 > n0.min()) & (n0 < n0.max())
         if inside.any():
             message = (
                 "This corner lies inside the others, so the polygon is not convex. Remove it, or use any_of."

@@ -7,8 +7,9 @@ in a file is ever executed.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import compress, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -26,15 +27,23 @@ _SYNTAX_HINTS = {
 }
 
 
+class Fault(NamedTuple):
+    key: Key
+    line: int
+    message: str
+
+
 @dataclass
 class YamlFile:
     data: Any = None
     lines: dict[Key, int] = field(default_factory=dict)
-    faults: list[tuple[Key, int, str]] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
 
     def line(self, key: Key) -> int:
         """Of the key or, if it is absent, of the nearest item that holds it."""
-        return next((self.lines[key[:n]] for n in range(len(key), 0, -1) if key[:n] in self.lines), 1)
+        while key and key not in self.lines:
+            key = key[:-1]
+        return self.lines[key] if key else 1
 
 
 def read_document(path: Path) -> YamlFile:
@@ -49,10 +58,8 @@ def read_document(path: Path) -> YamlFile:
     try:
         return _Builder(_events(str(text))).document()
     except yaml.YAMLError as error:
-        mark, problem = (
-            getattr(error, "problem_mark", None),
-            getattr(error, "problem", None) or "a control character",
-        )
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or "a control character"
         hints = (hint for words, hint in _SYNTAX_HINTS.items() if words in problem)
         hint = next(hints, "Check the indentation, quotes and brackets on this line and the one before.")
         raise LuckError(
@@ -75,31 +82,46 @@ def _events(text: str) -> Iterator[Any]:
 
 def data_files(data: Any) -> list[str]:
     """The files that a scenario names, wherever they stand: in a dataset, or in a historical prior."""
-    items = data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
-    own = [data["file"]] if isinstance(data, dict) and isinstance(data.get("file"), str) else []
-    return own + [file for item in items if isinstance(item, dict | list) for file in data_files(item)]
+    if isinstance(data, list):
+        return [file for item in data for file in data_files(item)]
+    if not isinstance(data, dict):
+        return []
+    named_here = [data["file"]] if isinstance(data.get("file"), str) else []
+    return named_here + data_files(list(data.values()))
+
+
+class _Anchor(NamedTuple):
+    value: Any
+    size: int  # its values, with aliases expanded
+    height: int  # its levels of nesting
 
 
 class _Builder:
+    """Builds the data from the parser's events. It counts size and depth as if aliases were expanded."""
+
     def __init__(self, events: Iterator[Any]) -> None:
         self.events, self.result = events, YamlFile()
-        self.anchors: dict[str, tuple[Any, int, int]] = {}  # value, size, height
+        self.anchors: dict[str, _Anchor] = {}
         self.size = self.deepest = 0
 
     def document(self) -> YamlFile:
         for event in self.events:
             if isinstance(event, yaml.DocumentStartEvent):
                 data = self._node(next(self.events), ())
-                if data is not None and self.result.data is not None:
-                    raise self._stop(event, "a second document starts here; put each in a file of its own")
-                self.result.data = self.result.data if data is None else data
+                if data is None:
+                    continue
+                if self.result.data is not None:
+                    raise self._stop(
+                        event, "a second document starts here; put each in a file of its entries"
+                    )
+                self.result.data = data
         return self.result
 
     def _stop(self, event: Any, problem: str) -> yaml.YAMLError:
         return yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
 
     def _fault(self, key: Key, event: Any, message: str) -> None:
-        self.result.faults.append((key, _line(event), message))
+        self.result.faults.append(Fault(key, _line(event), message))
 
     def _count(self, event: Any, size: int, depth: int) -> None:
         self.size, self.deepest = self.size + size, max(self.deepest, depth)
@@ -114,45 +136,40 @@ class _Builder:
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 raise self._stop(event, f"the alias *{event.anchor} has no anchor &{event.anchor} above it")
-            value, size, height = self.anchors[event.anchor]
-            self._count(event, size, len(key) + height)
-            return value
-        before, outer, self.deepest = self.size, self.deepest, 0
+            anchor = self.anchors[event.anchor]
+            self._count(event, anchor.size, len(key) + anchor.height)
+            return anchor.value
+        size_before, deepest_before = self.size, self.deepest
+        self.deepest = 0  # to measure this node alone
         self._count(event, 1, len(key))
+        value: Any
         if isinstance(event, yaml.ScalarEvent):
-            self._count(event, len(event.value) // 50, 0)
+            self._count(event, len(event.value) // 50, 0)  # long text counts as several values
             value = None if not event.style and event.value in _NULLS else event.value
+        elif isinstance(event, yaml.MappingStartEvent):
+            value = self._mapping(key)
         else:
-            value = (self._mapping if isinstance(event, yaml.MappingStartEvent) else self._sequence)(key)
+            value = self._sequence(key)
         if event.anchor:
-            self.anchors[event.anchor] = (value, self.size - before, self.deepest - len(key))
-        self.deepest = max(self.deepest, outer)
+            self.anchors[event.anchor] = _Anchor(value, self.size - size_before, self.deepest - len(key))
+        self.deepest = max(self.deepest, deepest_before)
         return value
 
     def _sequence(self, key: Key) -> list[Any]:
         items: list[Any] = []
-        previous, gaps, example = (
-            None,
-            "",
-            None,
-        )  # gaps: "t" for a comma tight between digits, "s" with a space
+        starts = []
         while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
             self.result.lines[(*key, len(items))] = _line(event)
             items.append(self._node(event, (*key, len(items))))
-            if previous and previous.end_mark.line == event.start_mark.line:
-                tight = _split_number(previous, event)
-                gaps += "t" if tight else "s"
-                if tight and (not example or re.fullmatch(r"0\d\d", event.value)):
-                    example = (event, f"{previous.value},{event.value}")
-            previous = event
-        if example and (("s" in gaps and "ttt" not in gaps) or re.search(r",0\d\d$", example[1])):
-            self._fault(
-                key, example[0], f"{_COMMA.format(example[1])}, and put a space after each comma in a list."
-            )
+            starts.append(event)
+        if torn := _torn_number(starts):
+            first, second = torn
+            problem = _COMMA.format(f"{first.value},{second.value}")
+            self._fault(key, second, f"{problem}, and put a space after each comma in a list.")
         return items
 
     def _mapping(self, key: Key) -> dict[str, Any]:
-        own: dict[str, Any] = {}
+        entries: dict[str, Any] = {}
         merged: dict[str, Any] = {}
         previous, name = None, ""
         while not isinstance(event := next(self.events), yaml.MappingEndEvent):
@@ -161,7 +178,9 @@ class _Builder:
             start = next(self.events)
             value = self._node(start, (*key, event.value))
             if value is None and _split_number(previous, event):
-                self._fault((*key, name), event, f"{_COMMA.format(f'{own.get(name)},{event.value}')}.")
+                # YAML reads {mean: 1,5} as mean: 1, and then a key 5 with no value.
+                problem = _COMMA.format(f"{entries.get(name)},{event.value}")
+                self._fault((*key, name), event, f"{problem}.")
                 continue
             name, previous = event.value, start
             if name == "<<":
@@ -169,18 +188,35 @@ class _Builder:
                     if not isinstance(source, dict):
                         raise self._stop(event, "<< merges a mapping, as in <<: *anchor")
                     merged = source | merged
-            elif name in own:
+            elif name in entries:
                 first = self.result.lines[(*key, name)]
                 self._fault(
                     (*key, name), event, f"'{name}' is already on line {first}. Rename or remove one."
                 )
             else:
-                own[name], self.result.lines[(*key, name)] = value, _line(event)
-        return merged | own
+                entries[name], self.result.lines[(*key, name)] = value, _line(event)
+        return merged | entries
 
 
 def _line(event: Any) -> int:
     return int(event.start_mark.line) + 1
+
+
+def _torn_number(items: list[Any]) -> tuple[Any, Any] | None:
+    """Two neighbours in a list that were probably meant as one number.
+
+    `[1,5, 2,5]` mixes bare commas with spaced ones, and `[1,000]` has a group of thousands. `[1,2,3]` is
+    left alone, and so is any list with three bare commas in a row.
+    """
+    neighbours = [(a, b) for a, b in pairwise(items) if a.end_mark.line == b.start_mark.line]
+    is_bare = [_split_number(a, b) for a, b in neighbours]
+    suspects = list(compress(neighbours, is_bare))
+    if thousands := [(a, b) for a, b in suspects if re.fullmatch(r"0\d\d", b.value)]:
+        return thousands[-1]
+    three_in_a_row = any(all(is_bare[i : i + 3]) for i in range(len(is_bare) - 2))
+    if suspects and not all(is_bare) and not three_in_a_row:
+        return suspects[0]
+    return None
 
 
 def _split_number(first: Any, second: Any) -> bool:

@@ -5,7 +5,7 @@ from decimal import ROUND_CEILING, ROUND_DOWN, ROUND_FLOOR, ROUND_HALF_EVEN, Con
 from typing import SupportsFloat
 
 MISSING = "–"
-_EXACT = Context(prec=700)
+_EXACT = Context(prec=700)  # enough digits for any double at any decimal place
 _NEAREST_TO_ONE = 1e-7  # more nines are hard to count, and the search for a bound does not settle them
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -17,26 +17,29 @@ def _decimal(value: float, place: int) -> Decimal:
 
 
 def _magnitude(value: float) -> int:
+    """The power of ten of the leading digit."""
     return Decimal(f"{abs(value):.12g}").adjusted()
 
 
 def _written(number: Decimal) -> str:
     if not number:
         return "0"
-    if -6 < number.adjusted() < 9 or (number.adjusted() >= 9 and len(number.as_tuple().digits) > 6):
-        text = f"{number:,f}"
-    else:
-        text = f"{number:e}".replace("e+", "e")
-    return text.replace("-", "−")
+    moderate = -6 < number.adjusted() < 9
+    large_but_precise = number.adjusted() >= 9 and len(number.as_tuple().digits) > 6
+    text = f"{number:,f}" if moderate or large_but_precise else f"{number:e}"
+    return text.replace("e+", "e").replace("-", "−")
 
 
 def _rounded(value: float, width: float, mode: str, digits: int = 3) -> str:
+    """Keeps `digits` digits of the value or of `width`, whichever is smaller, and at most 15 in all."""
     if math.isnan(value):
         return MISSING
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
-    size = min(abs(value) or math.inf, width if width > 0 else math.inf)
-    place = max(_magnitude(size) - digits + 1, _magnitude(value) - 14) if value else 0
+    if value == 0:
+        return "0"
+    size = min(abs(value), width) if width > 0 else abs(value)
+    place = max(_magnitude(size) - digits + 1, _magnitude(value) - 14)
     return _written(_decimal(value, place).quantize(Decimal(1).scaleb(place), mode, _EXACT))
 
 
@@ -50,28 +53,37 @@ def exact(value: SupportsFloat, digits: int = 10) -> str:
     value = float(value)
     if not math.isfinite(value):
         return number(value)
-    return _written(
-        Decimal(f"{value:.{digits}g}" if value % 1 or abs(value) > 1e15 else int(value)).normalize(_EXACT)
-    )
+    is_count = value.is_integer() and abs(value) <= 1e15
+    decimal = Decimal(int(value)) if is_count else Decimal(f"{value:.{digits}g}")
+    return _written(decimal.normalize(_EXACT))
+
+
+def _looks_typed(value: float) -> bool:
+    """Whether it has at most seven digits, apart from rounding error."""
+    return float(f"{value:.7g}") == float(f"{value:.13g}")
 
 
 def brief(value: SupportsFloat, width: SupportsFloat = math.inf) -> str:
     """For following a calculation: a typed number in full, any other to four digits of it or `width`."""
     value = float(value)
-    if not math.isfinite(value) or float(f"{value:.7g}") == float(f"{value:.13g}"):
+    if not math.isfinite(value) or _looks_typed(value):
         return exact(value)
-    return number(value, min(float(width) or math.inf, 10 * abs(1 - value)), 4)
+    near_one = 10 * abs(1 - value)  # so that 0.99996 does not become 1
+    return number(value, min(float(width) or math.inf, near_one), digits=4)
 
 
 def down(value: SupportsFloat, width: SupportsFloat = math.inf) -> str:
+    """A lower bound, rounded down."""
     return _rounded(float(value), float(width), ROUND_FLOOR)
 
 
 def up(value: SupportsFloat, width: SupportsFloat = math.inf) -> str:
+    """An upper bound, rounded up."""
     return _rounded(float(value), float(width), ROUND_CEILING)
 
 
 def is_point(lower: SupportsFloat, upper: SupportsFloat) -> bool:
+    """Whether the ends differ by no more than rounding error."""
     return math.isclose(float(lower), float(upper), rel_tol=1e-13)
 
 
@@ -89,7 +101,7 @@ def span(lower: SupportsFloat, upper: SupportsFloat, width: SupportsFloat | None
 def stated(lower: SupportsFloat, upper: SupportsFloat) -> str:
     """A range of inputs: short numbers stay as they were typed, others are rounded outward."""
     lower, upper = float(lower), float(upper)
-    if all(end == float(f"{end:.7g}") for end in (float(f"{lower:.13g}"), float(f"{upper:.13g}"))):
+    if _looks_typed(lower) and _looks_typed(upper):
         return exact(lower) if is_point(lower, upper) else f"{exact(lower)} to {exact(upper)}"
     return number(lower, digits=4) if is_point(lower, upper) else span(lower, upper)
 
@@ -111,7 +123,7 @@ def _places(value: float, least: int) -> int:
 
 
 def _probability(value: float, places: int, mode: str, accuracy: float, decimals_down_to: float) -> str:
-    """One probability, or one end of a range."""
+    """One probability, or one end of a range. Below `decimals_down_to` it is written with a power of ten."""
     margin = max(accuracy, _NEAREST_TO_ONE)
     if value < accuracy:
         return "0" if mode == ROUND_FLOOR else f"<\u00a0{_ten_to(_magnitude(accuracy))}"
@@ -136,13 +148,15 @@ def probability(
     lower, upper = float(lower), float(lower if upper is None else upper)
     if math.isnan(lower):
         return MISSING
-    places = min(max(3, -int(Decimal(repr(threshold or 0.5)).as_tuple().exponent)), 8)
-    if is_point(lower, upper) or upper < accuracy or 1 - lower < max(accuracy, _NEAREST_TO_ONE):
+    threshold_places = -int(Decimal(repr(threshold)).as_tuple().exponent) if threshold else 0
+    places = min(max(3, threshold_places), 8)
+    all_at_an_end = upper < accuracy or 1 - lower < max(accuracy, _NEAREST_TO_ONE)
+    if is_point(lower, upper) or all_at_an_end:
         places = max(places, 4)
         just_under = threshold is not None and 0 < threshold - lower < 10.0 ** -_places(lower, places)
         return _probability(lower, places, ROUND_DOWN if just_under else ROUND_HALF_EVEN, accuracy, 1e-3)
     while threshold is not None and 0 < threshold - upper < 10.0**-places and places < 12:
-        places += 1
+        places += 1  # or rounding up would reach the threshold
     # Both ends get one format, unless that would take a long run of zeros.
     decimals_down_to = 1e-6 if upper >= 1e-3 else 1.0
     first = _probability(lower, places, ROUND_FLOOR, accuracy, decimals_down_to)
