@@ -10,8 +10,8 @@ from typing import Any
 from luckreport.hashes import of_file
 
 _PACKAGE = Path(__file__).parents[1]
-_PARTS = {"figures": "figures", "wording": "figures", "report": "report"}
-_UNUSED = ("api.py", "cli.py", "starter")
+_FIRST_STAGE = {"figures": "figures", "wording": "figures", "report": "report"}  # for the rest: tables
+_IN_NO_STAGE = ("api.py", "cli.py", "starter")
 _LIBRARIES = {
     "tables": ("numpy", "scipy", "python-calamine"),
     "figures": ("matplotlib",),
@@ -29,7 +29,9 @@ def of_code(stage: str) -> str:
     tops = [
         top
         for top in sorted(_PACKAGE.iterdir())
-        if _PARTS.get(top.name, "tables") == stage and top.name[0] not in "_." and top.name not in _UNUSED
+        if _FIRST_STAGE.get(top.name, "tables") == stage
+        and top.name[0] not in "_."
+        and top.name not in _IN_NO_STAGE
     ]
     files = [path for top in tops for path in (sorted(top.rglob("*")) if top.is_dir() else [top])]
     sources = [path for path in files if path.suffix not in ("", ".pyc") and "__pycache__" not in path.parts]

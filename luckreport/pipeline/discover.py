@@ -17,7 +17,7 @@ SETTINGS = (
 
 def find_scenarios(patterns: Sequence[str]) -> dict[str, list[Path]]:
     """The files with each id. More than one is an error, which that scenario reports."""
-    found: dict[str, dict[Path, Path]] = {}
+    by_id: dict[str, dict[Path, Path]] = {}  # each file once, under its absolute path
     for pattern in patterns:
         matches = [pattern] if Path(pattern).exists() else sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207
         if not matches:
@@ -31,8 +31,9 @@ def find_scenarios(patterns: Sequence[str]) -> dict[str, list[Path]]:
             for path in sorted(match.iterdir()) if match.is_dir() else [match]:
                 if path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith((".", "~$")):
                     # Some file systems ignore case, so ids that differ only in it would share a folder.
-                    found.setdefault(path.stem.casefold(), {}).setdefault(path.absolute(), path)
-    return {_legible(next(iter(paths.values())).stem): list(paths.values()) for paths in found.values()}
+                    by_id.setdefault(path.stem.casefold(), {}).setdefault(path.absolute(), path)
+    groups = [list(paths.values()) for paths in by_id.values()]
+    return {_legible(paths[0].stem): paths for paths in groups}
 
 
 def _legible(name: str) -> str:

@@ -17,6 +17,7 @@ from luckreport.errors import LuckError, suggest
 from luckreport.families.plugins import load_plugins
 from luckreport.pipeline.discover import CONFIG, SETTINGS, only_file
 from luckreport.pipeline.paths import STAGES, Folder, withdraw_mentions, write
+from luckreport.pipeline.records import JobResult, ProjectContents
 from luckreport.scenario.document import read_document
 from luckreport.scenario.load import load_config, load_scenario
 from luckreport.scenario.spec import ConfigSpec
@@ -28,8 +29,6 @@ if TYPE_CHECKING:
 
 Settings = dict[str, Any]
 Files = dict[str, bytes]
-JobResult = tuple[list[str], str]
-ProjectContents = tuple[list[str], dict[str, Any]]  # the scenarios' ids, and the comparisons
 
 
 def settings(overrides: Settings | None, module: bool = False) -> Settings:
@@ -54,7 +53,9 @@ class _Stage:
     """One job's folder, status and log."""
 
     def __init__(self, folder: Folder, stage: str, name: str, after: str = "") -> None:
-        self.folder, self.stage, self.name, self.lines = folder, stage, name, list[str]()
+        """`after` is the stage before, whose error this one inherits. Later stages' files are removed."""
+        self.folder, self.stage, self.name = folder, stage, name
+        self.lines: list[str] = []
         self.error: str = folder.record(after)["error"] if after else ""
         folder.clear(*STAGES[STAGES.index(stage) :])
 
@@ -82,12 +83,15 @@ class _Stage:
         return study
 
     def made(self, stage: str, suffix: str) -> Files:
+        """By stem, the files of this type that an earlier stage wrote."""
         paths = (self.folder.path / name for name in self.folder.files(stage) if name.endswith(suffix))
         return {path.stem: path.read_bytes() for path in paths}
 
     def close(self, files: Files) -> JobResult:
         self.folder.fill(self.stage, files)
-        return self.lines + [f"Failed. {self.error}"] * bool(self.error), self.error
+        if self.error:
+            self.lines.append(f"Failed. {self.error}")
+        return JobResult(self.lines, self.error)
 
 
 def tables(name: str, paths: list[Path], given: Settings) -> JobResult:
@@ -145,9 +149,9 @@ def report(name: str, _: list[Path], given: Settings) -> JobResult:
     job = _Stage(Folder("scenarios", name), "report", name, after="figures")
 
     def work() -> Files:
-        material = ReportContext(job.study(given), job.made("figures", ".svg"), job.made("tables", ".csv"))
-        write(job.folder.work / "summary.pickle", pickle.dumps(summarise(material)))
-        return _render(scenario_report(material, given["author"]), "report", given["formats"])
+        context = ReportContext(job.study(given), job.made("figures", ".svg"), job.made("tables", ".csv"))
+        write(job.folder.work / "summary.pickle", pickle.dumps(summarise(context)))
+        return _render(scenario_report(context, given["author"]), "report", given["formats"])
 
     if not (files := job.attempt(work)):
         write(job.folder.work / "summary.pickle", pickle.dumps(Summary(name, name, job.error)))
@@ -170,11 +174,12 @@ def comparison(name: str, contents: ProjectContents, given: Settings) -> JobResu
     from luckreport.report.comparison import comparison_report
     from luckreport.report.index import failure
 
-    job, spec = _Stage(Folder("comparisons", name), "report", name), contents[1][name]
+    job = _Stage(Folder("comparisons", name), "report", name)
+    spec = contents.comparisons[name]
     title, author, formats = spec["title"] or name, given["author"], given["formats"]
 
     def work() -> Files:
-        check_comparison(name, spec["scenarios"], contents[0])
+        check_comparison(name, spec["scenarios"], contents.scenarios)
         summaries = _summaries(list(dict.fromkeys(spec["scenarios"])))
         return _render(comparison_report(title, spec["description"], author, summaries), "report", formats)
 
@@ -184,8 +189,10 @@ def comparison(name: str, contents: ProjectContents, given: Settings) -> JobResu
 def index(name: str, contents: ProjectContents, given: Settings) -> JobResult:
     from luckreport.report.index import index_report
 
-    job, summaries, files = _Stage(Folder(), "report", name), _summaries(contents[0]), Files()
-    comparisons = {key: spec["title"] or key for key, spec in contents[1].items()}
+    job = _Stage(Folder(), "report", name)
+    summaries = _summaries(contents.scenarios)
+    files: Files = {}
+    comparisons = {key: spec["title"] or key for key, spec in contents.comparisons.items()}
     for kind in given["formats"]:
         files |= _render(
             index_report(given["title"], given["author"], summaries, comparisons, kind), "index", [kind]

@@ -18,6 +18,7 @@ from typing import Any
 
 from luckreport.errors import LuckError
 from luckreport.pipeline.console import describe
+from luckreport.pipeline.records import Reply
 
 _START = """
 import signal, sys
@@ -30,6 +31,7 @@ _idle: list["subprocess.Popen[bytes]"] = []
 
 
 def _take() -> "subprocess.Popen[bytes]":
+    """An idle worker that is still alive, or else a new one. Another thread may take the last idle one."""
     with suppress(IndexError):
         while (worker := _idle.pop()).poll() is not None:
             _stop(worker)
@@ -59,19 +61,20 @@ def call(job: str, *args: Any) -> Any:
     try:
         pickle.dump((Path.cwd(), job, args), worker.stdin)
         worker.stdin.flush()
-        result, error = pickle.load(worker.stdout)
+        reply: Reply = pickle.load(worker.stdout)
     except (EOFError, OSError, pickle.UnpicklingError):
         _stop(worker)
         if worker.returncode == -signal.SIGINT:
             raise LuckError("Interrupted.") from None
         raise LuckError("A worker process was stopped, perhaps for lack of memory. Run again.") from None
     _idle.append(worker)
-    if error:
-        raise LuckError(error)
-    return result
+    if reply.error:
+        raise LuckError(reply.error)
+    return reply.result
 
 
 def serve() -> None:
+    """A worker's life. A thread reads the requests, so that a closed pipe ends even a running job."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a plugin's prints must not reach the replies
     requests: SimpleQueue[Any] = SimpleQueue()
@@ -90,12 +93,12 @@ def serve() -> None:
         folder, job, args = requests.get()
         try:
             os.chdir(folder)
-            reply = (getattr(jobs, job)(*args), "")
+            reply = Reply(getattr(jobs, job)(*args))
         except LuckError as error:
-            reply = (None, str(error))
+            reply = Reply(error=str(error))
         except OSError as error:
-            reply = (None, describe(error))
+            reply = Reply(error=describe(error))
         except MemoryError:
-            reply = (None, "There is not enough memory. Run again with more, or with fewer --cores.")
+            reply = Reply(error="There is not enough memory. Run again with more, or with fewer --cores.")
         pickle.dump(reply, replies)
         replies.flush()

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from luckreport.errors import LuckError
@@ -17,7 +17,17 @@ from luckreport.pipeline.console import say
 from luckreport.pipeline.digests import digest
 from luckreport.pipeline.discover import CONFIG, find_scenarios
 from luckreport.pipeline.paths import RESULTS, STAGES, WORK, Folder, read_json, write, write_json
+from luckreport.pipeline.records import JobResult, ProjectContents
 from luckreport.scenario.document import data_files, read_document
+
+_PEEK_BYTES = 1_000_000
+
+
+class _Dependencies(NamedTuple):
+    """What a scenario reads, apart from its own file."""
+
+    data_files: list[str]
+    plugin_digest: str
 
 
 def _settings(overrides: dict[str, Any] | None, module: bool, keep: bool) -> dict[str, Any]:
@@ -36,11 +46,13 @@ def _settings(overrides: dict[str, Any] | None, module: bool, keep: bool) -> dic
     return dict(kept["settings"])
 
 
-def _place(job: str, name: str) -> tuple[Folder, str]:
+def _folder_and_stage(job: str, name: str) -> tuple[Folder, str]:
     """A job's folder and stage."""
     if job in STAGES:
         return Folder("scenarios", name), job
-    return Folder("comparisons", name) if job == "comparison" else Folder(), "report"
+    if job == "comparison":
+        return Folder("comparisons", name), "report"
+    return Folder(), "report"
 
 
 class Project:
@@ -52,13 +64,16 @@ class Project:
     def __init__(self, overrides: dict[str, Any] | None, module: bool, main: bool) -> None:
         if main:
             paths.lock(WORK.absolute())
-        self.settings, self._overridden = _settings(overrides, module, keep=main), {*(overrides or ())}
+        self.settings = _settings(overrides, module, keep=main)
+        self._overridden = set(overrides or ())
         self.scenarios = find_scenarios(self.settings["scenarios"])
         self.formats: list[str] = list(dict.fromkeys(self.settings["formats"]))
         self.comparisons: dict[str, Any] = self.settings["comparisons"]
         if "scenarios" in self._overridden and "comparisons" not in self._overridden:
             self.comparisons = {
-                k: c for k, c in self.comparisons.items() if {*c["scenarios"]} <= self.scenarios.keys()
+                name: spec
+                for name, spec in self.comparisons.items()
+                if set(spec["scenarios"]) <= self.scenarios.keys()
             }
         self.data_files = cache(self._data_files)
         if main:
@@ -67,23 +82,24 @@ class Project:
     def members(self, comparison: str) -> list[str]:
         return [name for name in self.comparisons[comparison]["scenarios"] if name in self.scenarios]
 
-    def _reads(self, path: Path) -> tuple[list[str], Any]:
-        """The data files that a scenario names, and the digest of its plugin."""
+    def _dependencies(self, path: Path) -> _Dependencies:
+        """Parsing every scenario would slow a run that has nothing to do, so the bytes are searched first."""
         plugins = self.settings["plugin_digests"]
         with suppress(LuckError, OSError):  # its own job reports the fault
             with path.open("rb") as file:
-                text = file.read(1_000_000)
-            if plugins or b"file" in text or b"\0" in text or len(text) == 1_000_000:
+                text = file.read(_PEEK_BYTES)
+            unsearchable = b"\0" in text or len(text) == _PEEK_BYTES  # UTF-16, or too long
+            if plugins or b"file" in text or unsearchable:
                 data = read_document(path).data
                 family = str(data.get("family")) if isinstance(data, dict) else ""
-                return data_files(data), plugins.get(family, "")
-        return [], ""
+                return _Dependencies(data_files(data), plugins.get(family, ""))
+        return _Dependencies([], "")
 
     def _data_files(self, name: str) -> list[str]:
         """As another rule would spell them: from the working directory, with no detour."""
         path = self.scenarios[name][0]
         folder = Path(os.path.relpath(path.parent.resolve()))
-        return [os.path.normpath(folder / file) for file in self._reads(path)[0]]
+        return [os.path.normpath(folder / file) for file in self._dependencies(path).data_files]
 
     def memory_mb(self, name: str) -> int:
         """A generous guess for a cluster's scheduler."""
@@ -98,14 +114,15 @@ class Project:
         keys = ["author", "formats"]
         parts: list[Any] = []
         if job == "tables":
-            sources, keys = self.scenarios[name], ["level", "conflict_alpha"]
-            files, plugin = self._reads(sources[0])
-            parts = [
-                plugin,
-                [(p, hashed(p)) for p in (*sources, *(sources[0].parent / file for file in files))],
-            ]
+            keys = ["level", "conflict_alpha"]
+            sources = self.scenarios[name]
+            needs = self._dependencies(sources[0])
+            files = [*sources, *(sources[0].parent / file for file in needs.data_files)]
+            parts = [needs.plugin_digest, [(path, hashed(path)) for path in files]]
         elif job == "figures":
-            keys, parts = ["figure_formats"], [self.settings["figure_formats"] and digests.of_code("report")]
+            keys = ["figure_formats"]
+            if self.settings["figure_formats"]:  # the report's code converts them
+                parts = [digests.of_code("report")]
         elif job == "comparison":
             parts = [self.comparisons[name], self.members(name)]
         elif job == "index":
@@ -118,8 +135,10 @@ class Project:
             (WORK / last).unlink(missing_ok=True)
         hashed = cache(of_file)
         jobs = [(stage, name) for name in self.scenarios for stage in STAGES]
-        for job, name in [*jobs, *(("comparison", name) for name in self.comparisons), ("index", "index")]:
-            folder, stage = _place(job, name)
+        jobs += [("comparison", name) for name in self.comparisons]
+        jobs.append(("index", "index"))
+        for job, name in jobs:
+            folder, stage = _folder_and_stage(job, name)
             stamp, record = folder.work / f"{stage}.stamp", folder.record(stage)
             current = record.get("inputs") == self._inputs(job, name, hashed) and folder.is_whole(stage)
             if not (current and stamp.exists()):
@@ -130,19 +149,21 @@ class Project:
 
     def run(self, job: str, name: str, log: str) -> None:
         """Do one rule's work, and write its record and its log."""
-        subject = self.scenarios[name] if job in STAGES else (list(self.scenarios), self.comparisons)
+        subject = (
+            self.scenarios[name] if job in STAGES else ProjectContents(list(self.scenarios), self.comparisons)
+        )
         inputs = self._inputs(job, name)
-        lines, error = pool.call(job, name, subject, self.settings)
+        result: JobResult = pool.call(job, name, subject, self.settings)
         record = {
             "inputs": inputs if inputs == self._inputs(job, name) else "edited while it ran",
             "source": str(self.scenarios[name][0]) if job in STAGES else "",
-            "error": error,
+            "error": result.error,
             "time": time.time_ns(),  # Snakemake skips the next stage if its input's checksum is unchanged
         }
-        folder, stage = _place(job, name)
-        write(Path(log), "".join(f"{line}\n" for line in lines).encode(errors="replace"))
+        folder, stage = _folder_and_stage(job, name)
+        write(Path(log), "".join(f"{line}\n" for line in result.log).encode(errors="replace"))
         write_json(folder.work / f"{stage}.json", record)
-        for line in lines:
+        for line in result.log:
             if line.startswith(f"{name}: "):
                 say(line)
 
@@ -171,19 +192,19 @@ class Project:
         gone = self._sweep()
         folders = {name: Folder("scenarios", name) for name in self.scenarios}
         if stage == "tables":
-            what, product, start = "tables", "tables", "scenarios"
+            what, product, start_page = "tables", "tables", "scenarios"
             for name in gone:
                 paths.withdraw_mentions(name, self.comparisons)
         else:
-            what, product, start = "reports", f"report.{self.formats[0]}", f"index.{self.formats[0]}"
+            what, product, start_page = "reports", f"report.{self.formats[0]}", f"index.{self.formats[0]}"
             folders |= {f"{name} (comparison)": Folder("comparisons", name) for name in self.comparisons}
         errors = {name: error for name, folder in folders.items() if (error := folder.record(stage)["error"])}
-        room = max(map(len, folders), default=0)
-        rows = [
-            f"  {name:{room}}  {'FAILED' if name in errors else f'ok      {folder.path / product}'}"
-            for name, folder in folders.items()
-        ]
-        end = f"The {what} are at {(RESULTS / start).absolute()}"
+        width = max(map(len, folders), default=0)
+        rows = []
+        for name, folder in folders.items():
+            status = "FAILED" if name in errors else f"ok      {folder.path / product}"
+            rows.append(f"  {name:{width}}  {status}")
+        end = f"The {what} are at {(RESULTS / start_page).absolute()}"
         summary = "\n\n".join(filter(None, ["\n".join(rows), *errors.values(), end]))
         write(Path(log), f"{summary}\n".encode(errors="replace"))
         atexit.unregister(say)  # a cluster profile may retry this rule

@@ -139,8 +139,8 @@ def _read_arguments(workflow: Any) -> dict[str, Any]:
 
 def _plain_errors(record: LogRecord) -> bool:
     """Snakemake wraps every error in the lines of code that led to it. Ours need only their message."""
-    if found := _OURS.search(str(record.msg)):
-        record.msg = found[1]
+    if ours := _OURS.search(str(record.msg)):
+        record.msg = ours[1]
     return True
 
 

@@ -78,25 +78,25 @@ def restore_section(
     If it is the very object that stands there, its place is known. If it is a copy, or was put together
     from several places, each key is looked up in the section most like it among those that have the key.
     """
-    paths: dict[Route, list[dict[Any, Any]]] = {}
+    sections: dict[Route, list[dict[Any, Any]]] = {}
     for source in sources:
         for route, written in _sections(source):
             if any(key in written for key in keys):
-                paths.setdefault(route, []).append(written)
-    known = [route for route in paths if _follow(whole, route) is section]
+                sections.setdefault(route, []).append(written)
+    known = [route for route in sections if _follow(whole, route) is section]
 
     def likeness(route: Route) -> tuple[int, int]:
         """Equal settings, then shared objects: a copy holds the same floats, lists and dicts."""
-        parsed, held = reduce(_merge, map(_parsed, paths[route])), _follow(whole, route)
+        parsed, held = reduce(_merge, map(_parsed, sections[route])), _follow(whole, route)
         equal = sum(key in parsed and _same(parsed[key], section[key]) for key in keys)
         shared = sum(_follow(held, (key,)) is section[key] for key in keys)
         return equal, shared
 
-    ranked = known or sorted(paths, key=likeness, reverse=True)
+    ranked = known or sorted(sections, key=likeness, reverse=True)
     restored = {}
     for key in keys:
-        found = ([written[key] for written in paths[route] if key in written] for route in ranked)
-        restored[key] = restore(section[key], next(filter(None, found), []))
+        candidates = ([written[key] for written in sections[route] if key in written] for route in ranked)
+        restored[key] = restore(section[key], next(filter(None, candidates), []))
     return restored
 
 
