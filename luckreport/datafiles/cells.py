@@ -13,7 +13,7 @@ Cells = NDArray[np.object_]
 Mask = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 
-MISSING = frozenset(
+MISSING = frozenset(  # each word in every mix of upper and lower case
     "".join(letters)
     for word in ("", "na", "n/a", "n.a.", "#n/a")
     for letters in product(*zip(word, word.upper(), strict=True))
@@ -35,7 +35,7 @@ class Stored(str):
     __slots__ = ()
 
     def strip(self, chars: str | None = None, /) -> "Stored":
-        return self
+        return self  # `str.strip` would return plain text
 
 
 def as_cell(value: object) -> str:
@@ -70,4 +70,4 @@ def fold(name: str) -> str:
 def shown(cell: str) -> str:
     """A cell as a message quotes it: short, and on one line."""
     text = "".join(c if c.isprintable() else " " for c in cell[:60])
-    return text + "…" * (len(cell) > 60)
+    return f"{text}…" if len(cell) > 60 else text

@@ -11,8 +11,8 @@ import numpy as np
 from luckreport import limits
 from luckreport.datafiles.cells import NUMERIC, Cells, array, shown
 from luckreport.datafiles.dialect import LINE_BYTES, ONE_COLUMN, SPACED, is_row, locate, split
-from luckreport.datafiles.grid import BLOCK_CELLS, Chunk, Grid, gather, is_comment
 from luckreport.datafiles.header import SEARCHED_ROWS, Header, WantedColumns, check_unique
+from luckreport.datafiles.raw import BLOCK_CELLS, Chunk, RawTable, gather, is_comment
 from luckreport.decoding import decode
 from luckreport.errors import InputError
 
@@ -20,6 +20,7 @@ _FAST_FROM = 300_000  # characters; fewer do not repay the import of pandas
 
 
 def _check_size(path: Path) -> None:
+    """Refuses a file past the limits before it is decoded. Lines may end in \\n, \\r or both."""
     feeds = returns = 0
     with path.open("rb") as file:
         while chunk := file.read(LINE_BYTES):
@@ -70,9 +71,9 @@ def _overflow(row: list[str], separator: str, header: Header, named: int) -> str
     torn = False
     if separator == ",":
         # The decimals of an unquoted 1,5 land in the next column, and push the others to the right.
-        whole = [cell.lstrip("-").isdigit() for cell in row] + [False] * (width + 1)
+        whole = {i for i, cell in enumerate(row) if cell.lstrip("-").isdigit()}
         shifted = len(row) > width and named - 1 not in header.numeric
-        torn = any(whole[i] and whole[i + 1] and (shifted or i + 1 == named) for i in header.numeric)
+        torn = any(i in whole and i + 1 in whole and (shifted or i + 1 == named) for i in header.numeric)
     if not (torn or any(spare[width - named :])) or is_comment(row, header):
         return None
     return (
@@ -107,7 +108,11 @@ def _spaced_row(line: str, separator: str, width: int) -> tuple[list[str], str |
 
 
 def _blocks(file: Iterator[str], number: int, separator: str, header: Header, name: str) -> Iterator[Chunk]:
-    """The rows from line `number` on, each as wide as the header."""
+    """The rows from line `number` on, each as wide as the header.
+
+    A large block with one full row on each line goes through pandas. Any other is split line by line, which
+    can say what is wrong with a row.
+    """
     width = len(header.names)
     named = max(i for i, cell in enumerate(header.names) if cell) + 1
     while lines := list(islice(file, BLOCK_CELLS // width + 1)):
@@ -117,15 +122,17 @@ def _blocks(file: Iterator[str], number: int, separator: str, header: Header, na
         fast = len(text) > _FAST_FROM and named == width and separator not in SPACED
         cells = _regular(text, separator) if fast else None
         if cells is not None and cells.shape == (len(lines), width):
-            yield np.arange(number, number + len(lines)), cells
+            yield Chunk(np.arange(number, number + len(lines)), cells)
             number += len(lines)
             continue
         flat: list[str] = []
-        numbers, rest = [], iter(lines)
-        more = chain(rest, file, ["\n"])  # the last reveals a quote that is open at the end
-        for line in rest:
+        numbers = []
+        unread = iter(lines)
+        more = chain(unread, file, ["\n"])  # the last reveals a quote that is open at the end
+        for line in unread:
             if separator in SPACED:
-                (row, problem), taken = _spaced_row(line, separator, width), [line]
+                row, problem = _spaced_row(line, separator, width)
+                taken = [line]
             else:
                 row, taken = split(line, more, separator)
                 problem = _overflow(row, separator, header, named) if len(row) > named else None
@@ -136,10 +143,10 @@ def _blocks(file: Iterator[str], number: int, separator: str, header: Header, na
             flat += row if len(row) == width else (row + [""] * width)[:width]
             numbers.append(number)
             number += len(taken)
-        yield np.array(numbers, np.int64), array(flat).reshape(-1, width)
+        yield Chunk(np.array(numbers, np.int64), array(flat).reshape(-1, width))
 
 
-def read_delimited(path: Path, wanted: WantedColumns) -> Grid:
+def read_delimited(path: Path, wanted: WantedColumns) -> RawTable:
     _check_size(path)
     text = decode(path.read_bytes())
     if text is None:

@@ -39,7 +39,9 @@ def split(line: str, more: Iterator[str], separator: str) -> tuple[list[str], li
     taken = [line]
     if separator in SPACED:
         cells = SPACED[separator].findall(line)
-        return [cell.strip('"').replace('""', '"') for cell in cells] if '"' in line else cells, taken
+        if '"' in line:
+            cells = [cell.strip('"').replace('""', '"') for cell in cells]
+        return cells, taken
     if '"' not in line or line.startswith("# "):
         return line.rstrip("\n").split(separator), taken
 
@@ -64,11 +66,14 @@ def _separators(lines: list[str], at: int) -> list[str]:
     if declared := _DECLARED.fullmatch(lines[0]):
         return [declared[1]]
     near = [re.sub('"[^"]*"|,\t', "", line).strip() for line in lines[at : at + 5] if line.strip()]
-    other = any(all(separator in line for line in near) for separator in "\t;|")
-    return [ONE_COLUMN, "\t", ";", "|"] + [","] * (not other)
+    separators = [ONE_COLUMN, "\t", ";", "|"]
+    if not any(all(separator in line for line in near) for separator in "\t;|"):
+        separators.append(",")
+    return separators
 
 
 def _delimited(lines: list[str], wanted: WantedColumns) -> Dialect | None:
+    """A line with the first word of every wanted name gets the separator that splits it into most cells."""
     words = [re.split('[" ]', fold(column.name))[0] for column in wanted.values()]
     chosen: list[str] = []  # for each line, the separator of the latest possible header
 
@@ -137,6 +142,7 @@ def _spaced(lines: list[str], wanted: WantedColumns, separator: str) -> Dialect 
 
 
 def locate(lines: list[str], wanted: WantedColumns, name: str) -> Dialect:
+    """How a file that starts with these lines is laid out. Spaces are tried as a separator last."""
     if dialect := _delimited(lines, wanted):
         separators = "\t;, " if dialect.separator == ONE_COLUMN else dialect.separator
         return next(filter(None, (_with_row_names(dialect, lines, s) for s in separators)), dialect)

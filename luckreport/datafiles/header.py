@@ -30,19 +30,21 @@ def _names(row: Sequence[str]) -> list[str]:
     return [names[0].lstrip("# "), *names[1:]] if names else []
 
 
-def _places(row: Sequence[str], name: str) -> list[int]:
+def _positions(row: Sequence[str], name: str) -> list[int]:
     """Where a name stands in a row. The first cell may have a comment sign before it."""
     name = fold(name)
     exact = [i for i, cell in enumerate(row) if cell and fold(cell) == name]
-    return exact or ([0] if name and _names(row[:1]) == [name] else [])
+    if not exact and name and _names(row[:1]) == [name]:
+        return [0]
+    return exact
 
 
 def holds(row: Sequence[str], wanted: WantedColumns) -> bool:
-    return all(_places(row, column.name) for column in wanted.values())
+    return all(_positions(row, column.name) for column in wanted.values())
 
 
 def _header(number: int, row: Sequence[str], wanted: WantedColumns) -> Header:
-    index = {key: _places(row, column.name)[0] for key, column in wanted.items()}
+    index = {key: _positions(row, column.name)[0] for key, column in wanted.items()}
     numeric = sorted({index[key] for key, column in wanted.items() if column.kind != "label"})
     return Header(number, [cell.strip() for cell in row], index, numeric)
 
@@ -51,7 +53,7 @@ def is_data(row: Sequence[str], header: Header) -> bool:
     if header.numeric:
         cells = [row[i].strip() for i in header.numeric if i < len(row)]
         return any(NUMERIC.fullmatch(cell) or cell.casefold() in FLAGS for cell in cells)
-    return sum(map(bool, row)) > 1
+    return sum(1 for cell in row if cell) > 1
 
 
 def _is_title(earlier: Header, later: Header) -> bool:
@@ -61,23 +63,24 @@ def _is_title(earlier: Header, later: Header) -> bool:
 
 def find_header(rows: Iterable[Sequence[str]], wanted: WantedColumns) -> Header | None:
     """The last row before the data that has every wanted name. A comment counts only if no other row does."""
-    found, is_comment = None, False
+    best, best_is_comment = None, False
     for number, row in enumerate(rows, 1):
         comment = bool(row) and row[0].strip().startswith("#") and row[0].strip() != "#"
         if holds(row, wanted):
             header = _header(number, row, wanted)
-            if found is None or is_comment or (not comment and _is_title(found, header)):
-                found, is_comment = header, comment
-        elif found and not comment and is_data(row, found):
+            if best is None or best_is_comment or (not comment and _is_title(best, header)):
+                best, best_is_comment = header, comment
+        elif best and not comment and is_data(row, best):
             break
-    return found
+    return best
 
 
 def check_unique(header: Header, wanted: WantedColumns, source: str) -> None:
     for key, column in wanted.items():
-        if len(places := _places(header.names, column.name)) > 1:
+        if len(positions := _positions(header.names, column.name)) > 1:
+            first, second = positions[:2]
             raise InputError(
-                f"{source}, row {header.row}: columns {places[0] + 1} and {places[1] + 1} are both named "
+                f"{source}, row {header.row}: columns {first + 1} and {second + 1} are both named "
                 f"'{column.name}'. Rename one of them.",
                 *key,
             )
@@ -95,11 +98,10 @@ def no_header(rows: Iterable[Sequence[str]], wanted: WantedColumns, source: str)
     best = max((row for row in rows if "".join(row).strip()), key=likeness, default=None)
     if best is None:
         return InputError(f"{source} is empty. It needs a row of column names and rows of data.", "file")
-    key, column = next(
-        (item for item in wanted.items() if not _places(best, item[1].name)), (("file",), None)
-    )
-    if column is None:
-        return InputError(f"{source}: the column names cannot be told apart. Use one separator.", *key)
+    absent = [(key, column) for key, column in wanted.items() if not _positions(best, column.name)]
+    if not absent:
+        return InputError(f"{source}: the column names cannot be told apart. Use one separator.", "file")
+    key, column = absent[0]
     choices = [shown(cell.strip()) for cell in best if cell.strip()]
     hint = suggest(column.name, choices)
     if all(NUMERIC.fullmatch(choice) for choice in choices):

@@ -3,11 +3,12 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from luckreport.datafiles.cells import MISSING, Cells, Floats, Mask, Stored, among, shown
-from luckreport.datafiles.grid import Grid
+from luckreport.datafiles.raw import RawTable
 from luckreport.errors import Key
 
 _CHUNK = 50_000
@@ -23,6 +24,7 @@ _SPELLING = str.maketrans("−–\u00a0\u202f\u2009\u2007’", "--    '")
 
 
 def _pattern(mark: str, other: str) -> re.Pattern[str]:
+    """A number with this decimal mark. The `other` mark, spaces or apostrophes may group digits."""
     grouped = rf"[1-9]\d{{0,2}}(?P<gap>[{other} '])\d{{3}}(?:(?P=gap)\d{{3}})*"
     lakhs = rf"[1-9]\d?(?:[{other}]\d\d)+[{other}]\d{{3}}" if other == "," else "(?!)"
     return re.compile(
@@ -44,6 +46,7 @@ def plain(cell: str, mark: str) -> str | None:
 
 
 def _read_chunk(cells: list[str], mark: str) -> Floats:
+    """If all cells hold only the characters of a plain number, no pattern needs to be matched."""
     text = "\0".join(cells)
     if not text.encode().translate(None, b"\0+-0123456789eE" + mark.encode()):
         try:
@@ -58,15 +61,20 @@ def read_numbers(cells: Cells, missing: Mask, mark: str) -> Floats:
     """Correctly rounded values, and NaN for each cell that has no finite one."""
     values = np.full(len(cells), np.nan)
     for start in range(0, len(cells), _CHUNK):
-        part = slice(start, start + _CHUNK)
-        filled = ~missing[part]
-        values[part][filled] = _read_chunk(cells[part][filled].tolist(), mark)
+        chunk = slice(start, start + _CHUNK)
+        filled = ~missing[chunk]
+        values[chunk][filled] = _read_chunk(cells[chunk][filled].tolist(), mark)
     values[np.isinf(values)] = np.nan
     return values
 
 
-def _marked(cells: Cells) -> Iterator[tuple[int, str]]:
-    """Position and decimal mark of the typed numbers that have a point or comma; '?' for either."""
+class _MarkedCell(NamedTuple):
+    at: int
+    mark: str | None  # None if either could be the decimal one, as in 1,250
+
+
+def _marked(cells: Cells) -> Iterator[_MarkedCell]:
+    """The typed numbers that have a point or comma."""
     for start in range(0, len(cells), _CHUNK):
         chunk = cells[start : start + _CHUNK].tolist()
         text = "".join(chunk)
@@ -76,11 +84,12 @@ def _marked(cells: Cells) -> Iterator[tuple[int, str]]:
             if ("." in cell or "," in cell) and not isinstance(cell, Stored):
                 marks = [mark for mark in ".," if plain(cell, mark)]
                 if marks:
-                    yield at, marks[0] if len(marks) == 1 else "?"
+                    yield _MarkedCell(at, marks[0] if len(marks) == 1 else None)
 
 
-def _settled(cells: Cells) -> tuple[int, str] | None:
-    return next((item for item in _marked(cells) if item[1] != "?"), None)
+def _settled(cells: Cells) -> str | None:
+    """The decimal mark of the first cell that leaves no doubt."""
+    return next((cell.mark for cell in _marked(cells) if cell.mark), None)
 
 
 def _marks_of(columns: Iterable[Cells]) -> set[str]:
@@ -89,34 +98,32 @@ def _marks_of(columns: Iterable[Cells]) -> set[str]:
     for column in columns:
         cells = np.array([cell.strip() for cell in column], object)
         cells = cells[~among(cells, MISSING)]
-        if (found := _settled(cells)) and all(plain(cell, found[1]) for cell in cells):
-            marks.add(found[1])
+        if (mark := _settled(cells)) and all(plain(cell, mark) for cell in cells):
+            marks.add(mark)
     return marks
 
 
-def decimal_mark(grid: Grid, key: Key, rows: Mask) -> str | None:
+def decimal_mark(raw: RawTable, key: Key, rows: Mask) -> str | None:
     """Settled by the rows to be read, else the rest of the column, the separator or the other columns.
 
     None if no cell depends on it.
     """
-    column = grid.columns[key]
+    column = raw.columns[key]
     cells = column[rows]
     first = next(_marked(cells), None)
     if first is None:
         return None
-    if found := _settled(cells):
-        return found[1]
-    if found := _settled(column[~rows]):
-        return found[1]
-    at = int(np.flatnonzero(rows)[first[0]])
+    if settled := _settled(cells) or _settled(column[~rows]):
+        return settled
+    at = int(np.flatnonzero(rows)[first.at])
     text = "".join(cells.tolist())
-    if grid.separator == "," and "," not in text:
+    if raw.separator == "," and "," not in text:
         usual = "."
-    elif grid.separator == ";" and "." not in text:
+    elif raw.separator == ";" and "." not in text:
         usual = ","
     else:
         usual = ""
-    marks = _marks_of(grid.sample.T)
+    marks = _marks_of(raw.sample.T)
     # Decimals are either padded throughout or not at all, so 12,000 beside 980 looks like thousands.
     if not marks and any(map(str.isdigit, cells)) and any(re.search(r"[.,]\d\d0$", cell) for cell in cells):
         usual = ""
@@ -125,14 +132,14 @@ def decimal_mark(grid: Grid, key: Key, rows: Mask) -> str | None:
     if len(marks) == 1 and not usual:
         return marks.pop()
     point, comma = (f"{float(plain(column[at], mark) or 0):g}" for mark in ".,")
-    raise grid.fault(
+    raise raw.fault(
         key, at, f'could be {point} or {comma}. Add decimal: "." for {point}, or decimal: "," for {comma}.'
     )
 
 
-def not_a_number(grid: Grid, key: Key, at: int, mark: str, told: bool) -> str:
+def not_a_number(raw: RawTable, key: Key, at: int, mark: str, told: bool) -> str:
     """Why a cell has no value, and what to do."""
-    cell = grid.columns[key][at]
+    cell = raw.columns[key][at]
     if plain(cell, mark):
         return "is too large a number. Correct it."
     if not plain(cell, "," if mark == "." else "."):
@@ -140,8 +147,8 @@ def not_a_number(grid: Grid, key: Key, at: int, mark: str, told: bool) -> str:
         return f"is not a number. {advice}"
     if told:
         return f'is not a number with decimal: "{mark}". Correct the cell or the setting.'
-    other = next((i for i, found in _marked(grid.columns[key]) if found == mark), at)
+    other = next((marked.at for marked in _marked(raw.columns[key]) if marked.mark == mark), at)
     return (
-        f"has another decimal mark than '{shown(grid.columns[key][other])}' in row {grid.rows[other]}. "
+        f"has another decimal mark than '{shown(raw.columns[key][other])}' in row {raw.rows[other]}. "
         "Use one mark in the whole column."
     )

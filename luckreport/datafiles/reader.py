@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
 from types import MappingProxyType
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,9 +23,9 @@ from luckreport.datafiles.cells import (
     fold,
     shown,
 )
-from luckreport.datafiles.grid import Grid
 from luckreport.datafiles.header import WantedColumns
 from luckreport.datafiles.numerals import decimal_mark, not_a_number, plain, read_numbers
+from luckreport.datafiles.raw import RawTable
 from luckreport.datafiles.summaries import Hint
 from luckreport.datafiles.table import EMPTY, OTHER_CASE, Column, DataTable, Labels
 from luckreport.datafiles.totals import totals_row
@@ -35,7 +36,7 @@ _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SAS_TRANSPORT, _SAS7BDAT = (b"HEADER RECORD*******LIB", b"**COMPRESSED**"), bytes(12) + b"\xc2\xea\x81\x60"
 
 
-def _load(path: Path, wanted: WantedColumns, sheet: str | None) -> Grid:
+def _load(path: Path, wanted: WantedColumns, sheet: str | None) -> RawTable:
     try:
         if not path.exists():
             near = sorted(item.name for item in path.parent.glob("*") if item.is_file())
@@ -70,9 +71,9 @@ def _load(path: Path, wanted: WantedColumns, sheet: str | None) -> Grid:
 
 def _meaning(text: str, marks: str) -> str | Decimal:
     """What `where` compares: the exact number if there is just one reading, else the text."""
-    readings = {
-        Decimal(n) for mark in marks if (n := plain(text, mark)) and len(n.lower().partition("e")[2]) < 6
-    }
+    numbers = filter(None, (plain(text, mark) for mark in marks))
+    # A long exponent is more likely a label, and may be too large for `Decimal`.
+    readings = {Decimal(number) for number in numbers if len(number.lower().partition("e")[2]) < 6}
     if len(readings) == 1:
         return readings.pop()
     return text.lower() if text.lower() in ("true", "false") else unicodedata.normalize("NFC", text)
@@ -82,36 +83,35 @@ def _spelling(text: str) -> str:
     return re.sub(r"[.,]0*$", "", unicodedata.normalize("NFC", text).lower())
 
 
-def _matches(grid: Grid, key: Key, values: Sequence[str], decimal: str | None) -> set[str]:
+def _matches(raw: RawTable, key: Key, values: Sequence[str], decimal: str | None) -> set[str]:
     """The distinct cells of a column that match any of the values."""
-    cells = dict.fromkeys(grid.columns[key])
+    cells = dict.fromkeys(raw.columns[key])
     if UNCALCULATED in cells:
-        raise grid.fault(key, int(np.argmax(grid.columns[key] == UNCALCULATED)), "")
+        raise raw.fault(key, int(np.argmax(raw.columns[key] == UNCALCULATED)), "")
     by_meaning: dict[str | Decimal, list[str]] = {}
+    marks = decimal or ("." if raw.separator == "," else ".,")
     for cell in cells:
-        by_meaning.setdefault(_meaning(cell, decimal or ("." if grid.separator == "," else ".,")), []).append(
-            cell
-        )
+        by_meaning.setdefault(_meaning(cell, marks), []).append(cell)
     matches = set()
     for value in map(str.strip, values):
-        found = by_meaning.get(_meaning(value, "."), []) + [value] * (value in cells)
+        equal = by_meaning.get(_meaning(value, "."), [])
         if value in cells:  # then 1.10 is a label of its own beside 1.1, though 2 is still 2.0
-            found = [cell for cell in found if _spelling(cell) == _spelling(value)]
-        if not found:
+            equal = [value, *(cell for cell in equal if _spelling(cell) == _spelling(value))]
+        if not equal:
             hint = suggest(value, (shown(cell) for cell in cells if cell))
-            raise InputError(f"{grid.source} has no row with '{value}' in column '{key[1]}'. {hint}", *key)
-        matches.update(found)
+            raise InputError(f"{raw.source} has no row with '{value}' in column '{key[1]}'. {hint}", *key)
+        matches.update(equal)
     return matches
 
 
-def _labels(grid: Grid, key: Key, used: Mask) -> Labels:
-    cells: Cells = grid.columns[key][used]
+def _labels(raw: RawTable, key: Key, used: Mask) -> Labels:
+    cells: Cells = raw.columns[key][used]
     names: dict[str, int] = {}
     codes = {}
     for cell in dict.fromkeys(cells):
         if ERROR.fullmatch(cell) and cell not in MISSING:
-            at = int(np.argmax(used & (grid.columns[key] == cell)))
-            raise grid.fault(key, at, "is a spreadsheet's error, not a label. Correct the cell.")
+            at = int(np.argmax(used & (raw.columns[key] == cell)))
+            raise raw.fault(key, at, "is a spreadsheet's error, not a label. Correct the cell.")
         codes[cell] = names.setdefault(unicodedata.normalize("NFC", str(cell)), len(names))
     return Labels(np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells)), list(names))
 
@@ -135,18 +135,48 @@ def _counts_rows(name: str, cells: Cells) -> bool:
 
 
 def _closing_total(
-    grid: Grid, roles: WantedColumns, numbers: dict[Key, Floats], chosen: Mask, named: set[str]
+    raw: RawTable, roles: WantedColumns, numbers: dict[Key, Floats], chosen: Mask, named: set[str]
 ) -> int | None:
-    if not grid.hints.any():
+    if not raw.hints.any():
         return None
     summed = dict(numbers)
     for key in (key for key, column in roles.items() if column.kind == "flag"):
-        flags = _as_numbers(grid.columns[key])
-        data = chosen & (grid.hints == Hint.NONE) & ~among(grid.columns[key], MISSING)
+        flags = _as_numbers(raw.columns[key])
+        data = chosen & (raw.hints == Hint.NONE) & ~among(raw.columns[key], MISSING)
         if np.isin(flags[data], (0, 1)).all():  # other codes have no sum
             summed[key] = flags
     with np.errstate(all="ignore"):
-        return totals_row(grid, summed, chosen, named)
+        return totals_row(raw, summed, chosen, named)
+
+
+class _Selection(NamedTuple):
+    """What `where` chooses."""
+
+    rows: Mask
+    rows_in_any_case: Mask  # those that would match if case were ignored
+    labels: set[str]  # the cells that matched
+
+
+def _select(raw: RawTable, where: Mapping[str, Sequence[str]], decimal: str | None) -> _Selection:
+    rows, rows_in_any_case = np.ones((2, len(raw.rows)), bool)
+    labels: set[str] = set()
+    for name, values in where.items():
+        cells = raw.columns["where", name]
+        matches = _matches(raw, ("where", name), values, decimal)
+        folded = {match.casefold() for match in matches}
+        rows &= among(cells, matches)
+        rows_in_any_case &= among(cells, {cell for cell in set(cells) if cell.casefold() in folded})
+        labels |= matches
+    return _Selection(rows, rows_in_any_case, labels)
+
+
+def _unfilled(raw: RawTable, missing: dict[Key, Mask]) -> Mask:
+    """Rows that are no observations, even where blank outcomes are: an empty "Total", and a row of units."""
+    suspect: Mask = raw.hints == Hint.TOTAL
+    if 0 not in raw.header.index.values() and not raw.sample[0, 0].strip():
+        suspect[0] = raw.hints[0] == Hint.NO_ID and raw.sample[1:, 0].all()
+    suspect &= np.all([mask for key, mask in missing.items() if key != ("by",)], axis=0)
+    return suspect
 
 
 def read_table(
@@ -161,56 +191,49 @@ def read_table(
     if decimal not in (None, ".", ","):
         raise InputError(f'decimal is "{decimal}". Write "." or ",".', "decimal")
     roles: WantedColumns = {(role,): column for role, column in columns.items()}
-    grid = _load(path, roles | {("where", name): Column(name, "label") for name in where}, sheet)
+    raw = _load(path, roles | {("where", name): Column(name, "label") for name in where}, sheet)
 
-    used, nearly = np.ones((2, len(grid.rows)), bool)  # nearly: matched if case is ignored
-    named: set[str] = set()
-    for name, values in where.items():
-        matches = _matches(grid, ("where", name), values, decimal)
-        cells, folded = grid.columns["where", name], {match.casefold() for match in matches}
-        used &= among(cells, matches)
-        nearly &= among(cells, {cell for cell in set(cells) if cell.casefold() in folded})
-        named |= matches
+    used, used_in_any_case, named = _select(raw, where, decimal)
 
-    missing = {key: among(grid.columns[key], {""} if key == ("by",) else MISSING) for key in roles}
+    missing = {key: among(raw.columns[key], {""} if key == ("by",) else MISSING) for key in roles}
     marks = {
-        k: decimal or decimal_mark(grid, k, used) for k, column in roles.items() if column.kind == "number"
+        k: decimal or decimal_mark(raw, k, used) for k, column in roles.items() if column.kind == "number"
     }
-    numbers = {key: read_numbers(grid.columns[key], missing[key], mark or ".") for key, mark in marks.items()}
+    numbers = {key: read_numbers(raw.columns[key], missing[key], mark or ".") for key, mark in marks.items()}
 
     def check(rows: Mask) -> None:
         for key, mark in marks.items():
-            for at in np.flatnonzero(rows & ~missing[key] & np.isnan(numbers[key]))[:1].tolist():
-                raise grid.fault(key, at, not_a_number(grid, key, at, mark or ".", told=bool(decimal)))
+            unreadable = rows & ~missing[key] & np.isnan(numbers[key])
+            if unreadable.any():
+                at = int(unreadable.argmax())
+                raise raw.fault(key, at, not_a_number(raw, key, at, mark or ".", told=bool(decimal)))
 
-    check(used & (grid.hints == Hint.NONE))  # first, since a bad cell also spoils the total
-    total = _closing_total(grid, roles, numbers, used, named)
-    skipped, left_out = grid.skipped.copy(), ~used & (grid.hints < Hint.TOTAL)
+    check(used & (raw.hints == Hint.NONE))  # first, since a bad cell also spoils the total
+    total = _closing_total(raw, roles, numbers, used, named)
+    skipped = raw.skipped.copy()
+    left_out = ~used & (raw.hints < Hint.TOTAL)
     if total is not None:
-        used[total] = nearly[total] = left_out[total] = False
+        used[total] = used_in_any_case[total] = left_out[total] = False
         skipped["totals row"] = 1
-    skipped["not matched by where"] = int((~nearly).sum()) - skipped["totals row"]
-    skipped[OTHER_CASE] = int((nearly & ~used).sum())
+    skipped["not matched by where"] = int((~used_in_any_case).sum()) - skipped["totals row"]
+    skipped[OTHER_CASE] = int((used_in_any_case & ~used).sum())
     check(used)
-    # No observations, even where blank outcomes are: a "Total" that was never filled in, and a row of units.
-    unfilled = grid.hints == Hint.TOTAL
-    if 0 not in grid.header.index.values() and not grid.sample[0, 0].strip():
-        unfilled[0] = grid.hints[0] == Hint.NO_ID and grid.sample[1:, 0].all()
-    unfilled &= used & np.all([missing[key] for key in roles if key != ("by",)], axis=0)
-    skipped[EMPTY], used = int(unfilled.sum()), used & ~unfilled
+    unfilled = used & _unfilled(raw, missing)
+    skipped[EMPTY] = int(unfilled.sum())
+    used = used & ~unfilled
     labelled = [role for role in columns if (role,) not in numbers]
     return DataTable(
-        grid.source,
-        grid.rows[used],
+        raw.source,
+        raw.rows[used],
         numbers={role: numbers[role,][used] for role in columns if role not in labelled},
-        labels={role: _labels(grid, (role,), used) for role in labelled},
+        labels={role: _labels(raw, (role,), used) for role in labelled},
         missing={role: missing[role,][used] for role in columns},
-        blank={str(key[0]): grid.columns[key][used] == "" for key in numbers if missing[key].any()},
+        blank={str(key[0]): raw.columns[key][used] == "" for key in numbers if missing[key].any()},
         skipped=+skipped,
-        sheet=grid.sheet,
-        places={role: grid.header.index[role,] for role in columns},
+        sheet=raw.sheet,
+        places={role: raw.header.index[role,] for role in columns},
         inferred_marks={role: mark for role in columns if not decimal and (mark := marks.get((role,)))},
-        left_out={role: set(grid.columns[role,][left_out]) for role in labelled if role != "by"},
-        unused_counts=[name for name, cells in grid.count_like.items() if _counts_rows(name, cells[used])],
-        one_column=len(grid.header.names) == 1,
+        left_out={role: set(raw.columns[role,][left_out]) for role in labelled if role != "by"},
+        unused_counts=[name for name, cells in raw.count_like.items() if _counts_rows(name, cells[used])],
+        one_column=len(raw.header.names) == 1,
     )

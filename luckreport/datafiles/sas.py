@@ -12,8 +12,8 @@ import pandas as pd
 
 from luckreport import limits
 from luckreport.datafiles.cells import Cells, array, as_cell
-from luckreport.datafiles.grid import BLOCK_CELLS, Chunk, Grid, gather
 from luckreport.datafiles.header import WantedColumns, find_header, no_header
+from luckreport.datafiles.raw import BLOCK_CELLS, Chunk, RawTable, gather
 from luckreport.decoding import decode
 from luckreport.errors import InputError
 
@@ -51,10 +51,10 @@ def _blocks(reader: Any, width: int) -> Iterator[Chunk]:
     for start in range(0, reader.row_count, step):
         frame = reader.read(step)
         rows = np.arange(start, start + len(frame)) + 1
-        yield rows, np.column_stack([_cells(column) for _, column in frame.items()])
+        yield Chunk(rows, np.column_stack([_cells(column) for _, column in frame.items()]))
 
 
-def read_sas(path: Path, wanted: WantedColumns, transport: bool) -> Grid:
+def read_sas(path: Path, wanted: WantedColumns, transport: bool) -> RawTable:
     try:
         with _open_transport(path) if transport else _open_sas7bdat(path) as reader:
             if reader.row_count > limits.ROWS:

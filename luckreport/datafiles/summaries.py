@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,11 +11,19 @@ from luckreport.datafiles.header import Header
 
 
 class Hint(IntEnum):
+    """How much a row looks like a summary. From `TOTAL` on, its label leaves little doubt."""
+
     NONE = 0
     NO_ID = 1  # empty where other rows have their label
     MAYBE = 2  # "Total hours", "North total", "All"; but also "Total knee replacement"
     TOTAL = 3
     STATISTIC = 4
+
+
+class HintedRow(NamedTuple):
+    at: int
+    hint: Hint
+    caption: str  # the cell that gave the hint
 
 
 TOTAL = (
@@ -59,19 +68,20 @@ def _hint(row: Cells, i: int, hint: Hint, header: Header, ids: int | None) -> Hi
     return hint if first or heads_numbers else Hint.NONE
 
 
-def hints(cells: Cells, header: Header, ids: int | None) -> list[tuple[int, Hint, str]]:
-    """Position, hint and caption. A later hint for the same row overrides an earlier one."""
-    found = []
+def hints(cells: Cells, header: Header, ids: int | None) -> list[HintedRow]:
+    """From the weakest hint to the strongest, so that the last one for a row is the one that counts."""
+    hinted = []
     for i, column in enumerate(cells.T):
         if i in header.numeric:
             continue
         texts = column.tolist()
         if i == ids and not all(map(str.strip, texts)):
-            found += [(at, Hint.NO_ID, "") for at, text in enumerate(texts) if not text.strip()]
+            hinted += [HintedRow(at, Hint.NO_ID, "") for at, text in enumerate(texts) if not text.strip()]
         if not "".join(texts).encode().translate(None, _NOT_LETTERS):
-            continue
+            continue  # nothing but numbers, so no caption
         matches = ((text, _CAPTION.fullmatch(text.strip())) for text in set(texts) if len(text) < 80)
         kinds = {text: Hint[match.lastgroup] for text, match in matches if match and match.lastgroup}
         for at in np.flatnonzero(among(column, kinds)).tolist():
-            found.append((at, _hint(cells[at], i, kinds[texts[at]], header, ids), texts[at].strip()))
-    return sorted(found, key=lambda item: item[1])
+            hint = _hint(cells[at], i, kinds[texts[at]], header, ids)
+            hinted.append(HintedRow(at, hint, texts[at].strip()))
+    return sorted(hinted, key=lambda row: row.hint)

@@ -17,7 +17,9 @@ _FORMULA = re.compile(rb"f(?<=[<:]f)[\s/>]")
 
 
 @dataclass
-class Survey:
+class SheetSurvey:
+    """`height` and `width` reach to the last filled cell, and `filled` counts the cells."""
+
     height: int = 0
     width: int = 0
     filled: int = 0
@@ -26,7 +28,11 @@ class Survey:
 
 
 def _column(letters: bytes) -> int:
-    return sum((letter - 64) * 26**i for i, letter in enumerate(letters.upper()[:-8:-1])) - 1
+    """A is 0, Z is 25 and AA is 26. Seven letters are already far beyond any sheet."""
+    number = 0
+    for letter in letters.upper()[-7:]:
+        number = 26 * number + letter - ord("A") + 1
+    return number - 1
 
 
 def _elements(file: IO[bytes], *tags: str) -> Iterator[ElementTree.Element]:
@@ -51,14 +57,15 @@ def _uncalculated(file: IO[bytes], stale: bool) -> dict[Place, str]:
     zeros: defaultdict[int, list[Place]] = defaultdict(list)
     calculated, row = set(), -1
     for element in _elements(file, "}row"):
-        row, column = int(element.get("r", row + 2)) - 1, -1
-        space = element.tag.removesuffix("row")
+        row = int(element.attrib["r"]) - 1 if "r" in element.attrib else row + 1
+        column = -1
+        namespace = element.tag.removesuffix("row")
         for cell in element:
             letters = cell.get("r", "").rstrip("0123456789")
             column = _column(letters.encode()) if letters else column + 1
-            if cell.find(space + "f") is None:
+            if cell.find(namespace + "f") is None:
                 continue
-            result = cell.findtext(space + "v")
+            result = cell.findtext(namespace + "v")
             if result is None or (not result and cell.get("t") != "str"):
                 places.append((row, column))
             elif result == "0" and stale:
@@ -69,10 +76,10 @@ def _uncalculated(file: IO[bytes], stale: bool) -> dict[Place, str]:
     return dict.fromkeys(places, UNCALCULATED)
 
 
-def survey_xlsx(archive: ZipFile, name: str) -> Survey:
+def survey_xlsx(archive: ZipFile, name: str) -> SheetSurvey:
     files = {file.lower(): file for file in archive.namelist()}
     book = ElementTree.fromstring(archive.read(files["xl/workbook.xml"]))
-    survey, has_formulas, tail = Survey(), False, b""
+    survey, has_formulas, tail = SheetSurvey(), False, b""
     with archive.open(_xlsx_part(archive, files, book, name)) as file:
         while chunk := file.read(1_000_000):
             xml, tail = tail + chunk, chunk[-1000:]  # longer than any tag
@@ -92,15 +99,15 @@ def _attributes(element: ElementTree.Element) -> dict[str, str]:
     return {name.partition("}")[2]: value for name, value in element.items()}
 
 
-def survey_ods(archive: ZipFile) -> dict[str, Survey]:
+def survey_ods(archive: ZipFile) -> dict[str, SheetSurvey]:
     """By sheet. Here calamine also misses merged cells, and loads errors as empty."""
-    surveys, survey, row = {}, Survey(), 0
+    surveys, survey, row = {}, SheetSurvey(), 0
     merged: list[tuple[Place, Place]] = []
     with archive.open("content.xml") as file:
         for element in _elements(file, "}table", "}table-row"):
             if element.tag.endswith("}table"):
                 surveys[_attributes(element).get("name", "")] = replace(survey, merged=merged)
-                survey, merged, row = Survey(), [], 0
+                survey, merged, row = SheetSurvey(), [], 0
                 continue
             rows, column = int(_attributes(element).get("number-rows-repeated", 1)), 0
             for cell in element:

@@ -21,7 +21,6 @@ from python_calamine import (
 
 from luckreport import limits
 from luckreport.datafiles.cells import as_cell, fold
-from luckreport.datafiles.grid import BLOCK_CELLS, Chunk, Grid, gather
 from luckreport.datafiles.header import (
     SEARCHED_ROWS,
     Header,
@@ -30,7 +29,8 @@ from luckreport.datafiles.header import (
     find_header,
     no_header,
 )
-from luckreport.datafiles.survey import Survey, survey_ods, survey_xlsx
+from luckreport.datafiles.raw import BLOCK_CELLS, Chunk, RawTable, gather
+from luckreport.datafiles.survey import SheetSurvey, survey_ods, survey_xlsx
 from luckreport.errors import InputError, suggest
 
 _SPAN_CELLS = 5_000_000  # a sparse sheet is loaded as its whole rectangle
@@ -47,7 +47,7 @@ _DAMAGE = (
 )
 
 
-def _check_span(survey: Survey, source: str) -> None:
+def _check_span(survey: SheetSurvey, source: str) -> None:
     if survey.height * survey.width > max(_SPAN_CELLS, 10 * survey.filled):
         raise InputError(
             f"{source} spans {survey.height:,} rows and {survey.width:,} columns, nearly all empty. "
@@ -57,7 +57,7 @@ def _check_span(survey: Survey, source: str) -> None:
 
 
 class _Sheet:
-    def __init__(self, book: CalamineWorkbook, name: str, file: str, survey: Survey) -> None:
+    def __init__(self, book: CalamineWorkbook, name: str, file: str, survey: SheetSurvey) -> None:
         self.name, self.source = name, f"{file}, sheet '{name}'"
         _check_span(survey, self.source)
         self.sheet = book.get_sheet_by_name(name, load_merged_cells=survey.merged is None)
@@ -102,7 +102,7 @@ class _Sheet:
                 if top < end and bottom >= first:
                     label = carried.setdefault((top, i), block[max(top - first, 0)][i])
                     cells[max(top - first, 0) : bottom - first + 1, i] = label
-            yield np.arange(first, end), cells
+            yield Chunk(np.arange(first, end), cells)
             first = end
 
 
@@ -111,35 +111,39 @@ def _names(book: CalamineWorkbook, file: str, sheet: str | None) -> list[str]:
     sheets = {item.name: item for item in book.sheets_metadata if item.typ == SheetTypeEnum.WorkSheet}
     if sheet is None:
         return [name for name, item in sheets.items() if item.visible == SheetVisibleEnum.Visible]
-    if names := [sheet] if sheet in sheets else [name for name in sheets if fold(name) == fold(sheet)]:
+    if sheet in sheets:
+        return [sheet]
+    if names := [name for name in sheets if fold(name) == fold(sheet)]:
         return names
     raise InputError(f"{file} has no sheet '{sheet}'. {suggest(sheet, sheets)}", "sheet")
 
 
-def _read(path: Path, wanted: WantedColumns, sheet: str | None, survey: Callable[[str], Survey]) -> Grid:
-    found = []
+def _read(
+    path: Path, wanted: WantedColumns, sheet: str | None, survey: Callable[[str], SheetSurvey]
+) -> RawTable:
+    candidates = []
     heads: list[list[str]] = []
     with path.open("rb") as content, CalamineWorkbook.from_filelike(content) as book:
         file, names = path.name, _names(book, path.name, sheet)
         for name in names:
             page = _Sheet(book, name, file, survey(name))
             if header := find_header(islice(page.rows(), SEARCHED_ROWS), wanted):
-                found.append((page, header))
+                candidates.append((page, header))
             heads += islice(page.rows(), 30)
-    if not found:
+    if not candidates:
         where = f"{file}, sheet '{names[0]}'" if len(names) == 1 else f"{file} (sheets {', '.join(names)})"
         raise no_header(heads, wanted, where)
-    if len(found) > 1:
-        choices = ", ".join(page.name for page, _ in found)
+    if len(candidates) > 1:
+        choices = ", ".join(page.name for page, _ in candidates)
         raise InputError(
             f"{file} has these columns on several sheets. Set `sheet` to one of: {choices}.", "sheet"
         )
-    page, header = found[0]
+    page, header = candidates[0]
     check_unique(header, wanted, page.source)
     return replace(gather(page.source, None, header, page.blocks(header)), sheet=page.name)
 
 
-def _surveyor(archive: ZipFile, file: str) -> Callable[[str], Survey]:
+def _surveyor(archive: ZipFile, file: str) -> Callable[[str], SheetSurvey]:
     if sum(item.file_size for item in archive.infolist()) > limits.WORKBOOK_BYTES:
         raise InputError(
             f"{file} unzips to more than {limits.WORKBOOK_BYTES / 1e6:,g} MB, the limit. "
@@ -156,10 +160,10 @@ def _surveyor(archive: ZipFile, file: str) -> Callable[[str], Survey]:
     return surveys.__getitem__
 
 
-def read_workbook(path: Path, wanted: WantedColumns, sheet: str | None, zipped: bool) -> Grid:
+def read_workbook(path: Path, wanted: WantedColumns, sheet: str | None, zipped: bool) -> RawTable:
     try:
         if not zipped:
-            return _read(path, wanted, sheet, lambda _: Survey())
+            return _read(path, wanted, sheet, lambda _: SheetSurvey())
         with ZipFile(path) as archive:
             return _read(path, wanted, sheet, _surveyor(archive, path.name))
     except InputError:

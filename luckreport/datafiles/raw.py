@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,6 @@ from luckreport.errors import InputError, Key
 
 BLOCK_CELLS = 300_000
 SAMPLE_ROWS = 1000
-Chunk = tuple[NDArray[np.int64], Cells]  # row numbers, and cells by row and column
 _SENTENCE = re.compile(r"[^\W\d](?:.*:|\S*\s+\S+\s+\S)")
 _FOOTNOTE = re.compile(r"\*\s|```|(?:sources?|notes?|legend|key|quelle)\s*:", re.IGNORECASE)
 # Names of a column that says how many observations each row stands for.
@@ -29,8 +29,17 @@ _COUNT = re.compile(
 )
 
 
+class Chunk(NamedTuple):
+    """Consecutive rows of a file."""
+
+    rows: NDArray[np.int64]  # their row_blocks
+    cells: Cells  # by row and column
+
+
 @dataclass(frozen=True)
-class Grid:
+class RawTable:
+    """The wanted columns, still as text, before any row is chosen or judged."""
+
     source: str  # the file, and the sheet, as messages name them
     separator: str | None  # None unless the file is text
     header: Header
@@ -58,13 +67,14 @@ class Grid:
 
 def is_comment(row: Iterable[str], header: Header) -> bool:
     """Whether a row is a remark. `#1` before a row's values is a label."""
-    first, *rest = cells = [cell.strip() for cell in row]
+    cells = [cell.strip() for cell in row]
+    first, *others = cells
     if not first.startswith("#") or ERROR.fullmatch(first):
         return False
     if not first[1:2].strip("# \t") or 0 in header.numeric:
         return True
     if len(first.split()) == 1:
-        return bool(rest) and not any(rest) and not first[1].isdigit()
+        return bool(others) and not any(others) and not first[1].isdigit()
     return not any(NUMERIC.fullmatch(cells[i]) for i in header.numeric if i < len(cells))
 
 
@@ -75,28 +85,31 @@ def _clutter(cells: Cells, used: dict[int, Cells], header: Header) -> dict[str, 
         blank[at] = not "".join(cells[at]).strip()
     if "#" in "".join(cells[:, 0].tolist()):
         comment[:] = [is_comment(row, header) for row in cells.tolist()]
-    if sum(map(bool, header.names)) > 1:
+    if sum(1 for name in header.names if name) > 1:  # then text alone in the first cell may be a remark
         remark = _SENTENCE if 0 in header.numeric else _FOOTNOTE
         for at in np.flatnonzero(cells[:, 1] == ""):
             comment[at] |= bool(remark.match(cells[at, 0].strip())) and not "".join(cells[at, 1:]).strip()
     names = [fold(name) for name in header.names]
     i = next(iter(used))
-    spellings = {header.names[i], header.names[i].lower(), header.names[i].upper(), header.names[i].title()}
-    for at in np.flatnonzero(among(used[i], spellings | {"\ufeff" + header.names[i]})):
+    name = header.names[i]
+    spellings = {name, name.lower(), name.upper(), name.title(), "\ufeff" + name}
+    for at in np.flatnonzero(among(used[i], spellings)):
         repeat[at] = [fold(cell) for cell in cells[at]] == names
     return {"blank row": blank, "comment": comment & ~repeat, "repeated header": repeat}
 
 
-def gather(source: str, separator: str | None, header: Header, blocks: Iterable[Chunk]) -> Grid:
+def gather(source: str, separator: str | None, header: Header, blocks: Iterable[Chunk]) -> RawTable:
+    """Joins the blocks. Only wanted and count-like columns are kept, so a wide file costs little memory."""
     skipped: Counter[str] = Counter()
     words = [" ".join(re.findall(r"[^\W_]+", fold(name))) for name in header.names]
     counts = [i for i, name in enumerate(words) if _COUNT.fullmatch(name) and i not in header.index.values()]
-    parts: dict[int, list[Cells]] = {i: [] for i in (*header.index.values(), *counts)}
-    numbers, marks = [], []
+    pieces: dict[int, list[Cells]] = {i: [] for i in (*header.index.values(), *counts)}
+    row_blocks, hint_blocks = [], []
     captions: dict[int, str] = {}
-    sample, ids, trailing = None, None, 0
+    sample, ids = None, None
+    trailing = 0  # blank rows at the end, which nobody would call skipped
     for rows, cells in blocks:
-        used = {i: array([cell.strip() for cell in cells[:, i].tolist()]) for i in parts}
+        used = {i: array([cell.strip() for cell in cells[:, i].tolist()]) for i in pieces}
         clutter = _clutter(cells, used, header)
         skipped.update({reason: int(mask.sum()) for reason, mask in clutter.items()})
         filled = np.flatnonzero(~clutter["blank row"])
@@ -109,21 +122,23 @@ def gather(source: str, separator: str | None, header: Header, blocks: Iterable[
         if sample is None:
             sample = cells[:SAMPLE_ROWS].copy()
             ids = id_column(sample, header)
-        mark = np.full(len(rows), Hint.NONE, np.int8)
+        row_hints = np.full(len(rows), Hint.NONE, np.int8)
         for at, hint, caption in hints(cells, header, ids):
-            mark[at] = hint
+            row_hints[at] = hint
             if caption:
                 captions[int(rows[at])] = caption
-        numbers.append(rows)
-        marks.append(mark)
+        row_blocks.append(rows)
+        hint_blocks.append(row_hints)
         for i, column in used.items():
-            parts[i].append(column)
+            pieces[i].append(column)
     if sample is None:
         raise InputError(f"{source} has no data below its column names.", "file")
     if len(header.names) > 1 or trailing == 1:  # under a lone column, more may be its empty cells
         skipped["blank row"] -= trailing
-    whole = {i: np.concatenate(parts.pop(i)) for i in list(parts)}
+    whole = {i: np.concatenate(pieces.pop(i)) for i in list(pieces)}
     columns = {key: whole[i] for key, i in header.index.items()}
-    rows, mark = np.concatenate(numbers), np.concatenate(marks)
+    rows, row_hints = np.concatenate(row_blocks), np.concatenate(hint_blocks)
     count_like = {header.names[i]: whole[i] for i in counts}
-    return Grid(source, separator, header, rows, columns, mark, captions, sample, skipped, count_like)
+    return RawTable(
+        source, separator, header, rows, columns, row_hints, captions, sample, skipped, count_like
+    )
