@@ -268,7 +268,7 @@ def test_a_failed_search_is_an_error():
 @pytest.mark.parametrize("offset", [0, 1e3])
 def test_peaks_are_found_anywhere(offset):
     places = np.concatenate([[0, 1e-4, 2e-3, 1 - 1e-4, 1], np.random.default_rng(0).random(5000)])
-    best, x = maximise(
+    best, (x,) = maximise(
         lambda rows, x: offset + 1 / (1 + 400 * (x - places[rows]) ** 2), len(places), [scan(6)]
     )
     assert best - offset == close(np.ones(len(places)), 1e-7)
@@ -279,14 +279,14 @@ def test_the_highest_of_several_peaks_wins_though_the_scan_favours_another():
     def peaks(_, x):
         return np.maximum(1 - 20 * (x - 0.25) ** 2, 1.01 - 20 * (x - 0.69) ** 2)
 
-    assert maximise(peaks, 1, [scan(8)])[:, 0] == close([1.01, 0.69], 1e-4)
+    assert np.append(*maximise(peaks, 1, [scan(8)])) == close([1.01, 0.69], 1e-4)
 
 
 def test_a_nested_search_follows_a_ridge():
     def ridge(_, end, x, y):
         return end + 1 - (x - 0.37) ** 2 - 1e3 * (y - x * x) ** 2
 
-    assert maximise(ridge, 1, [ENDS, scan(4), scan(4)])[:, 0] == close([2, 1, 0.37, 0.37**2], 1e-3)
+    assert np.append(*maximise(ridge, 1, [ENDS, scan(4), scan(4)])) == close([2, 1, 0.37, 0.37**2], 1e-3)
 
 
 def test_the_edge_of_an_underflow_is_not_searched():
@@ -296,5 +296,5 @@ def test_the_edge_of_an_underflow_is_not_searched():
         calls.append(1)
         return -Normal(100 * (x + y), 1.0).between(0, 1)
 
-    assert maximise(cliff, 1, [scan(4), scan(4)])[0] == 0
+    assert maximise(cliff, 1, [scan(4), scan(4)]).value == 0
     assert len(calls) < 40

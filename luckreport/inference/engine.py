@@ -172,7 +172,7 @@ def _search(strips: Sequence[_Strip], f: Quantity, upper: Array, args: list[Arra
         return array(sign[rows] * value)
 
     sign = np.where(upper, 1.0, -1.0)
-    best, *point = maximise(objective, len(upper), [axis for _, _, axis in named] or [FIXED], noise)
+    best, [*point] = maximise(objective, len(upper), [axis for _, _, axis in named] or [FIXED], noise)
     towards_zero = [j for j, (i, name, _) in enumerate(named) if name == "u" and strips[i].from_zero]
     if towards_zero:
         best = _limit_at_zero(objective, best, point, towards_zero)

@@ -87,7 +87,7 @@ def _over_box(box: Box, counts: Array, upper: bool) -> Array:
         return in_blocks(at, size, n0.ravel(), counts[rows.ravel()]).reshape(n0.shape)
 
     axis = scan(4 + int(2 * np.log(last / first))) if first < last else FIXED
-    value, u = maximise(objective, len(counts), [axis])
+    value, (u,) = maximise(objective, len(counts), [axis])
     if box.knots[0] == 0 and not upper:  # as n0 falls to 0, all outcomes must fall in one category
         value = np.where(np.count_nonzero(counts, axis=1) > 1, np.inf, value)
     return array([value, log_blend(first, last, u)])

@@ -11,6 +11,7 @@ this axis and the best positions on the inner axes. A *trio* is three neighbouri
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,6 +34,11 @@ _STEPS = 200  # golden sections alone would reach the spacing of doubles in abou
 _BLOCK = 4096  # rows at a time, which bounds memory
 
 
+class Maximum(NamedTuple):
+    value: Array  # (rows,)
+    coordinates: Array  # (axes, rows), each from 0 to 1
+
+
 @cache
 def scan(intervals: int) -> Array:
     """An even grid, with probes just inside each end that reveal a peak next to it."""
@@ -40,13 +46,14 @@ def scan(intervals: int) -> Array:
     return np.sort(np.concatenate([np.linspace(0, 1, intervals + 1), probes, 1 - probes]))
 
 
-def maximise(f: Objective, count: int, axes: Sequence[Array], noise: float = 0.0) -> Array:
-    """For each of `count` rows, the maximum and then its coordinates: shape (1 + len(axes), count).
+def maximise(f: Objective, count: int, axes: Sequence[Array], noise: float = 0.0) -> Maximum:
+    """For each of `count` rows, the maximum of `f` and where it lies.
 
     An axis is `FIXED`, `ENDS` (only its two ends are compared) or a `scan`. Gains below `noise`, the
     absolute accuracy of `f`, are not pursued.
     """
-    return _best(f, axes, noise, np.arange(count))
+    best = _best(f, axes, noise, np.arange(count))
+    return Maximum(best[_VALUE], best[_POSITION:])
 
 
 def _best(f: Objective, axes: Sequence[Array], noise: float, *outer: Array) -> Array:

@@ -126,7 +126,7 @@ def all_crossings(f: Function, grid: Array, *args: Array, noise: float = 0.0) ->
             x = blend(low[turns], high[turns], share)
             return array(towards_zero[turns] * f(x, *(arg[row[turns]] for arg in args)))
 
-        best, share = maximise(nearness, len(row), [scan(4)], noise)
+        best, (share,) = maximise(nearness, len(row), [scan(4)], noise)
         grid[row, at + 1], values[row, at + 1] = blend(low, high, share), towards_zero * best
     return _between_neighbours(f, grid, values, args, whole=False)
 

@@ -179,7 +179,7 @@ class _Solver:
         def height(rows: Array, u: Array) -> Array:
             return array(signs[rows] * self._reached(grid[0] + u * np.ptp(grid)))
 
-        heights, at = maximise(height, 2, [scan(80)])
+        heights, (at,) = maximise(height, 2, [scan(80)])
         extremes = signs * heights
         if second.kind is not Summary.SD and np.abs(extremes - self.target).max() < 1e-5 * self.unit:
             reason = f"Every prior with that {first.key} has that {second.key}."

@@ -54,7 +54,7 @@ class Region(ABC):
             lower, upper = self.edges(log_blend(starts[rows], ends[rows], u), *self.parameters)
             return np.where(rows % 2, upper, -array(lower))
 
-        best, u = maximise(height, len(starts), [scan(8)])
+        best, (u,) = maximise(height, len(starts), [scan(8)])
         s = log_blend(starts, ends, u)
         return float(s[::2][best[::2].argmax()]), float(s[1::2][best[1::2].argmax()])
 
