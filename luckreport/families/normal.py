@@ -9,7 +9,7 @@ from luckreport.families.base import Constant, Family, Parameter, State, Textboo
 from luckreport.families.rows import Columns, Rows
 from luckreport.numerics import normal as distributions
 from luckreport.numerics.arrays import Array, Values, array
-from luckreport.numerics.distribution import ConjugateDistribution
+from luckreport.numerics.distribution import ConjugateDistribution, Distribution
 
 REAL_LINE = (-math.inf, math.inf)
 
@@ -55,7 +55,7 @@ class Normal(Family):
     def posterior(self, state: State) -> ConjugateDistribution:
         return distributions.Normal(state.yn, self.sd / np.sqrt(state.nn))
 
-    def predictive(self, state: State, size: float = 1.0) -> distributions.Normal:
+    def predictive(self, state: State, size: float = 1.0) -> Distribution:
         return distributions.Normal(state.yn, self.sd * np.sqrt(1 / size + 1 / state.nn))
 
     def _surprise(self, state: State) -> Array:

@@ -1,7 +1,7 @@
 """The extreme of a quantity over one set, or over several that vary independently."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -71,7 +71,7 @@ def _search(
     axes.sort(key=lambda entry: (entry[1].grid is not ENDS, entry[1].depth))
     sign, every_row = np.where(upper, 1.0, -1.0), np.arange(len(upper))
 
-    def positions(coordinates: Sequence[Array]) -> list[Position]:
+    def positions(coordinates: Iterable[Array]) -> list[Position]:
         by_patch: list[dict[str, Array]] = [{} for _ in patches]
         for (owner, axis), coordinate in zip(axes, coordinates, strict=False):
             by_patch[owner][axis.name] = coordinate
@@ -84,9 +84,9 @@ def _search(
 
     grids = [axis.grid for _, axis in axes] or [FIXED]
     if len(upper):
-        best, *coordinates = maximise(objective, len(upper), grids, noise)
+        best, coordinates = maximise(objective, len(upper), grids, noise)
     else:
-        best, *coordinates = np.empty((1 + len(grids), 0))
+        best, coordinates = np.empty(0), np.empty((len(grids), 0))
     if limits := [place for place, (_, axis) in enumerate(axes) if axis.from_limit]:
         best = _at_the_limit(objective, best, coordinates, limits)
     members = []
@@ -100,7 +100,7 @@ def _search(
 
 
 def _at_the_limit(
-    objective: Callable[..., Array], best: Array, coordinates: Sequence[Array], limits: list[int]
+    objective: Callable[..., Array], best: Array, coordinates: Array, limits: list[int]
 ) -> Array:
     """Where the best point stands in for a limit, the value that the objective tends to there.
 

@@ -66,6 +66,7 @@ def values(x):
     ],
     ids=lambda case: case.name,
 )
+@pytest.mark.slow
 def test_a_true_model_is_seldom_rejected(case):
     p = alarms.p_values(case, 100)
     assert (p < 0.05).sum() <= stats.binom.isf(0.002, 100, 0.05)
