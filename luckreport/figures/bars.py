@@ -4,13 +4,16 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from luckreport.figures.drawing import RULE, WIDTH, Drawing, Panel
+from luckreport.figures.drawing import RIGHT_MARGIN, WIDTH, Drawing
+from luckreport.figures.panel import RULE, RULE_WEIGHT, Panel
 from luckreport.figures.scale import Scale
 from luckreport.figures.text import LINE, width, wrap
 from luckreport.wording.styles import Style
 
 MOST_BARS = 44  # more would not fit on a page
 NOTHING = (math.nan, math.nan)
+_HEADING_HEIGHT = 14  # points
+_SHORTEST = 0.8  # points; a shorter bar could not be seen
 
 
 class Bar(NamedTuple):
@@ -37,60 +40,72 @@ def fitting(clusters: Sequence[Cluster], most: int = MOST_BARS) -> list[Cluster]
     """The leading clusters that fit on a page."""
     kept: list[Cluster] = []
     for cluster in clusters:
-        if (most := most - len(cluster.bars) - 1) >= -1 or not kept:
-            kept.append(cluster._replace(bars=cluster.bars[:MOST_BARS]))
+        if kept and len(cluster.bars) > most:
+            break
+        kept.append(cluster._replace(bars=cluster.bars[:MOST_BARS]))
+        most -= len(cluster.bars) + 1  # the heading takes a row
     return kept
 
 
 def draw_bars(drawing: Drawing, clusters: Sequence[Cluster], scale: Scale) -> None:
+    """One panel, with x on this scale and y in points from its top. The bars' labels are its y ticks."""
     bars = [bar for cluster in clusters for bar in cluster.bars]
-    left = min(max(width(bar.label) for bar in bars) + 18, 190 if len(bars) < 20 else 250)
-    right = WIDTH - 12 - max(width(bar.remark) for bar in bars)
-    labels = [
-        [wrap(bar.label, left - 16, 2 if len(bars) < 20 else 1) for bar in cluster.bars]
-        for cluster in clusters
-    ]
-    height = sum(
-        bool(c.heading) * 14 + sum(LINE * len(lines) + 3 for lines in own)
-        for c, own in zip(clusters, labels, strict=True)
-    )
-    panel = Panel(drawing, left, drawing.bottom, right - left, height + 2, scale, Scale("", 0, 1))
-    panel.draw_x()
-    y = panel.top
-    for cluster, own in zip(clusters, labels, strict=True):
+    widest_label, most_lines = (190, 2) if len(bars) < 20 else (250, 1)
+    left = min(max(width(bar.label) for bar in bars) + 18, widest_label)
+    room = WIDTH - RIGHT_MARGIN - max(width(bar.remark) for bar in bars) - left
+    labels = {bar.label: wrap(bar.label, left - 16, most_lines) for bar in bars}
+    heights = {label: LINE * len(lines) + 3 for label, lines in labels.items()}
+    headings = sum(_HEADING_HEIGHT for cluster in clusters if cluster.heading)
+    height = headings + sum(heights[bar.label] for bar in bars) + 2
+    panel = drawing.panel(left, drawing.bottom, room, height, scale, Scale("", height, 0, bare=True))
+    panel.has_x_axis = True
+    y = 0.0
+    for cluster in clusters:
         if cluster.heading:
-            drawing.text(2, y + 8, wrap(cluster.heading, WIDTH - 4, 1, bold=True)[0], bold=True)
-            y += 14
+            panel.beside(y + 8, wrap(cluster.heading, WIDTH - 4, 1, bold=True)[0], 2 - left, bold=True)
+            y += _HEADING_HEIGHT
         start = y
-        for bar, lines in zip(cluster.bars, own, strict=True):
-            y += LINE * len(lines) + 3
-            middle = y - (LINE * len(lines) + 3) / 2
-            drawing.lines(8, middle, lines)
+        for bar in cluster.bars:
+            middle = y + heights[bar.label] / 2
+            panel.rows[middle] = labels[bar.label]
             _draw_bar(panel, bar, middle)
             if bar.remark:
-                drawing.text(right + 8, middle, bar.remark)
-        if 0 <= scale.share(cluster.mark) <= 1:
-            drawing.stroke(panel.at([cluster.mark] * 2, 0)[0], [start, y], RULE, 0.8)
-    drawing.bottom = panel.top + panel.height + 19
-    drawing.caption_axis(scale.label, left)
+                panel.beside(middle, bar.remark, room + 8)
+            y += heights[bar.label]
+        if _on_axis(scale, cluster.mark):
+            panel.line([cluster.mark, cluster.mark], [start, y], RULE, RULE_WEIGHT)
+    drawing.caption_axis(panel, scale.label, left)
+
+
+def _on_axis(scale: Scale, value: float) -> bool:
+    return bool(0 <= scale.share(value) <= 1)
+
+
+def _known(ends: tuple[float, float]) -> bool:
+    return not any(map(math.isnan, ends))
 
 
 def _draw_bar(panel: Panel, bar: Bar, y: float) -> None:
-    solid = Style(bar.style.colour, marker=bar.style.marker)
-    for ends, kind in ((bar.thin, "thin"), (bar.pale, "pale"), (bar.thick, "thick")):
-        start, stop = panel.at(ends, 0)[0].clip(panel.left, panel.left + panel.width).tolist()
-        if math.isnan(start) or math.isnan(stop):
-            continue
-        if kind == "thin":
-            panel.drawing.stroke([start, stop], [y, y], solid, 1.3)
-            for x, end, arrow in zip((start, stop), ends, "<>", strict=True):
-                if not 0 <= panel.x.share(end) <= 1:  # it goes on beyond the axis
-                    panel.drawing.stroke([x], [y], solid._replace(marker=arrow), marked=True)
-        elif kind == "pale":
-            panel.drawing.stroke(
-                [start, stop, stop, start, start], [y - 2.2, y - 2.2, y + 2.2, y + 2.2, y - 2.2], solid, 0.7
-            )
-        elif stop - start < 0.8 and math.isnan(bar.pale[0]):
-            panel.drawing.stroke([start], [y], solid, marked=True)
+    solid = bar.style._replace(dashes=())
+    if _known(bar.thin):
+        panel.line(bar.thin, [y, y], solid, 1.3)
+        for end, arrow in zip(bar.thin, "<>", strict=True):
+            if not _on_axis(panel.x, end):
+                _draw_marker(panel, end, y, solid._replace(marker=arrow))
+    if _known(bar.pale):
+        (start, stop), top, bottom = bar.pale, y - 2.2, y + 2.2
+        panel.line([start, stop, stop, start, start], [top, top, bottom, bottom, top], solid, 0.7)
+    if _known(bar.thick):
+        start, stop = panel.x.share(bar.thick).clip(0, 1)
+        shortest = _SHORTEST / panel.size[0]
+        if stop - start >= shortest:
+            panel.line(bar.thick, [y, y], solid, 5)
+        elif _known(bar.pale):  # a marker would hide the end of the pale bar
+            panel.line([bar.thick[0], panel.x.value(start + shortest)], [y, y], solid, 5)
         else:
-            panel.drawing.stroke([start, max(stop, start + 0.8)], [y, y], solid, 5)
+            _draw_marker(panel, bar.thick[0], y, solid)
+
+
+def _draw_marker(panel: Panel, x: float, y: float, style: Style) -> None:
+    """At x, or at the end of the axis if x lies beyond it."""
+    panel.point(min(max(x, panel.x.lower), panel.x.upper), y, style, clipped=False)

@@ -11,6 +11,12 @@ from luckreport.figures.text import width
 from luckreport.numerics.arrays import Array, array
 from luckreport.wording.rounding import exact
 
+HUGE = 1e290  # larger values stand for infinity
+
+
+def tick_label(value: float) -> str:
+    return exact(value, 15)
+
 
 @dataclass(frozen=True)
 class Scale:
@@ -27,7 +33,7 @@ class Scale:
         cls, label: str, values: ArrayLike, log_beyond: float = math.inf, pad: float = 0.04
     ) -> "Scale":
         """Covers the finite values; logarithmic if they are positive and span more than this ratio."""
-        finite = array(values)[np.abs(array(values)) < 1e290]
+        finite = array(values)[np.abs(array(values)) < HUGE]
         lower, upper = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
         if lower > 0 and upper > lower * log_beyond:
             factor = math.exp(pad * (math.log(upper) - math.log(lower)))
@@ -41,6 +47,12 @@ class Scale:
         if self.log:
             x, ends = np.log(np.maximum(x, 1e-320)), np.log(ends)
         return array(np.clip((x - ends[0]) / ((ends[1] - ends[0]) or 1.0), -20, 21))
+
+    def value(self, share: float) -> float:
+        """The inverse of `share`."""
+        if self.log:
+            return math.exp((1 - share) * math.log(self.lower) + share * math.log(self.upper))
+        return self.lower + share * (self.upper - self.lower)
 
     def _candidates(self, count: int) -> list[float]:
         if self.log:
@@ -60,7 +72,7 @@ class Scale:
         for count in range(0 if self.bare else max(3, int(length / (13 if upright else 28))), 0, -1):
             values = [v for v in self._candidates(count) if -1e-9 <= self.share(v) <= 1 + 1e-9]
             values = [v for v in values if self.tick_range[0] <= v <= self.tick_range[1]]
-            labels = {value: exact(value, 15) for value in values}
+            labels = {value: tick_label(value) for value in values}
             gap = np.diff(self.share(values)).min(initial=1) * length
             if gap > 10 if upright else gap > max(map(width, labels.values()), default=0) + 6:
                 return labels

@@ -1,0 +1,162 @@
+"""A panel's place on the page, which becomes either ordinary `Axes` or a few bare lines and labels.
+
+Measured in CPU time, the cheapest empty `Axes` take 25 ms to build and write as SVG (11 ms if reused), while
+a bare panel with all its curves takes about 10 ms, so the reports do without `Axes`.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
+from numpy.typing import ArrayLike
+
+from luckreport.fields import printable
+from luckreport.figures import marks
+from luckreport.figures.axes import POINTS_PER_INCH, AxesPanel
+from luckreport.figures.marks import Mark
+from luckreport.figures.panel import Panel
+from luckreport.figures.scale import Scale
+from luckreport.figures.text import LINE, SIZE, width, wrap
+from luckreport.numerics.arrays import Array, array
+from luckreport.wording.styles import FAINT, GREY, INK, Style
+
+TICK_ROOM = 19  # points below a panel for its ticks and their labels
+ROW_INDENT = 8  # points from the edge of the page to the names of rows
+_GRID_WEIGHT = 0.6
+_X_TICK, _Y_TICK = 3, 2  # their lengths in points
+
+
+class Caption(NamedTuple):
+    """The label of an x axis, which several panels may share."""
+
+    lines: Sequence[str]
+    centre: float  # points from the left of the page
+
+
+class Frame(Panel):
+    """Keeps its marks until the drawing is made. Its place is in points from the top left of the page."""
+
+    def __init__(self, left: float, top: float, width: float, height: float, x: Scale, y: Scale) -> None:
+        self.left, self.top, self.width, self.height = left, top, width, height
+        self._x, self._y = x, y
+        self._marks: list[Mark] = []
+        self.title: Sequence[str] = ()  # its lines
+        self.caption: Caption | None = None
+        self.rows: dict[float, Sequence[str]] = {}  # the lines of a name at each y, in place of a y axis
+        self.has_x_axis = self.has_y_axis = self.has_y_labels = False
+
+    @property
+    def x(self) -> Scale:
+        return self._x
+
+    @property
+    def y(self) -> Scale:
+        return self._y
+
+    @property
+    def size(self) -> tuple[float, float]:
+        return self.width, self.height
+
+    def set_scales(self, x: Scale, y: Scale) -> None:
+        self._x, self._y = x, y
+
+    def add(self, mark: Mark) -> None:
+        self._marks.append(mark)
+
+    @property
+    def _y_label(self) -> str:
+        return wrap(self.y.label, self.height + 30, 1)[0]
+
+    # As ordinary Axes.
+
+    def add_axes_to(self, figure: Figure) -> None:
+        page_width, page_height = figure.get_size_inches() * POINTS_PER_INCH
+        left, bottom = self.left / page_width, 1 - (self.top + self.height) / page_height
+        axes = figure.add_axes((left, bottom, self.width / page_width, self.height / page_height))
+        panel = AxesPanel(axes)
+        panel.set_scales(self.x, self.y)
+        axes.spines[["left", "top", "right"]].set_visible(False)
+        axes.spines["bottom"].set(color=GREY, linewidth=_GRID_WEIGHT)
+        axes.set_axisbelow(True)
+        axes.grid(color=FAINT, linewidth=_GRID_WEIGHT)
+        axes.tick_params(color=FAINT, width=_GRID_WEIGHT, labelsize=SIZE, labelcolor=INK)
+        axes.tick_params("x", length=_X_TICK, pad=3)
+        axes.tick_params("y", length=_Y_TICK, pad=2, labelleft=self.has_y_labels)
+        axes.set_title(_joined(self.title), loc="left", pad=5, **marks.font(bold=True))
+        if self.caption:
+            centre = (self.caption.centre - self.left) / self.width
+            axes.set_xlabel(_joined(self.caption.lines), x=centre, **marks.font())
+        if self.has_y_labels:
+            axes.set_ylabel(printable(self._y_label), **marks.font())
+        if self.rows:
+            axes.tick_params("y", length=0, pad=self.left - ROW_INDENT, labelleft=True, gridOn=False)
+            names = [_joined(lines) for lines in self.rows.values()]
+            axes.set_yticks(list(self.rows), names, ha="left", va="center", **marks.font())
+        if not self.has_x_axis:
+            axes.set_axis_off()
+        for mark in self._marks:
+            panel.add(mark)
+
+    # As bare marks on the page.
+
+    def page_marks(self) -> Iterator[tuple[Mark, Bbox | None]]:
+        """Everything in the coordinates of the page, each with the box that cuts it off."""
+        for mark in self._surround():
+            yield mark, None
+        # A little wider than the panel, so that a curve along an edge keeps its thickness.
+        box = Bbox.from_bounds(self.left - 0.5, self.top - 1, self.width + 1, self.height + 2)
+        for mark in self._marks:
+            across = mark.x if mark.x_is_share else self.x.share(mark.x)
+            up = mark.y if mark.y_is_share else self.y.share(mark.y)
+            placed = mark._replace(x=self.left + self.width * across, y=self.top + self.height * (1 - up))
+            yield placed, box if mark.clipped else None
+
+    def _page_x(self, x: ArrayLike) -> Array:
+        return self.left + self.width * self.x.share(x)
+
+    def _page_y(self, y: ArrayLike) -> Array:
+        return array(self.top + self.height * (1 - self.y.share(y)))
+
+    def _surround(self) -> Iterator[Mark]:
+        yield from marks.paragraph(
+            self.left, self.top - 3 - LINE * len(self.title) / 2, self.title, bold=True
+        )
+        if self.has_x_axis:
+            yield from self._x_axis()
+        if self.has_y_axis:
+            yield from self._y_axis()
+        for y, lines in self.rows.items():
+            yield from marks.paragraph(ROW_INDENT, float(self._page_y(y)), lines)
+        if self.caption:
+            middle = self.top + self.height + TICK_ROOM - 3 + LINE * len(self.caption.lines) / 2
+            yield from marks.paragraph(self.caption.centre, middle, self.caption.lines, "center")
+
+    def _x_axis(self) -> Iterator[Mark]:
+        base, ticks = self.top + self.height, self.x.ticks(self.width)
+        places = self._page_x(list(ticks))
+        down = np.tile([self.top, base + _X_TICK, np.nan], len(places))
+        yield marks.stroke(np.repeat(places, 3), down, Style(FAINT), _GRID_WEIGHT)
+        yield marks.stroke([self.left, self.left + self.width], [base, base], Style(GREY), _GRID_WEIGHT)
+        spare = np.diff(places).min(initial=np.inf) - max(map(width, ticks.values()), default=0) - 3
+        for place, label in zip(places, ticks.values(), strict=True):
+            half = width(label) / 2  # an outer label is nudged in, clear of the next panel
+            x = np.clip(place, self.left - 6 + half, self.left + self.width + 6 - half)
+            if abs(x - place) <= spare:
+                yield marks.text(x, base + 9, label, "center")
+
+    def _y_axis(self) -> Iterator[Mark]:
+        ticks = self.y.ticks(self.height, upright=True)
+        places = self._page_y(list(ticks))
+        across = np.tile([self.left - _Y_TICK, self.left + self.width, np.nan], len(places))
+        yield marks.stroke(across, np.repeat(places, 3), Style(FAINT), _GRID_WEIGHT)
+        if self.has_y_labels:
+            for place, label in zip(places, ticks.values(), strict=True):
+                yield marks.text(self.left - 4, place, label, "right")
+            x = self.left - 13 - max(map(width, ticks.values()), default=-4)
+            yield marks.text(x, self.top + self.height / 2, self._y_label, "center", turn=90)
+
+
+def _joined(lines: Sequence[str]) -> str:
+    return "\n".join(map(printable, lines))
