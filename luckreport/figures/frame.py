@@ -1,7 +1,7 @@
 """A panel's place on the page, which becomes either ordinary `Axes` or a few bare lines and labels.
 
 Measured in CPU time, the cheapest empty `Axes` take 25 ms to build and write as SVG (11 ms if reused), while
-a bare panel with all its curves takes about 10 ms, so the reports do without `Axes`.
+a bare panel with all its curves takes about 12 ms, so the reports do without `Axes`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -140,9 +140,9 @@ class Frame(Panel):
         yield marks.stroke(np.repeat(places, 3), down, Style(FAINT), _GRID_WEIGHT)
         yield marks.stroke([self.left, self.left + self.width], [base, base], Style(GREY), _GRID_WEIGHT)
         spare = np.diff(places).min(initial=np.inf) - max(map(width, ticks.values()), default=0) - 3
-        for place, label in zip(places, ticks.values(), strict=True):
+        for place, label in zip(places.tolist(), ticks.values(), strict=True):
             half = width(label) / 2  # an outer label is nudged in, clear of the next panel
-            x = np.clip(place, self.left - 6 + half, self.left + self.width + 6 - half)
+            x = min(max(place, self.left - 6 + half), self.left + self.width + 6 - half)
             if abs(x - place) <= spare:
                 yield marks.text(x, base + 9, label, "center")
 
@@ -150,7 +150,8 @@ class Frame(Panel):
         ticks = self.y.ticks(self.height, upright=True)
         places = self._page_y(list(ticks))
         across = np.tile([self.left - _Y_TICK, self.left + self.width, np.nan], len(places))
-        yield marks.stroke(across, np.repeat(places, 3), Style(FAINT), _GRID_WEIGHT)
+        if ticks:
+            yield marks.stroke(across, np.repeat(places, 3), Style(FAINT), _GRID_WEIGHT)
         if self.has_y_labels:
             for place, label in zip(places, ticks.values(), strict=True):
                 yield marks.text(self.left - 4, place, label, "right")

@@ -1,10 +1,12 @@
 """Lines, areas and text: what they look like, apart from where they are drawn."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -35,14 +37,21 @@ class Mark(NamedTuple):
 
 def font(bold: bool = False) -> dict[str, Any]:
     """The properties of all text. Users' words are never read as mathematics or TeX."""
-    return {
-        "color": INK,
-        "fontfamily": ["DejaVu Sans", "sans-serif"],
-        "fontsize": SIZE,
-        "fontweight": "bold" if bold else "normal",
-        "parse_math": False,
-        "usetex": False,
-    }
+    return {"color": INK, "fontproperties": _face(bold), "parse_math": False, "usetex": False}
+
+
+@cache
+def _face(bold: bool) -> FontProperties:
+    """Made once, for speed. Every property is given, so that none is taken from a user's style."""
+    return FontProperties(
+        family=["DejaVu Sans", "sans-serif"],
+        style="normal",
+        variant="normal",
+        weight="bold" if bold else "normal",
+        stretch="normal",
+        size=SIZE,
+        math_fontfamily="dejavusans",
+    )
 
 
 def _line(x: ArrayLike, y: ArrayLike, look: dict[str, Any]) -> Mark:

@@ -70,7 +70,9 @@ class Scale:
     def ticks(self, length: float, upright: bool = False) -> dict[float, str]:
         """As many round values as fit along `length` points."""
         for count in range(0 if self.bare else max(3, int(length / (13 if upright else 28))), 0, -1):
-            values = [v for v in self._candidates(count) if -1e-9 <= self.share(v) <= 1 + 1e-9]
+            candidates = array(self._candidates(count))
+            shares = self.share(candidates)
+            values = candidates[(shares >= -1e-9) & (shares <= 1 + 1e-9)].tolist()
             values = [v for v in values if self.tick_range[0] <= v <= self.tick_range[1]]
             labels = {value: tick_label(value) for value in values}
             gap = np.diff(self.share(values)).min(initial=1) * length
