@@ -43,7 +43,7 @@ def densities(study: Study) -> Drawn:
         own = of_row(study, study.get(distributions.density), case.row, case.component)
         curves = next((curves for curves in own if curves.keys.prior == prior), None)
         if curves is None:
-            drawing.text(panel.left + panel.width / 2, panel.top + panel.height / 2, "improper", "center")
+            panel.note("improper")
             continue
         curves = curves.per_log_x() if panel.x.log else curves
         x, colour = curves.x, looks[prior].colour
@@ -51,11 +51,12 @@ def densities(study: Study) -> Drawn:
         heights = np.nan_to_num([curves.posterior_lower, curves.posterior_upper, curves.likelihood])
         inner = np.abs(panel.x.share(x) - 0.5) < 0.485
         top = 1.08 * min(heights.max(initial=0), 3 * heights[:, inner].max(initial=0) or np.inf) or 1.0
+        panel.set_scales(panel.x, Scale("Density", 0, top, bare=True))
         if len(x):
-            panel.area([x[0], *x, x[-1]], [0, *np.nan_to_num(curves.likelihood) / top, 0], GREY, 0.25)
-        panel.band(x, curves.prior_lower / top, curves.prior_upper / top, Style(colour, (2, 1.5)), 0, 0.9)
+            panel.area([x[0], *x, x[-1]], [0, *np.nan_to_num(curves.likelihood), 0], GREY, 0.25)
+        panel.band(x, curves.prior_lower, curves.prior_upper, Style(colour, (2, 1.5)), 0, 0.9)
         if case.has_data:
-            panel.band(x, curves.posterior_lower / top, curves.posterior_upper / top, Style(colour), 0, 1.2)
+            panel.band(x, curves.posterior_lower, curves.posterior_upper, Style(colour), 0, 1.2)
     yield "densities", drawing
 
 

@@ -7,7 +7,8 @@ from luckreport.analysis.decisions import Decision, is_reported
 from luckreport.analysis.shown import SHOWN_CASES
 from luckreport.analysis.study import Study
 from luckreport.figures.common import Drawn, figure_name, gathered, styles, with_legend
-from luckreport.figures.drawing import Drawing, Panel
+from luckreport.figures.drawing import Drawing
+from luckreport.figures.panel import Panel
 from luckreport.figures.scale import CHANCE, Scale
 from luckreport.figures.sets import draw_set
 from luckreport.scenario.rows import BEFORE_DATA

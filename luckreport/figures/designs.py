@@ -8,7 +8,8 @@ from luckreport.analysis import designs
 from luckreport.analysis.designs import Evaluation
 from luckreport.analysis.study import Study
 from luckreport.figures.common import Drawn, figure_name
-from luckreport.figures.drawing import RULE, Drawing, Panel
+from luckreport.figures.drawing import Drawing
+from luckreport.figures.panel import RULE, Panel
 from luckreport.figures.scale import CHANCE, Scale
 from luckreport.numerics.arrays import Array, array
 from luckreport.scenario.design_spec import Design

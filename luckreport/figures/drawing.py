@@ -14,16 +14,13 @@ from matplotlib.artist import Artist
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D, Bbox, Transform, TransformedBbox
-from numpy.typing import ArrayLike
 
 from luckreport.figures import marks
 from luckreport.figures.axes import POINTS_PER_INCH
 from luckreport.figures.frame import TICK_ROOM, Caption, Frame
 from luckreport.figures.marks import Mark
-from luckreport.figures.panel import RULE as RULE
 from luckreport.figures.scale import Scale
 from luckreport.figures.text import LINE, width, wrap
-from luckreport.numerics.arrays import Array
 from luckreport.wording.styles import Style
 
 WIDTH = 480.0
@@ -43,17 +40,15 @@ class Drawing:
         self._parts: list[Frame | Mark] = []
         self._artists: list[Artist] = []  # those of the last SVG
 
-    def panel(self, left: float, top: float, width: float, height: float, x: Scale, y: Scale) -> "Panel":
+    def panel(self, left: float, top: float, width: float, height: float, x: Scale, y: Scale) -> Frame:
         """A panel at this place, with no axis showing."""
-        return Panel(self, left, top, width, height, x, y)
+        frame = Frame(left, top, width, height, x, y)
+        self._parts.append(frame)
+        return frame
 
     def text(self, x: float, y: float, text: str, align: str = "left", bold: bool = False) -> None:
         """Text that belongs to no panel. `y` is the middle of the line."""
         self._parts.append(marks.text(x, y, text, align, bold))
-
-    def hollow(self, x: Array, y: Array, style: Style) -> None:
-        """An open marker on the page."""
-        self._parts.append(marks.hollow(x, y, style))
 
     def legend(
         self, entries: Mapping[str, Style] | Sequence[tuple[str, Style]], marked: bool = False
@@ -79,7 +74,7 @@ class Drawing:
         y: Scale | Sequence[Scale],
         columns: int = 0,
         height: float = 0,
-    ) -> list["Panel"]:
+    ) -> list[Frame]:
         """One panel per title, which is a text or several. A single scale is shared by all of them."""
         count, shared_y = len(titles), isinstance(y, Scale)
         columns = columns or _columns_for(count)
@@ -141,20 +136,6 @@ class Drawing:
         figure = Figure((WIDTH / POINTS_PER_INCH, self.bottom / POINTS_PER_INCH), dpi, facecolor="white")
         to_shares = Affine2D().scale(1 / WIDTH, -1 / self.bottom).translate(0, 1)
         return figure, to_shares + figure.transFigure
-
-
-class Panel(Frame):
-    """A frame that knows its drawing, for figures that place marks on the page themselves."""
-
-    def __init__(
-        self, drawing: Drawing, left: float, top: float, width: float, height: float, x: Scale, y: Scale
-    ) -> None:
-        super().__init__(left, top, width, height, x, y)
-        self.drawing = drawing
-        drawing._parts.append(self)
-
-    def at(self, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-        return self._page_x(x), self._page_y(y)
 
 
 def _artist(mark: Mark, page: Transform, clip: Bbox | None = None) -> Artist:

@@ -4,7 +4,8 @@ import numpy as np
 
 from luckreport.analysis.study import Study
 from luckreport.figures.common import Drawn, small_multiples, styles, with_legend
-from luckreport.figures.drawing import RULE, WIDTH, Drawing, Panel
+from luckreport.figures.drawing import WIDTH, Drawing
+from luckreport.figures.panel import RULE, Panel
 from luckreport.figures.scale import Scale
 from luckreport.figures.text import LINE, wrap
 from luckreport.numerics.arrays import Array, array
@@ -16,11 +17,8 @@ from luckreport.wording.styles import GREY, Style
 
 def draw_set(panel: Panel, outline: Array, style: Style, filled: bool) -> None:
     x, y = np.column_stack([outline, outline[:, 0]])
-    if max(map(np.ptp, panel.at(x, y))) < 3:
-        if filled:
-            panel.line(x[:1], y[:1], style, marked=True)
-        else:
-            panel.drawing.hollow(*panel.at(x[:1], y[:1]), style)
+    if panel.extent(x, y) < 3:
+        panel.point(x[0], y[0], style, filled)
         return
     if filled:
         panel.area(x, y, style.colour, 0.3)
@@ -75,7 +73,7 @@ def simplex(study: Study) -> Drawn:
     drawing = with_legend(study, marked=True)
     for i, row in enumerate(rows):
         left, top = (i % 2 + 0.5 * (len(rows) == 1)) * WIDTH / 2 + 45, drawing.bottom + 2.6 * LINE
-        panel = Panel(drawing, left, top, 150, 130, unit, unit)
+        panel = drawing.panel(left, top, 150, 130, unit, unit)
         drawing.text(
             left + 75,
             top - 2 * LINE,
@@ -84,8 +82,8 @@ def simplex(study: Study) -> Drawn:
             bold=True,
         )
         panel.line([0, 1, 0.5, 0], [0, 0, 1, 0], Style(GREY), 0.7)
-        for name, x, y in zip(study.scenario.categories, (5, 145, 75), (135, 135, -4), strict=True):
-            drawing.text(left + x, top + y, wrap(name, 95, 1)[0], "center")
+        for name, x, y in zip(study.scenario.categories, (0, 1, 0.5), (0, 0, 1), strict=True):
+            panel.label(x, y, wrap(name, 95, 1)[0], down=-8 if y else 9)
         n, counts = study.rows.sample.n[row], study.rows.sample.tau[row]
         for prior in study.shown.priors_of(row):
             for box in (region for region in study.scenario.priors[prior].regions if isinstance(region, Box)):

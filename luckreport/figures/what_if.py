@@ -7,7 +7,7 @@ from luckreport.analysis.axes import parameter_ranges, reaching
 from luckreport.analysis.shown import Case
 from luckreport.analysis.study import Study
 from luckreport.figures.common import Drawn, gathered, of_row, styles, with_legend
-from luckreport.figures.drawing import RULE
+from luckreport.figures.panel import RULE
 from luckreport.figures.scale import Scale
 from luckreport.numerics.arrays import array
 from luckreport.wording import phrases

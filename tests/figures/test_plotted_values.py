@@ -104,11 +104,10 @@ def test_densities_are_those_of_the_extreme_members_and_the_likelihood(drawings)
         x, *curves = band(line)
         drawn += curves
         expected += [beta(*member, *data).pdf(x) for member in extreme_members()]
-    unit = np.max(drawn) / np.max(expected)
-    assert_allclose(drawn, unit * np.array(expected), rtol=1e-6)
+    assert_allclose(drawn, expected, rtol=1e-6)
     x, height = axes.patches[0].get_path().vertices[1:-1].T
     likelihood = stats.binom.pmf(SUCCESSES, TRIALS, x)
-    assert_allclose(height, unit * likelihood / np.trapezoid(likelihood, x), rtol=1e-6)
+    assert_allclose(height, likelihood / np.trapezoid(likelihood, x), rtol=1e-6)
 
 
 @STAGES
