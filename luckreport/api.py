@@ -42,9 +42,9 @@ class Tables(Mapping[str, "pd.DataFrame"]):
     def __getitem__(self, name: str) -> "pd.DataFrame":
         import pandas as pd  # slow to import, and the workflow does without it
 
-        if not (found := columns(self._study, name)):
+        if not (table := columns(self._study, name)):
             raise KeyError(f"This scenario has no table '{name}'.")
-        return pd.DataFrame(found).infer_objects()
+        return pd.DataFrame(table).infer_objects()
 
     def __iter__(self) -> Iterator[str]:
         return (name for name in TABLES if columns(self._study, name))

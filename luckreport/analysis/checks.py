@@ -23,7 +23,7 @@ SAMPLE_LEVEL = 0.99  # at each point, so that a whole curve stays inside about a
 class Check(NamedTuple):
     row: int
     rows: Observations
-    found: Misfit | None
+    result: Misfit | None
 
     @property
     def every_step_plotted(self) -> bool:
@@ -77,9 +77,9 @@ def model_checks(study: Study) -> list[Check]:
                     Check(study.rows.of(name, rows.group), rows, misfit(study.family.component, rows, whole))
                 )
         else:
-            found = [check for rows in groups if (check := misfit(study.family.component, rows, whole))]
+            by_group = [check for rows in groups if (check := misfit(study.family.component, rows, whole))]
             tried = sum(rows.scatter.rows >= FEWEST_ROWS for rows in groups)
-            checks.append(Check(study.rows.of(name), whole, combined(found, tried) if found else None))
+            checks.append(Check(study.rows.of(name), whole, combined(by_group, tried) if by_group else None))
     return checks
 
 
@@ -88,15 +88,15 @@ def model_check(study: Study) -> list[CheckRow]:
         CheckRow(
             dataset=study.rows.dataset[row],
             group=study.rows.group[row],
-            rows=found.rows,
-            variance_ratio=found.variance_ratio,
-            p_spread=found.p_spread,
-            p_shape=found.p_shape,
-            p=found.p,
-            misfit=found.p < LEVEL,
+            rows=result.rows,
+            variance_ratio=result.variance_ratio,
+            p_spread=result.p_spread,
+            p_shape=result.p_shape,
+            p=result.p,
+            misfit=result.p < LEVEL,
         )
-        for row, _, found in study.get(model_checks)
-        if found
+        for row, _, result in study.get(model_checks)
+        if result
     ]
 
 
@@ -114,9 +114,9 @@ def _plotted_values(family: BaseFamily, tally: Tally) -> Array:
 
 def predictive_check(study: Study) -> list[PredictiveCheck]:
     checks, discrete, tail = [], study.family.discrete, (1 - SAMPLE_LEVEL) / 2
-    for row, rows, found in study.get(model_checks):
+    for row, rows, result in study.get(model_checks):
         tally = rows.tally
-        if not found or tally is None or rows.group_sizes is not None:  # pooled groups have no one curve
+        if not result or tally is None or rows.group_sizes is not None:  # pooled groups have no one curve
             continue
         whole = study.scenario.datasets[study.rows.dataset[row]].observations[0]
         grid = Grid() if discrete else grid_for(rows, whole)
@@ -157,8 +157,8 @@ def group_checks(study: Study) -> dict[tuple[str, str], Spread | None]:
 def homogeneity_table(study: Study) -> list[HomogeneityRow]:
     return [
         HomogeneityRow(
-            name, component, len(study.rows.groups[name]), found.ratio, found.p_more, found.replicates
+            name, component, len(study.rows.groups[name]), spread.ratio, spread.p_more, spread.replicates
         )
-        for (name, component), found in study.get(group_checks).items()
-        if found
+        for (name, component), spread in study.get(group_checks).items()
+        if spread
     ]

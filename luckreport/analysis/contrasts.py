@@ -50,19 +50,19 @@ def pair_of(study: Study, contrast: Contrast) -> Pair:
 
 
 def answers(study: Study) -> dict[str, Answer]:
-    found = {}
+    by_name = {}
     for name, contrast in study.scenario.contrasts.items():
         pair = pair_of(study, contrast)
         probability, members = pair.probability(contrast.event)
         central = [pair.central(level) for level in study.scenario.levels]
-        found[name] = Answer(
+        by_name[name] = Answer(
             probability,
             members,
             pair.mean(),
             central,
             Verdict(verdict(probability[0], probability[1], contrast.threshold).item()),
         )
-    return found
+    return by_name
 
 
 def reversed_groups(study: Study) -> dict[str, Array]:
@@ -70,7 +70,7 @@ def reversed_groups(study: Study) -> dict[str, Array]:
 
     They are rows of arm a, the farthest outside first.
     """
-    found = {}
+    by_name = {}
     for name, contrast in study.scenario.contrasts.items():
         a, b = contrast.a, contrast.b
         pooled = all(arm.dataset in study.rows.groups and not arm.group for arm in (a, b))
@@ -85,8 +85,8 @@ def reversed_groups(study: Study) -> dict[str, Array]:
         outside = np.fmax(contrast.event.lower - estimate, estimate - contrast.event.upper)
         farthest_first = np.argsort(-outside, kind="stable")[: np.count_nonzero(outside > 0)]
         if len(farthest_first):
-            found[name] = rows_a[in_a][farthest_first]
-    return found
+            by_name[name] = rows_a[in_a][farthest_first]
+    return by_name
 
 
 def _attained_at(answer: Answer) -> dict[str, Array]:

@@ -36,7 +36,7 @@ class Decision(NamedTuple):
 
 
 def decisions(study: Study) -> list[Decision]:
-    found = []
+    every = []
     rows = study.shown.curved
     if study.rows.pooled:
         rows = rows[rows != BEFORE_DATA]
@@ -44,14 +44,14 @@ def decisions(study: Study) -> list[Decision]:
         asked = study.scenario.questions[name]
         for row in study.rows.updating(prior, rows).tolist():
             outcome = Verdict(verdict(bounds.lower[row], bounds.upper[row], asked.threshold).item())
-            found.append(Decision(name, "", prior, row, asked, outcome))
+            every.append(Decision(name, "", prior, row, asked, outcome))
     for name, answer in study.get(contrasts.answers).items():
         contrast = study.scenario.contrasts[name]
         if contrast.has_data:  # otherwise it is the rule of a design, and has no conclusion to reverse
             for key, arm in contrast.arms.items():
                 row = study.rows.of(arm.dataset, arm.group)
-                found.append(Decision(name, key, arm.prior, row, contrast, answer.verdict))
-    return found
+                every.append(Decision(name, key, arm.prior, row, contrast, answer.verdict))
+    return every
 
 
 def is_reported(study: Study, decision: Decision) -> bool:

@@ -47,12 +47,12 @@ def _evaluate(study: Study, design: Design) -> Evaluation:
     rule, truths = rule_of(study, design), array(design.truths)
     listed = []
     for sizes in design.sizes:
-        found, estimates = performance(rule, sizes, truths), None
-        if found and isinstance(rule, OneArm):
+        operating, estimates = performance(rule, sizes, truths), None
+        if operating and isinstance(rule, OneArm):
             estimates = estimation(
                 rule, sizes[0], truths[:, 0], study.scenario.levels[0], study.scenario.alpha
             )
-        listed.append(AtSize(sizes, found, estimates))
+        listed.append(AtSize(sizes, operating, estimates))
     holds, recommended = event_true(rule, truths), {}
     if design.power is not None:
         requirement = Requirement(design.power, design.alpha)
@@ -113,8 +113,8 @@ def designs(study: Study) -> list[DesignRows]:
     records = []
     for name, evaluation in study.get(evaluations).items():
         truths = _per_arm("truth", evaluation.truths.T)
-        for sizes, found, estimates in evaluation.listed:
-            met, undecided, not_met = found.verdicts if found else (np.nan, np.nan, np.nan)
+        for sizes, operating, estimates in evaluation.listed:
+            met, undecided, not_met = operating.verdicts if operating else (np.nan, np.nan, np.nan)
             n, holds = _per_arm("n", sizes), evaluation.event_true
             records.append(DesignRows(name, n, truths, holds, met, undecided, not_met, estimates))
     return records
@@ -124,11 +124,15 @@ def design_risks(study: Study) -> list[RiskRows]:
     """The type I error at each listed size; for two arms, by the control's truth."""
     records = []
     for name, evaluation in study.get(evaluations).items():
-        for sizes, found, _ in evaluation.listed:
-            if found and found.drift:
-                records.append(RiskRows(name, _per_arm("n", sizes), found.drift.controls, found.drift.risks))
+        for sizes, operating, _ in evaluation.listed:
+            if operating and operating.drift:
+                records.append(
+                    RiskRows(name, _per_arm("n", sizes), operating.drift.controls, operating.drift.risks)
+                )
             else:
-                records.append(RiskRows(name, _per_arm("n", sizes), np.nan, found.risk if found else np.nan))
+                records.append(
+                    RiskRows(name, _per_arm("n", sizes), np.nan, operating.risk if operating else np.nan)
+                )
     return records
 
 
@@ -139,8 +143,8 @@ def design_boundaries(study: Study) -> list[BoundaryRow]:
         by_size = {entry.sizes: entry.performance for entry in evaluation.listed}
         for advice in evaluation.recommended.values():
             by_size.setdefault(advice.sizes, advice.performance)
-        for sizes, found in by_size.items():
-            for verdict_range in found.regions if found else []:
+        for sizes, operating in by_size.items():
+            for verdict_range in operating.regions if operating else []:
                 records.append(BoundaryRow(name, _per_arm("n", sizes), verdict_range))
     return records
 

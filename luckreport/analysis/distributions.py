@@ -7,7 +7,7 @@ from scipy import special
 
 from luckreport.analysis.axes import PlotRange, parameter_ranges
 from luckreport.analysis.fit import Fit
-from luckreport.analysis.records import Keys, Text, stage_of
+from luckreport.analysis.records import Keys, TextColumn, stage_of
 from luckreport.analysis.shown import Case
 from luckreport.analysis.study import Study
 from luckreport.numerics.arrays import Array
@@ -19,7 +19,7 @@ SHARES = special.ndtr(np.linspace(-3.2, 3.2, 23))
 
 class CdfBand(NamedTuple):
     keys: Keys
-    stage: Text
+    stage: TextColumn
     x: Array
     lower: Array
     upper: Array

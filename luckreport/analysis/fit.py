@@ -82,8 +82,8 @@ class Fit:
     @cached_property
     def estimates(self) -> dict[str, Bounds]:
         posteriors = self._posteriors
-        found = {"mean": posteriors.mean(), "sd": posteriors.sd(), "median": posteriors.quantile(0.5)}
-        return {name: self._by_row(bounds) for name, bounds in found.items()}
+        by_name = {"mean": posteriors.mean(), "sd": posteriors.sd(), "median": posteriors.quantile(0.5)}
+        return {name: self._by_row(bounds) for name, bounds in by_name.items()}
 
     @cached_property
     def intervals(self) -> dict[Interval, list[Bounds]]:

@@ -29,15 +29,15 @@ class Overview(NamedTuple):
 
 def lookalikes(study: Study) -> dict[str, list[str]]:
     """By dataset, the first names that differ only in case, spacing or a final stop: probably one group."""
-    found = {}
+    by_dataset = {}
     for name in study.rows.groups:
         alike: dict[str, list[str]] = {}
         for group in study.scenario.datasets[name].group_names:
             key = "".join(unicodedata.normalize("NFKC", group).casefold().split()).rstrip(".")
             alike.setdefault(key, []).append(group)
         if names := next((names for names in alike.values() if len(names) > 1), None):
-            found[name] = names
-    return found
+            by_dataset[name] = names
+    return by_dataset
 
 
 def _tallies(study: Study, groups: Array) -> dict[tuple[str, str], ConflictTally]:
@@ -65,7 +65,7 @@ def _notable(order: Array, singled_out: list[Array]) -> Array:
 
 def overviews(study: Study) -> dict[str, Overview]:
     """By dataset. Of many groups, those shown fail a question, conflict, or are the lowest or highest."""
-    found, component = {}, study.components[0]
+    by_dataset, component = {}, study.components[0]
     middle = np.empty(len(study.rows))
     for name, rows in study.rows.groups.items():
         for prior in study.scenario.priors:
@@ -80,5 +80,5 @@ def overviews(study: Study) -> dict[str, Overview]:
                 if dataset == name and shortfall.hidden
             ]
             order = _notable(order, failing + [tally.strong for tally in tallies.values()])
-        found[name] = Overview(component, order, tallies)
-    return found
+        by_dataset[name] = Overview(component, order, tallies)
+    return by_dataset

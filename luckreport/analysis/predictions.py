@@ -7,7 +7,7 @@ import numpy as np
 
 from luckreport.analysis.axes import reaching
 from luckreport.analysis.fit import Interval
-from luckreport.analysis.records import Keys, Text, stage_of
+from luckreport.analysis.records import Keys, TextColumn, stage_of
 from luckreport.analysis.shown import SHOWN_CASES
 from luckreport.analysis.study import Study
 from luckreport.families import BaseFamily
@@ -30,7 +30,7 @@ class Histogram(NamedTuple):
     """The chance of each bin under the members that attain the lower and the upper bound."""
 
     keys: Keys
-    stage: Text
+    stage: TextColumn
     question: str
     from_: Array
     to: Array

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from luckreport.analysis.records import Keys, Text, stage_of
+from luckreport.analysis.records import Keys, TextColumn, stage_of
 from luckreport.analysis.study import Study
 from luckreport.inference.verdict import verdict
 from luckreport.numerics.arrays import Array
@@ -13,7 +13,7 @@ from luckreport.search.bounds import Bounds
 
 class QuantityRows(NamedTuple):
     keys: Keys
-    stage: Text
+    stage: TextColumn
     quantity: str
     lower: Array
     upper: Array

@@ -12,14 +12,14 @@ import numpy as np
 from luckreport.numerics.arrays import Array
 from luckreport.scenario.rows import BEFORE_DATA, RowIndex
 
-Text = str | Array
+TextColumn = str | Array
 TableColumns = dict[str, Array]
 
 
 class Keys(NamedTuple):
     prior: str
-    dataset: Text
-    group: Text
+    dataset: TextColumn
+    group: TextColumn
     component: str = ""
 
     @classmethod
@@ -31,8 +31,10 @@ class Keys(NamedTuple):
         return index.of(str(self.dataset), str(self.group))
 
 
-def stage_of(rows: Array | int) -> Text:
-    stages: Text = np.array(["posterior", "prior"], dtype=object)[np.equal(rows, BEFORE_DATA).astype(int)]
+def stage_of(rows: Array | int) -> TextColumn:
+    stages: TextColumn = np.array(["posterior", "prior"], dtype=object)[
+        np.equal(rows, BEFORE_DATA).astype(int)
+    ]
     return stages
 
 

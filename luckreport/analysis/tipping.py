@@ -99,13 +99,13 @@ def _curve(study: Study, decision: Decision) -> TippingCurve:
     monotone = bool(decision.rule.event.side) and posteriors.is_ordered(Subject.PARAMETER)
     n0 = np.geomspace(*n0_range, (25 if monotone else 13) if decision.arm else 49)
     slack = partial(_slack, study, decision)
-    found = crossings(slack, _expectations(study, decision, n0, y0_range, monotone), n0)
-    flips = np.bincount(found.row, minlength=len(n0))
-    reached_at_edge = (found.starts_true, found.starts_true ^ (flips % 2 == 1))
-    n0_parts, y0_parts, rising_parts = [n0[found.row]], [found.x], [found.rising]
+    flipping = crossings(slack, _expectations(study, decision, n0, y0_range, monotone), n0)
+    flips = np.bincount(flipping.row, minlength=len(n0))
+    reached_at_edge = (flipping.starts_true, flipping.starts_true ^ (flips % 2 == 1))
+    n0_parts, y0_parts, rising_parts = [n0[flipping.row]], [flipping.x], [flipping.rising]
     # Add where the curve leaves through the bottom or the top of the frame.
     for edge, reached in zip(y0_range, reached_at_edge, strict=True):
-        rising = found.rising[0] if monotone and len(found.x) else edge == y0_range.lower
+        rising = flipping.rising[0] if monotone and len(flipping.x) else edge == y0_range.lower
         for at in np.flatnonzero(np.diff(reached)):
             exits = crossings(partial(slack, array(edge)), n0[None, at : at + 2]).x
             n0_parts.append(exits)
@@ -114,12 +114,12 @@ def _curve(study: Study, decision: Decision) -> TippingCurve:
     curve_n0, curve_y0, curve_rising = map(np.concatenate, (n0_parts, y0_parts, rising_parts))
     order = np.lexsort((curve_n0, curve_rising))
     curve = (curve_n0[order], curve_y0[order], curve_rising[order])
-    return TippingCurve(n0_range, y0_range, *curve, strengths=n0, reached=found.starts_true | (flips > 0))
+    return TippingCurve(n0_range, y0_range, *curve, strengths=n0, reached=flipping.starts_true | (flips > 0))
 
 
 def curves(study: Study) -> list[tuple[Decision, TippingCurve]]:
     known: dict[tuple[object, ...], TippingCurve] = {}
-    found = []
+    by_decision = []
     for decision in study.get(decisions.decisions):
         fit = study.fit(decision.prior, decision.categories)
         if decision.verdict and fit.plane:
@@ -127,8 +127,8 @@ def curves(study: Study) -> list[tuple[Decision, TippingCurve]]:
             own = (decision.prior, decision.verdict) if decision.arm or fit.prior.guessed_sd else ()
             if (key := (decision.name, decision.arm, decision.row, *own)) not in known:
                 known[key] = _curve(study, decision)
-            found.append((decision, known[key]))
-    return found
+            by_decision.append((decision, known[key]))
+    return by_decision
 
 
 def tipping(study: Study) -> list[TippingRows]:
@@ -139,7 +139,7 @@ def tipping(study: Study) -> list[TippingRows]:
 
 
 def borrowing(study: Study) -> list[BorrowingBand]:
-    turns = {found.decision: found.discount for found in study.get(tipping_points.searches)}
+    turns = {search.decision: search.discount for search in study.get(tipping_points.searches)}
     bands = []
     for decision in study.get(decisions.decisions):
         prior = study.fit(decision.prior, decision.categories).prior

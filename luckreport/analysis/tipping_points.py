@@ -102,8 +102,8 @@ class _Search:
             return self._bound(prior_at(np.exp(log_x)))[0]
 
         noise = contrast.ACCURACY if self.decision.arm else 0.0
-        found = all_crossings(lead, np.unique(log_grid)[None], noise=noise)
-        return Turns(np.exp(found.x).tolist(), bool(found.starts_true[0]) != self.decision.follows_upper)
+        roots = all_crossings(lead, np.unique(log_grid)[None], noise=noise)
+        return Turns(np.exp(roots.x).tolist(), bool(roots.starts_true[0]) != self.decision.follows_upper)
 
     def _log_strengths(self, n0: Span, y0: Span) -> Array:
         """Short steps where priors and data compete, and a decade beyond, until all has reached its limit.
@@ -201,23 +201,23 @@ class _Search:
 
 
 def _tipping_points(study: Study, decision: Decision) -> TippingPoints:
-    search, found = _Search(study, decision), TippingPoints(decision)
+    search, turns = _Search(study, decision), TippingPoints(decision)
     prior, domain = search.prior, study.family.y_domain
     if prior.undiscounted and prior.discount:
-        found = found._replace(discount=search.along_discount(prior.undiscounted, prior.discount))
+        turns = turns._replace(discount=search.along_discount(prior.undiscounted, prior.discount))
     if not search.plane or np.isnan(prior.y0.lower):
-        return found
+        return turns
     if not prior.discount:
-        found = found._replace(strength=search.along_strength(prior.y0))
+        turns = turns._replace(strength=search.along_strength(prior.y0))
     if decision.verdict == Verdict.UNDECIDED:
-        return found
+        return turns
     expectation = search.along_expectation()
-    found = found._replace(expectation=expectation)
-    if any(expectation) or (prior.y0 == domain and found.strength):
-        return found
+    turns = turns._replace(expectation=expectation)
+    if any(expectation) or (prior.y0 == domain and turns.strength):
+        return turns
     if np.isfinite(domain).all():
-        return found._replace(any_expectation=search.along_strength(Span(*domain)))
-    return found._replace(firmer=search.firmer_reversal())
+        return turns._replace(any_expectation=search.along_strength(Span(*domain)))
+    return turns._replace(firmer=search.firmer_reversal())
 
 
 def searches(study: Study) -> list[TippingPoints]:
@@ -230,17 +230,17 @@ def searches(study: Study) -> list[TippingPoints]:
 
 def tipping_points(study: Study) -> list[TurnRow]:
     rows = []
-    for found in study.get(searches):
+    for search in study.get(searches):
         points = []  # along what, where, and whether the verdict holds below that
-        scans = {"discount": found.discount, "n0": found.strength, "n0_any_y0": found.any_expectation}
+        scans = {"discount": search.discount, "n0": search.strength, "n0_any_y0": search.any_expectation}
         for along, turns in scans.items():
             if turns:
                 points += [(along, value, turns.holds_before(i)) for i, value in enumerate(turns.values)]
-        if found.expectation:
-            sides = ((found.expectation.below, False), (found.expectation.above, True))
+        if search.expectation:
+            sides = ((search.expectation.below, False), (search.expectation.above, True))
             points += [("y0", reversal.y0, holds_below) for reversal, holds_below in sides if reversal]
-        keys = DecisionKeys.of(study, found.decision)
-        verdict = Verdict.NOT_MET if found.decision.follows_upper else Verdict.MET
+        keys = DecisionKeys.of(study, search.decision)
+        verdict = Verdict.NOT_MET if search.decision.follows_upper else Verdict.MET
         for along, value, holds_below in points:
             rows.append(TurnRow(keys, along, value, verdict.value, "below" if holds_below else "above"))
     return rows

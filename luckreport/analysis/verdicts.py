@@ -28,18 +28,18 @@ class Shortfall(NamedTuple):
 
 def overall(study: Study) -> dict[str, Overall]:
     """By question."""
-    found = {}
+    by_question = {}
     for name, asked in study.scenario.questions.items():
         bounds = [study.answers[prior, name] for prior in study.scenario.units]
         lower = reduce(np.fmin, (each.lower for each in bounds))
         upper = reduce(np.fmax, (each.upper for each in bounds))
-        found[name] = Overall(lower, upper, verdict(lower, upper, asked.threshold))
-    return found
+        by_question[name] = Overall(lower, upper, verdict(lower, upper, asked.threshold))
+    return by_question
 
 
 def shortfalls(study: Study) -> dict[tuple[str, str], Shortfall]:
     """By (question, dataset), wherever some group falls short."""
-    found = {}
+    by_key = {}
     for name, answer in study.get(overall).items():
         for dataset, rows in study.rows.groups.items():
             worst_first = rows[np.argsort(answer.lower[rows], kind="stable")]
@@ -51,5 +51,5 @@ def shortfalls(study: Study) -> dict[tuple[str, str], Shortfall]:
             pooled = answer.verdict[study.rows.pooled[dataset]]
             if len(not_met) or len(undecided):
                 hidden = pooled == Verdict.MET or (pooled == Verdict.UNDECIDED and len(not_met) > 0)
-                found[name, dataset] = Shortfall(not_met, undecided, bool(hidden))
-    return found
+                by_key[name, dataset] = Shortfall(not_met, undecided, bool(hidden))
+    return by_key

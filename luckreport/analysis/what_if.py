@@ -6,6 +6,7 @@ import numpy as np
 
 from luckreport.analysis.axes import y_range
 from luckreport.analysis.records import Keys
+from luckreport.analysis.shown import SHOWN_PRIORS
 from luckreport.analysis.study import Study
 from luckreport.datasets.sample import Sample, grow
 from luckreport.numerics.arrays import Array
@@ -70,7 +71,7 @@ def response(study: Study) -> list[Course]:
     for component in study.components if len(rows) else []:
         fits = [study.fit(prior, component) for prior in priors]
         grid, samples = np.linspace(*y_range(study, priors, rows, component), 25), {}
-        kinks = [end for fit in fits[:8] for end in fit.prior.y0 if grid[0] < end < grid[-1]]
+        kinks = [end for fit in fits[:SHOWN_PRIORS] for end in fit.prior.y0 if grid[0] < end < grid[-1]]
         for row in rows:
             seen = fits[0].sample.take(row)
             means = np.union1d(grid, [*kinks, seen.mean])

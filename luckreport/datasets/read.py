@@ -78,8 +78,8 @@ def _layout(spec: DatasetSpec, family: BaseFamily) -> Layout:
         if set(layout.roles) == given:
             return layout
     choices = "; or ".join(" and ".join(layout.roles) for layout in family.layouts())
-    found = " and ".join(spec.roles()) or "no data"
-    raise InputError(f"Found {found}, but the {family.name} family takes {choices}.")
+    given_roles = " and ".join(spec.roles()) or "no data"
+    raise InputError(f"Found {given_roles}, but the {family.name} family takes {choices}.")
 
 
 def _source(spec: DatasetSpec, family: BaseFamily, folder: Path) -> Source:

@@ -36,11 +36,11 @@ class Source:
         table, key = self.table, error.role.split(".", 1)
         if labels := table.labels.get(error.role):
             label = labels.names[labels.codes[error.index]]
-            found = f"'{shown(label)}'" if label else "an empty cell"
+            cell = f"'{shown(label)}'" if label else "an empty cell"
         else:
             number = float(table.numbers[error.role][error.index])
-            found = "no value" if np.isnan(number) else shown(number)
-        message, row = f"Found {found}, but {error}.", int(table.rows[error.index])
+            cell = "no value" if np.isnan(number) else shown(number)
+        message, row = f"Found {cell}, but {error}.", int(table.rows[error.index])
         if not self.columns:
             return InputError(message, *key, *([row] if len(table.rows) > 1 else []))
         return InputError(f"{table.source}, row {row}, column '{self.columns[error.role]}': {message}", *key)

@@ -25,15 +25,15 @@ def _yes_or_no(value: Any) -> Any:
 
 
 Blank = Literal["yes", "no", "skip"]
-Outcomes = Annotated[Texts, Field(min_length=1)]
+OutcomeLabels = Annotated[Texts, Field(min_length=1)]
 RoleValue = Annotated[Any, PlainValidator(_cells, json_schema_input_type=Text | list[Text])]
-Truth = Annotated[
+TruthSpec = Annotated[
     float | dict[str, float], PlainValidator(_truth, json_schema_input_type=Number | dict[str, Number])
 ]
 
 
 class Simulation(Spec):
-    truth: Truth
+    truth: TruthSpec
     """The reported parameter."""
     n: Whole
     seed: Whole = 0
@@ -79,9 +79,9 @@ class DatasetSpec(Named, Roles):
     """Analyse each group on its own."""
     count: RoleValue = None
     """How many identical observations each row stands for. Beside a file, 1 ignores a column of counts."""
-    success: Outcomes | None = None
+    success: OutcomeLabels | None = None
     """The label or labels in `values` that are a success."""
-    failure: Outcomes | None = None
+    failure: OutcomeLabels | None = None
     """The label or labels in `failed`, `censored` or a binomial's `values` that are a failure."""
     blank: Annotated[Blank, BeforeValidator(_yes_or_no, json_schema_input_type=Blank | bool)] | None = None
     """What an empty outcome means."""

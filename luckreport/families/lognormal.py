@@ -42,8 +42,8 @@ class LogNormal(Normal):
         return super().presets() | {"uniform": (0.0, 0.0 if self.parameter_name == "mu" else self.sd**2)}
 
     def posterior(self, state: State) -> ConjugateDistribution:
-        law = distributions.Normal if self.parameter_name == "mu" else distributions.LogNormal
-        return law(state.yn, self.sd / np.sqrt(state.nn))
+        distribution = distributions.Normal if self.parameter_name == "mu" else distributions.LogNormal
+        return distribution(state.yn, self.sd / np.sqrt(state.nn))
 
     def predictive(self, state: State, size: float = 1.0) -> distributions.LogNormal:
         self.require_one_observation(size)

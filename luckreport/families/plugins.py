@@ -18,12 +18,12 @@ _WORDS = ("parameters", "model", "canonical")
 def load_plugins(paths: Iterable[Path]) -> Registry:
     families: dict[str, type[BaseFamily]] = {}
     for path in paths:
-        found = defined_in(_run(path))
-        if not found:
+        defined = defined_in(_run(path))
+        if not defined:
             raise LuckError(
                 f"The plugin {path.name} defines no family: it needs a Family subclass with a name."
             )
-        for name, family in found.items():
+        for name, family in defined.items():
             if name in families or name in built_in():
                 raise LuckError(
                     f"The plugin {path.name} defines '{name}', which is taken. Choose another name."
@@ -32,7 +32,7 @@ def load_plugins(paths: Iterable[Path]) -> Registry:
             if missing or inspect.isabstract(family):
                 lacking = ", ".join([*missing, *sorted(family.__abstractmethods__)])
                 raise LuckError(f"The family '{name}' in {path.name} lacks: {lacking}.")
-        families |= found
+        families |= defined
     return families
 
 

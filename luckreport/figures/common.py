@@ -24,7 +24,7 @@ class Keyed(Protocol):
     def keys(self) -> Keys: ...
 
 
-Curve = TypeVar("Curve", bound=Keyed)
+KeyedRecord = TypeVar("KeyedRecord", bound=Keyed)
 
 
 def figure_name(kind: str, *names: str) -> str:
@@ -51,7 +51,7 @@ def with_legend(
     return drawing
 
 
-def of_row(study: Study, curves: Iterable[Curve], row: int, component: str = "") -> list[Curve]:
+def of_row(study: Study, curves: Iterable[KeyedRecord], row: int, component: str = "") -> list[KeyedRecord]:
     """Those of the shown priors."""
     wanted = [Keys.of(study.rows, prior, row, component) for prior in study.shown.priors]
     return [curve for curve in curves if curve.keys in wanted]

@@ -33,19 +33,19 @@ def _title(study: Study, arm: str, row: int) -> str:
     return (f"Arm {arm}: " if arm else "") + phrases.row_name(study, row)
 
 
-def _draw_map(panel: Panel, found: tipping.TippingCurve) -> None:
-    panel.area(*found.shaded(), GREY, 0.17)
-    for n0, y0 in found.branches():
+def _draw_map(panel: Panel, curve: tipping.TippingCurve) -> None:
+    panel.area(*curve.shaded(), GREY, 0.17)
+    for n0, y0 in curve.branches():
         panel.line(n0, y0, Style(INK), 1.4)
 
 
 def tipping_curves(study: Study) -> Drawn:
     looks = styles(study)
     by_name: dict[str, dict[tuple[str, int], list[tuple[Decision, tipping.TippingCurve]]]] = {}
-    for decision, found in study.get(tipping.curves):
+    for decision, curve in study.get(tipping.curves):
         if decision.arm or (is_reported(study, decision) and decision.prior in study.shown.priors):
             by_name.setdefault(decision.name, {}).setdefault((decision.arm, decision.row), []).append(
-                (decision, found)
+                (decision, curve)
             )
     for name, views in by_name.items():
         shown = list(views.items())[:SHOWN_CASES]

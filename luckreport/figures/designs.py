@@ -51,8 +51,8 @@ def _curves(study: Study, design: Design, evaluation: Evaluation) -> tuple[str, 
     missing = np.full((2, len(truths)), np.nan)
     met, undecided = array(
         [
-            (found.verdicts.met, found.verdicts.undecided) if found else missing
-            for _, found, _ in evaluation.listed
+            (operating.verdicts.met, operating.verdicts.undecided) if operating else missing
+            for _, operating, _ in evaluation.listed
         ]
     ).swapaxes(0, 1)  # each by size and truth
     if len(np.unique(sizes[:, 0])) == len(sizes) > len(truths):
@@ -111,9 +111,9 @@ def _draw_verdicts(drawing: Drawing, label: str, curves: list[Curve], power: flo
 def _draw_drift(drawing: Drawing, study: Study, design: Design, evaluation: Evaluation) -> None:
     """The type I error against the control's truth, with the listed ones marked."""
     drifts = [
-        (sizes, found.drift)
-        for sizes, found, _ in evaluation.listed
-        if found and found.drift and not np.isnan(found.risk)
+        (sizes, operating.drift)
+        for sizes, operating, _ in evaluation.listed
+        if operating and operating.drift and not np.isnan(operating.risk)
     ][:_MOST_CURVES]
     if not drifts:
         return

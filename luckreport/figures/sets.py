@@ -69,7 +69,7 @@ def _corners(shares: Array) -> Array:
 def simplex(study: Study) -> Drawn:
     if len(study.scenario.categories) != 3:
         return
-    rows, looks, unit = (study.rows.reported)[:6], styles(study), Scale("", -0.03, 1.03)
+    rows, looks, unit = study.rows.reported[:6], styles(study), Scale("", -0.03, 1.03)
     drawing = with_legend(study, marked=True)
     for i, row in enumerate(rows):
         left, top = (i % 2 + 0.5 * (len(rows) == 1)) * WIDTH / 2 + 45, drawing.bottom + 2.6 * LINE

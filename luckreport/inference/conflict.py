@@ -144,15 +144,15 @@ def _surprised_strengths(posteriors: ConjugateSet, tail: Tail, alpha: float) -> 
         return array(np.log(alpha / np.maximum(_tail_probability(alike, tail, True), 1e-300)))
 
     grid = np.tile(np.log(scanned_strengths(region)), (len(rows), 1))
-    found = all_crossings(surprise, grid, rows)
-    strength = np.exp(found.x)
+    roots = all_crossings(surprise, grid, rows)
+    strength = np.exp(roots.x)
     first_change, second_change, last_change = np.full((3, len(rows)), np.nan)
-    np.fmin.at(first_change, found.row, strength)
-    np.fmin.at(second_change, found.row, np.where(strength > first_change[found.row], strength, np.nan))
-    np.fmax.at(last_change, found.row, strength)
+    np.fmin.at(first_change, roots.row, strength)
+    np.fmin.at(second_change, roots.row, np.where(strength > first_change[roots.row], strength, np.nan))
+    np.fmax.at(last_change, roots.row, strength)
     # A prior that fades to n0 = 0 piles up at the ends of the domain, and claims nothing. Its surprise
     # is no conflict, so the first one that counts begins at the second change.
     weakest = second_change if region.knots[0] == 0 else float(region.knots[0])
-    least = np.where(found.starts_true, weakest, first_change)
-    ends_surprised = found.starts_true ^ (np.bincount(found.row, minlength=len(rows)) % 2 == 1)
+    least = np.where(roots.starts_true, weakest, first_change)
+    ends_surprised = roots.starts_true ^ (np.bincount(roots.row, minlength=len(rows)) % 2 == 1)
     return least, np.where(ends_surprised, last_change, np.nan)

@@ -53,9 +53,11 @@ def blend(lower: Values, upper: Values, share: Values) -> Array:
 
 def log_blend(lower: Values, upper: Values, share: Values) -> Array:
     """Geometric interpolation that is exact at both ends."""
-    return np.where(share == 1, upper, lower * np.exp(share * np.log(upper / lower)))
+    blended = array(lower * np.exp(share * np.log(upper / lower)))
+    np.copyto(blended, upper, where=share == 1)
+    return blended
 
 
 def thinned(count: int, most: int) -> Array:
-    """At most `most` evenly inputs indices into `count` items, with the first and the last."""
+    """At most `most` evenly spread indices into `count` items, with the first and the last."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)

@@ -194,7 +194,7 @@ def _integrate_less(a: Array, b: Array, c: Array, d: Array) -> Array:
     The integrand is log-concave. It peaks near the mode of Beta(c, d), or near the pooled mode if the event
     is a tail. The nodes are centred there, and scaled to the peak's width.
     """
-    # The density must be that of the narrower law, and X < Y is 1 - Y < 1 - X.
+    # The density must be that of the narrower distribution, and X < Y is 1 - Y < 1 - X.
     mirror = 1 / a + 1 / b < 1 / c + 1 / d
     a, d = swap_where(mirror, a, d)
     b, c = swap_where(mirror, b, c)
@@ -207,5 +207,5 @@ def _integrate_less(a: Array, b: Array, c: Array, d: Array) -> Array:
 
 
 def beta_less(a: Array, b: Array, c: Array, d: Array) -> Array:
-    """P(Beta(a, b) < Beta(c, d)) to full relative precision. One law must have both shapes of 1 or more."""
+    """P(Beta(a, b) < Beta(c, d)) to full relative precision. One of them must have both shapes of 1 or more."""
     return in_blocks(_integrate_less, 4096, a, b, c, d)

@@ -27,24 +27,33 @@ _LEVELS = 5
 _HALVINGS = 40  # these leave a panel with 1e-12 of its mass
 
 
-def contrast_tail(laws: ArmDistributions, ratio: bool, x: Values, upper: Mask, *args: Values) -> Array:
-    """P(A - B > x) where `upper`, else P(A - B <= x); for `ratio`, of A / B. `laws(*args)` gives A and B.
+def contrast_tail(
+    distributions: ArmDistributions, ratio: bool, x: Values, upper: Mask, *args: Values
+) -> Array:
+    """P(A - B > x) where `upper`, else P(A - B <= x); for `ratio`, of A / B.
 
-    `x`, `upper` and `args` broadcast. Without a closed form the accuracy is absolute, not relative.
+    `distributions(*args)` gives A and B. `x`, `upper` and `args` broadcast.
+    Without a closed form the accuracy is absolute, not relative.
     """
-    a, b = laws(*args)
-    for arm, law in enumerate((a, b)):
-        if isinstance(law, Mixture):
-            return _sum_over_parts(laws, arm, law.log_weights, ratio, x, upper, *args)
+    a, b = distributions(*args)
+    for arm, distribution in enumerate((a, b)):
+        if isinstance(distribution, Mixture):
+            return _sum_over_parts(distributions, arm, distribution.log_weights, ratio, x, upper, *args)
     if (exact := _closed_form(a, b, ratio, x, upper)) is not None:
         return flush(exact)
     inputs = np.broadcast_arrays(x, upper, *args)
-    tails = in_blocks(partial(_integrate, laws, ratio), 1024, *(each.ravel() for each in inputs))
+    tails = in_blocks(partial(_integrate, distributions, ratio), 1024, *(each.ravel() for each in inputs))
     return np.clip(tails.reshape(inputs[0].shape), 0, 1)
 
 
 def _sum_over_parts(
-    laws: ArmDistributions, arm: int, log_weights: Array, ratio: bool, x: Values, upper: Mask, *args: Values
+    distributions: ArmDistributions,
+    arm: int,
+    log_weights: Array,
+    ratio: bool,
+    x: Values,
+    upper: Mask,
+    *args: Values,
 ) -> Array:
     """The tail where `arm` (0 for A, 1 for B) is a mixture: the weighted sum of its parts' tails.
 
@@ -52,7 +61,7 @@ def _sum_over_parts(
     """
 
     def with_part(index: int, *args: Values) -> tuple[ParameterDistribution, ParameterDistribution]:
-        arms = list(laws(*args))
+        arms = list(distributions(*args))
         arms[arm] = cast(Mixture, arms[arm]).parts[index]
         return arms[0], arms[1]
 
@@ -90,16 +99,16 @@ def _tanh_sinh(level: int) -> tuple[Array, Array, Array]:
     return node, complement, step * np.pi * np.cosh(t) * node * complement
 
 
-def _integrate(laws: ArmDistributions, ratio: bool, x: Array, upper: Array, *args: Array) -> Array:
+def _integrate(distributions: ArmDistributions, ratio: bool, x: Array, upper: Array, *args: Array) -> Array:
     """The integral of A's tail at Q(u) + x, or Q(u) * x, over u in (0, 1), where Q is B's quantile function.
 
-    Two panels of u span the values where A's tail moves. However narrow either law is, the integrand is
+    Two panels of u span the values where A's tail moves. However narrow A or B is, the integrand is
     then smooth, with any singularity at a panel's end, which suits the tanh-sinh rule (Takahasi and Mori).
 
     Arguments have shape (rows,). The unsettled panels of all rows are kept in flat arrays: the `row` of
     each, and B's probability `before` it, in it (`mass`) and `after` it, so that no tail loses digits.
     """
-    a, b = laws(*(arg[:, None] for arg in args))
+    a, b = distributions(*(arg[:, None] for arg in args))
     if ratio:
         x = np.clip(x, 1e-300, 1e300)
         move, inverse = a.link.multiply, 1 / x
@@ -119,7 +128,7 @@ def _integrate(laws: ArmDistributions, ratio: bool, x: Array, upper: Array, *arg
             node, complement, weight = _tanh_sinh(level)
             p = before[:, None] + mass[:, None] * node  # (panels, nodes)
             q = after[:, None] + mass[:, None] * complement
-            a, b = laws(*(arg[row, None] for arg in args))
+            a, b = distributions(*(arg[row, None] for arg in args))
             z = move(b.link_quantile(np.minimum(p, q), q < p), x[row, None])
             previous, sums = sums, sums / 2 + a.link_tail(z, upper[row, None]) @ weight * mass
             done = (np.abs(sums - previous) < _SETTLED) & (level > 0)

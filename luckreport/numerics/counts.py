@@ -1,4 +1,4 @@
-"""Distributions of counts: sampling laws and their conjugate predictives."""
+"""Distributions of counts: sampling distributions and their conjugate predictives."""
 
 from abc import abstractmethod
 from typing import Self

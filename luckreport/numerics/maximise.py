@@ -143,7 +143,8 @@ def _may_gain(trio: Array, spread: Array, noise: float) -> Array:
 def _around(points: Array, rows: Array, at: Array) -> Array:
     """The trio that holds position `at`: in its middle, unless it is an end."""
     middle = np.minimum(np.maximum(at, 1), points.shape[2] - 2)
-    return points[:, rows[:, None], middle[:, None] + np.array([-1, 0, 1])]
+    flat = (rows * points.shape[2] + middle)[:, None] + np.array([-1, 0, 1])
+    return points.reshape(len(points), -1).take(flat, axis=1)  # faster than indexing two axes
 
 
 def _propose(trio: Array) -> Array:

@@ -67,13 +67,13 @@ class Box(Rectangle):
         corners = array(
             list(product(*(sorted({*ends}) for ends in zip(self.lower, self.upper, strict=True))))
         )
-        found = []
+        vertices = []
         for free in range(len(self.lower)):
             share = 1 - np.delete(corners, free, axis=1).sum(axis=1)
             fits = (share >= self.lower[free] - 1e-9) & (share <= self.upper[free] + 1e-9)
-            found.append(corners[fits])
-            found[-1][:, free] = np.clip(share[fits].round(15), self.lower[free], self.upper[free])
-        return np.unique(np.concatenate(found), axis=0)
+            vertices.append(corners[fits])
+            vertices[-1][:, free] = np.clip(share[fits].round(15), self.lower[free], self.upper[free])
+        return np.unique(np.concatenate(vertices), axis=0)
 
     def updated_vertices(self, counts: Array) -> list[Array]:
         """The posterior expectations at the corners, for the least and the greatest n0."""

@@ -20,7 +20,7 @@ from luckreport.priors.region import PriorSet
 _LOG_SHAPES = np.linspace(-9, 28, 297)  # shapes from 1e-4 to 1e12, in steps of an eighth in the log
 
 
-class Summary(IntEnum):
+class Elicited(IntEnum):
     """In order of preference for placing a prior. An sd says nothing of place, so it is never first."""
 
     MEAN = 0
@@ -29,28 +29,30 @@ class Summary(IntEnum):
 
 
 class Statement(NamedTuple):
-    """Statements are compared on a scale that spans the real line: the law's link, or the log of an sd."""
+    """Statements are compared on a scale that spans the real line: the link, or the log of an sd."""
 
     key: str  # as it was typed
     value: float
-    kind: Summary
+    kind: Elicited
     probability: float = np.nan  # of a percentile
 
-    def of(self, law: ParameterDistribution) -> Array:
-        """What the law gives for this summary, on that scale."""
-        if self.kind is Summary.PERCENTILE:
-            return law.link_quantile(self.probability, False)
-        if self.kind is Summary.MEAN:
-            return law.link.forward(law.mean())
-        return array(np.log(law.sd()))
+    def of(self, distribution: ParameterDistribution) -> Array:
+        """What the distribution gives for this summary, on that scale."""
+        if self.kind is Elicited.PERCENTILE:
+            return distribution.link_quantile(self.probability, False)
+        if self.kind is Elicited.MEAN:
+            return distribution.link.forward(distribution.mean())
+        return array(np.log(distribution.sd()))
 
-    def target(self, law: ParameterDistribution) -> float:
+    def target(self, distribution: ParameterDistribution) -> float:
         """The stated value, on that scale."""
-        return float(np.log(self.value) if self.kind is Summary.SD else law.link.forward(self.value))
+        return float(
+            np.log(self.value) if self.kind is Elicited.SD else distribution.link.forward(self.value)
+        )
 
-    def back(self, law: ParameterDistribution, z: Array) -> float:
+    def back(self, distribution: ParameterDistribution, z: Array) -> float:
         """From that scale to the parameter's."""
-        return float(np.exp(z) if self.kind is Summary.SD else law.link.back(z))
+        return float(np.exp(z) if self.kind is Elicited.SD else distribution.link.back(z))
 
 
 def _probability(key: str) -> float:
@@ -72,11 +74,11 @@ def _statement(family: ConjugateFamily, key: str, value: float) -> Statement:
     if key == "sd":
         if value <= 0:
             raise InputError(f"Found {value:g}, but an sd is above 0.", "elicit", key)
-        return Statement(key, value, Summary.SD)
+        return Statement(key, value, Elicited.SD)
     if key == "mean":
-        statement = Statement(key, value, Summary.MEAN)
+        statement = Statement(key, value, Elicited.MEAN)
     else:
-        statement = Statement(key, value, Summary.PERCENTILE, _probability(key))
+        statement = Statement(key, value, Elicited.PERCENTILE, _probability(key))
     family.check_parameter(value, "elicit", key)
     return statement
 
@@ -97,7 +99,7 @@ class ElicitForm(Form):
         statements = [_statement(family, key, value) for key, value in self.elicit.items()]
         first, second = sorted(statements, key=lambda statement: (statement.kind, statement.probability))
         in_order = first.value < second.value and first.probability < second.probability
-        if first.kind is second.kind is Summary.PERCENTILE and not in_order:
+        if first.kind is second.kind is Elicited.PERCENTILE and not in_order:
             raise InputError(f"The {second.key} point must lie above the {first.key} point.", "elicit")
         solver = _Solver(family, first, second)
         roots = solver.roots()
@@ -119,12 +121,12 @@ class _Solver:
 
     def __init__(self, family: ConjugateFamily, first: Statement, second: Statement) -> None:
         self.family, self.first, self.second = family, first, second
-        self.law = family.posterior(family.member(np.ones(1), np.zeros(1)))
-        self.start, self.target = first.target(self.law), second.target(self.law)
+        self.distribution = family.posterior(family.member(np.ones(1), np.zeros(1)))
+        self.start, self.target = first.target(self.distribution), second.target(self.distribution)
         self.unit, self.shapes = 1.0, _LOG_SHAPES
-        if self.law.link is IDENTITY:  # only the statements tell the scale of a location
+        if self.distribution.link is IDENTITY:  # only the statements tell the scale of a location
             distance = abs(self.target - self.start) or 1.0
-            self.unit = second.value if second.kind is Summary.SD else distance
+            self.unit = second.value if second.kind is Elicited.SD else distance
             self.shapes = _LOG_SHAPES - _LOG_SHAPES.mean() - 2 * np.log(self.unit)
 
     def _member(self, shift: Array, log_shape: Array) -> State:
@@ -138,7 +140,9 @@ class _Solver:
 
     def _shift(self, log_shape: Array) -> Array:
         """The tolerance is tight, since an error here is noise in the outer equation."""
-        reach = 1e6 if self.law.link is IDENTITY else 650 - abs(self.start)  # exp overflows soon after 700
+        reach = (
+            1e6 if self.distribution.link is IDENTITY else 650 - abs(self.start)
+        )  # exp overflows soon after 700
         return find_root(
             self._miss, 0.0, log_shape, bracket=(-reach, reach), tolerance=1e-11, resolution=1e-15
         )
@@ -181,15 +185,15 @@ class _Solver:
 
         heights, (at,) = maximise(height, 2, [scan(80)])
         extremes = signs * heights
-        if second.kind is not Summary.SD and np.abs(extremes - self.target).max() < 1e-5 * self.unit:
+        if second.kind is not Elicited.SD and np.abs(extremes - self.target).max() < 1e-5 * self.unit:
             reason = f"Every prior with that {first.key} has that {second.key}."
             raise InputError(f"{reason} Give an sd or another percentile in its place.", "elicit")
         grid = np.sort(np.concatenate([grid, grid[0] + at * np.ptp(grid)]))
         distance = min(abs(self.target - self.start), self.unit) or 1.0
-        scale = 1.0 if second.kind is Summary.SD else distance
+        scale = 1.0 if second.kind is Elicited.SD else distance
         roots = crossings(lambda s: np.arcsinh((self._reached(s) - self.target) / scale), grid[None]).x
         if not len(roots):
-            lowest, highest = (second.back(self.law, z) for z in extremes)
+            lowest, highest = (second.back(self.distribution, z) for z in extremes)
             reach = f"With that {first.key}, {second.key} can lie between {lowest:.4g} and {highest:.4g}."
             raise InputError(f"{refusal} {reach}", "elicit")
         return roots

@@ -76,7 +76,9 @@ class Region(ABC):
 
         best, (u,) = maximise(height, len(starts), [scan(8)])
         s = log_blend(starts, ends, u)
-        return float(s[::2][best[::2].argmax()]), float(s[1::2][best[1::2].argmax()])
+        stretch_of_lowest, stretch_of_highest = best.reshape(-1, 2).argmax(axis=0)
+        by_stretch = s.reshape(-1, 2)
+        return float(by_stretch[stretch_of_lowest, 0]), float(by_stretch[stretch_of_highest, 1])
 
     @property
     def y0(self) -> Span:

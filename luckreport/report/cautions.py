@@ -38,7 +38,7 @@ def _reversed_groups(ctx: ReportContext) -> Iterator[Caution]:
 
 
 def _misfit(ctx: ReportContext) -> Iterator[Caution]:
-    poor = [row for row, _, found in ctx.study.get(checks.model_checks) if found and found.p < LEVEL]
+    poor = [row for row, _, result in ctx.study.get(checks.model_checks) if result and result.p < LEVEL]
     if poor:
         names = phrases.listing([phrases.data_name(ctx.study, row) for row in poor])
         brief = f"The {ctx.family.name} family fits {names} badly"
@@ -100,11 +100,11 @@ _KINDS = (
 
 
 def cautions(ctx: ReportContext) -> list[Caution]:
-    found = []
+    listed = []
     for kind in _KINDS:
         own = list(kind(ctx))
-        found += own[:_MOST]
+        listed += own[:_MOST]
         if more := own[_MOST:]:
             text = f"There {'is 1' if len(more) == 1 else f'are {len(more):,}'} more of this kind."
-            found.append(Caution(more[0].lead, text, text))
-    return found
+            listed.append(Caution(more[0].lead, text, text))
+    return listed

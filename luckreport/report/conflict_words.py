@@ -36,21 +36,21 @@ def _firmer_than(ctx: ReportContext, prior: PriorSet, strength: float) -> str:
     return words
 
 
-def _extent(ctx: ReportContext, prior: PriorSet, found: Conflict) -> str:
+def _extent(ctx: ReportContext, prior: PriorSet, conflict: Conflict) -> str:
     """Which priors of the set the data contradict."""
-    if found.grade == Grade.STRONG:
+    if conflict.grade == Grade.STRONG:
         if prior.is_single:
-            chance = rounding.probability(found.tail_upper, threshold=ctx.scenario.alpha)
+            chance = rounding.probability(conflict.tail_upper, threshold=ctx.scenario.alpha)
             return f"The data contradict this prior (tail probability {chance})."
-        chance = rounding.probability(found.tail_lower, found.tail_upper, ctx.scenario.alpha)
+        chance = rounding.probability(conflict.tail_lower, conflict.tail_upper, ctx.scenario.alpha)
         return f"The data contradict every prior of this set (tail probability {chance})."
     if len(prior.regions) > 1:
         return "The data contradict part of this union."
-    if np.isnan(found.surprised_above):
+    if np.isnan(conflict.surprised_above):
         return "The data contradict all priors of this set at some weak strengths, but not at the firmest."
-    firmer = _firmer_than(ctx, prior, float(found.surprised_above))
+    firmer = _firmer_than(ctx, prior, float(conflict.surprised_above))
     text = f"The data contradict every prior of this set {firmer}"
-    if found.surprised_from < found.surprised_above:
+    if conflict.surprised_from < conflict.surprised_above:
         return f"{text}, and some weaker ones too."
     return f"{text}, but not all weaker ones."
 
@@ -70,11 +70,11 @@ def _name(ctx: ReportContext, pair: _Pair) -> str:
 
 def _spelled_out(ctx: ReportContext, pair: _Pair) -> str:
     plane, row = pair.plane, pair.case.row
-    found, lead = plane.conflict.take(row), f"{pair.grade.capitalize()} for {_name(ctx, pair)}"
+    conflict, lead = plane.conflict.take(row), f"{pair.grade.capitalize()} for {_name(ctx, pair)}"
     spread = plane.conflicts["spread"].take(row) if "spread" in plane.conflicts else None
-    if spread and found.grade != pair.grade:
+    if spread and conflict.grade != pair.grade:
         return f"{lead}, in the standard deviation. {_extent(ctx, plane.prior, spread)}"
-    text = f"{lead}.{_gap(ctx, pair, float(found.distance))} {_extent(ctx, plane.prior, found)}"
+    text = f"{lead}.{_gap(ctx, pair, float(conflict.distance))} {_extent(ctx, plane.prior, conflict)}"
     if spread and spread.grade in (Grade.STRONG, Grade.PARTIAL):
         text += f" There is also a {spread.grade} conflict in the standard deviation."
     return text

@@ -38,10 +38,10 @@ def _blocks(parent: SyntaxTreeNode) -> Iterator[Block]:
 
 
 def _runs(parent: SyntaxTreeNode, look: Run) -> list[Run]:
-    found = []
+    collected = []
     for node in parent.children:
         if node.type.endswith("break") or (node.block and node.previous_sibling):
-            found.append(look._replace(text=" "))
+            collected.append(look._replace(text=" "))
         link = str(node.attrs.get("href", ""))
         inner = look._replace(
             bold=look.bold or node.type == "strong",
@@ -49,9 +49,9 @@ def _runs(parent: SyntaxTreeNode, look: Run) -> list[Run]:
             link=link if link.lower().startswith(("https://", "http://", "mailto:")) else look.link,
         )
         if node.children:
-            found += _runs(node, inner)
+            collected += _runs(node, inner)
         elif node.token and node.content:
-            found.append(
+            collected.append(
                 inner._replace(text=node.content, code=node.type in ("code_inline", "fence", "code_block"))
             )
-    return found
+    return collected

@@ -1,6 +1,5 @@
 """The extreme of a quantity over one set, or over several that vary independently."""
 
-import math
 from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 from typing import Any, NamedTuple
@@ -52,14 +51,8 @@ def extreme(
     best, *others = (_search(patches, f, sides, columns, noise) for patches in choices)
     for other in others:
         best = other.where(other.value > best.value, best)
-
-    def in_shape(kept: Array) -> Array:
-        whole = np.full((*kept.shape[:-1], math.prod(batch.shape)), np.nan)
-        whole[..., batch.keep] = kept
-        return whole.reshape(kept.shape[:-1] + batch.shape)
-
     value = np.where(sides, best.value, -best.value) + 0.0  # never -0.0
-    return Extreme(in_shape(value)[()], [Member(m.names, in_shape(m.table)) for m in best.members])
+    return Extreme(batch.restore(value)[()], [Member(m.names, batch.restore(m.table)) for m in best.members])
 
 
 def _search(

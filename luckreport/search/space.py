@@ -34,6 +34,14 @@ class Batch:
     def spread(self, values: Values) -> Array:
         return np.broadcast_to(values, self.shape).ravel()[self.keep]
 
+    def restore(self, kept: Array) -> Array:
+        """The reverse, for the last axis. Rows that were not kept are nan."""
+        whole = kept
+        if not isinstance(self.keep, slice):
+            whole = np.full((*kept.shape[:-1], len(self.keep)), np.nan)
+            whole[..., self.keep] = kept
+        return whole.reshape(kept.shape[:-1] + self.shape)
+
 
 def pick(columns: Iterable[Array], rows: Array) -> list[Array]:
     """Some rows of a batch's columns."""

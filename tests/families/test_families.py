@@ -46,7 +46,7 @@ def quadrature(law):
 
 
 def test_the_contract_covers_every_scalar_family_and_parameter():
-    scalar = {c for c in families.built_in().values() if not (c.by_category or c.free_spread)}
+    scalar = {c for c in families.built_in().values() if issubclass(c, families.Family)}
     assert {f"{c.name}-{name}" for c in scalar for name in c.parameters} == set(map(str, TEXTBOOKS))
 
 

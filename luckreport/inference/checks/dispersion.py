@@ -11,7 +11,7 @@ from luckreport.datasets.scatter import Scatter
 from luckreport.families import Family
 from luckreport.numerics.arrays import Array, array, in_blocks
 
-LEAST_SKEWNESS = 1e-3  # a gamma law with this much stands in for the normal
+LEAST_SKEWNESS = 1e-3  # a gamma distribution with this much stands in for the normal
 _TIE = 1e-9  # relative; equal statistics that were summed in another order must count as equal
 
 
@@ -56,7 +56,7 @@ def pearson(family: Family, n: Array, tau: Array) -> Array:
 
 
 def simulated_spread(family: Family, n: Array, tau: Array, budget: int) -> Spread:
-    """Pearson's test by a parametric bootstrap, since its chi-squared law fails for sparse counts."""
+    """Pearson's test by a parametric bootstrap, since the chi-squared limit fails for sparse counts."""
     rng, y = np.random.default_rng(0), tau.sum() / n.sum()
 
     def statistic(replicates: int) -> Array:
@@ -76,7 +76,7 @@ def spread_of_many(family: Family, scatter: Scatter) -> Spread:
 
     With a quadratic variance function V, the polynomial e² − V′e − nV of a row's residual has mean 0, is
     uncorrelated with the estimate, and has known second and third moments. Their weighted sum is referred
-    to the shifted gamma law with the same three moments, which allows for the skew of sparse counts.
+    to the shifted gamma distribution with the same three moments, which allows for the skew of sparse counts.
     """
     y, sums = scatter.y, scatter.sizes
     below, variance, above = family.variance(y * array([0.5, 1.0, 1.5]))

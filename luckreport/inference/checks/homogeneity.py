@@ -67,7 +67,7 @@ def _of_rounded(family: Family, groups: Sample, tally: Tally, grid: Grid) -> Spr
     """Pearson's test, against totals of rounded values.
 
     Each replicate takes a direction of rounding by its likelihood for the pooled data. A group's total is
-    drawn from a gamma law with the right variance and skewness, so the cost does not grow with its size.
+    drawn from a gamma with the right variance and skewness, so the cost does not grow with its size.
     """
     readings = measurements.readings_of(family, tally, grid)
     moments = array([_recorded_moments(family, cells, tally, grid) for cells in readings]).reshape(-1, 2)
@@ -99,8 +99,8 @@ class Failures(NamedTuple):
     equal to the mean of either count. Pearson's statistic divides by the expected count, which is small just
     when a group fails early, so it is far too large unless the times were fixed. Here the size of a group is
     two thirds expected and one third observed, which removes that bias to first order, and small groups
-    have nearly equal weights. The law of the sum then hardly depends on the stopping rule, and is simulated
-    with the times fixed.
+    have nearly equal weights. The distribution of the sum then hardly depends on the stopping rule, and is
+    simulated with the times fixed.
     """
 
     counts: Array  # (..., groups)

@@ -14,7 +14,14 @@ import numpy as np
 from luckreport.datasets.observations import Tally
 from luckreport.families import GammaStatistic
 from luckreport.inference.checks.dispersion import seeded_by, shares_at_least
-from luckreport.inference.checks.lives import Lives, Reading, cell_of, information_kept, lives_of, readings_of
+from luckreport.inference.checks.lives import (
+    Lives,
+    Recording,
+    cell_of,
+    information_kept,
+    lives_of,
+    readings_of,
+)
 from luckreport.inference.checks.resolution import Grid
 from luckreport.numerics.arrays import Array, array
 
@@ -25,7 +32,7 @@ _SLIVER = 0.1  # of a step: a step that ends this little after a cut ends at the
 _ONE_SIDED = 0.8  # the share of the net departure in the whole, from which it is called a trend
 
 
-class Trend(Enum):
+class Timing(Enum):
     LATER = "later"
     EARLIER = "earlier"
     MIXED = "mixed"
@@ -82,11 +89,11 @@ class Bridge(NamedTuple):
         so_far = (dealt + self.leeway * rng.uniform(-0.5, 0.5, dealt.shape)).cumsum(axis=1)
         return array((so_far[:, :-1] - so_far[:, -1:] * self.information) / self.failures**0.5)
 
-    def trend(self) -> Trend:
+    def trend(self) -> Timing:
         net, whole = self.weights @ self.excess, self.weights @ np.abs(self.excess)
         if abs(net) < _ONE_SIDED * whole:
-            return Trend.MIXED
-        return Trend.EARLIER if net > 0 else Trend.LATER
+            return Timing.MIXED
+        return Timing.EARLIER if net > 0 else Timing.LATER
 
 
 class TimeOnTest(NamedTuple):
@@ -101,7 +108,7 @@ class TimeOnTest(NamedTuple):
     unsure: Array  # 0, and then the time on test up to each of those that the order within steps leaves open
 
     @classmethod
-    def of(cls, family: GammaStatistic, tally: Tally, grid: Grid, reading: Reading) -> "TimeOnTest":
+    def of(cls, family: GammaStatistic, tally: Tally, grid: Grid, reading: Recording) -> "TimeOnTest":
         opens, closes = cell_of(family, grid, grid.record(tally.last, reading.rounding), reading)
         lives = _with_last_cell_settled(lives_of(family, tally, grid, reading), opens[-1], closes[-1])
         unsure = np.append(0, np.where(opens < opens[-1], tally.censored * (closes - opens), 0)).cumsum()
@@ -127,7 +134,7 @@ class TimeOnTest(NamedTuple):
         return Bridge(failures, observed, information[:-1] / total, excess, leeway)
 
 
-def bridges_of(family: GammaStatistic, tally: Tally, grid: Grid) -> dict[Reading, Bridge]:
+def bridges_of(family: GammaStatistic, tally: Tally, grid: Grid) -> dict[Recording, Bridge]:
     """All cut at the same recorded values. Empty if some reading leaves nothing to compare."""
     tests = {way: TimeOnTest.of(family, tally, grid, way) for way in readings_of(family, tally, grid)}
     if not all(0 < test.rate < np.inf for test in tests.values()):
@@ -139,7 +146,7 @@ def bridges_of(family: GammaStatistic, tally: Tally, grid: Grid) -> dict[Reading
     return bridges if all(bridge.inner.any() for bridge in bridges.values()) else {}
 
 
-def departure(family: GammaStatistic, tally: Tally, grid: Grid) -> tuple[float, Trend] | None:
+def departure(family: GammaStatistic, tally: Tally, grid: Grid) -> tuple[float, Timing] | None:
     """The p-value and the trend, under the reading that suits the model best.
 
     Each simulated bridge gets the same choice: another reading shifts it as it shifts the observed one.

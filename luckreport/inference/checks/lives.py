@@ -11,7 +11,7 @@ from luckreport.inference.checks.resolution import Grid, Rounding
 from luckreport.numerics.arrays import Array, array
 
 
-class Reading(NamedTuple):
+class Recording(NamedTuple):
     """One way in which the times may have been recorded."""
 
     rounding: Rounding
@@ -73,7 +73,7 @@ def _time(family: GammaStatistic, x: Array) -> Array:
     return family.statistic(np.maximum(x, family.minimum))
 
 
-def lives_of(family: GammaStatistic, tally: Tally, grid: Grid, reading: Reading) -> Lives:
+def lives_of(family: GammaStatistic, tally: Tally, grid: Grid, reading: Recording) -> Lives:
     """The failures of each entry of the tally, and then its censored units."""
     value = np.concatenate([tally.last, tally.last])
     failed = np.arange(len(value)) < len(tally.last)
@@ -90,16 +90,16 @@ def lives_of(family: GammaStatistic, tally: Tally, grid: Grid, reading: Reading)
     return Lives(np.maximum(start - lag, 0), width, count, failed)
 
 
-def cell_of(family: GammaStatistic, grid: Grid, recorded: Array, reading: Reading) -> tuple[Array, Array]:
+def cell_of(family: GammaStatistic, grid: Grid, recorded: Array, reading: Recording) -> tuple[Array, Array]:
     lower, upper = grid.lower(recorded, reading.rounding), grid.upper(recorded, reading.rounding)
     return _time(family, lower), _time(family, upper)
 
 
-def readings_of(family: GammaStatistic, tally: Tally, grid: Grid) -> list[Reading]:
+def readings_of(family: GammaStatistic, tally: Tally, grid: Grid) -> list[Recording]:
     roundings = grid.roundings
     if tally.failed[0] and tally.first[0] == family.minimum:  # no lifetime is rounded up to nothing
         roundings = [rounding for rounding in roundings if rounding is not Rounding.UP]
-    readings = [Reading(rounding, True) for rounding in roundings]
+    readings = [Recording(rounding, True) for rounding in roundings]
     if tally.censored.any():
-        readings += [Reading(rounding, False) for rounding in roundings if rounding is not Rounding.NEAREST]
+        readings += [Recording(rounding, False) for rounding in roundings if rounding is not Rounding.NEAREST]
     return readings

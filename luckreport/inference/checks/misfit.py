@@ -40,10 +40,10 @@ class Sign(Enum):
     UNCLEAR = auto()  # groups depart in different ways
 
 
-_TRENDS = {
-    lifetimes.Trend.LATER: Sign.LATER,
-    lifetimes.Trend.EARLIER: Sign.EARLIER,
-    lifetimes.Trend.MIXED: Sign.SHAPE,
+_TIMINGS = {
+    lifetimes.Timing.LATER: Sign.LATER,
+    lifetimes.Timing.EARLIER: Sign.EARLIER,
+    lifetimes.Timing.MIXED: Sign.SHAPE,
 }
 
 
@@ -78,24 +78,24 @@ def _of_counts(family: Family, observations: Observations) -> Misfit | None:
 
 
 def _of_lifetimes(family: GammaStatistic, tally: Tally, grid: Grid, rows: float) -> Misfit | None:
-    if not (found := lifetimes.departure(family, tally, grid)):
+    if not (departure := lifetimes.departure(family, tally, grid)):
         return None
-    p, trend = found
-    return Misfit(p, 1 / (lifetimes.REPLICATES + 1), _TRENDS[trend], rows, p_shape=p)
+    p, trend = departure
+    return Misfit(p, 1 / (lifetimes.REPLICATES + 1), _TIMINGS[trend], rows, p_shape=p)
 
 
 def _of_measurements(family: ConjugateFamily, tally: Tally, grid: Grid, rows: float) -> Misfit | None:
     if len(tally.last) < fitted(family, tally).fewest_values:
         return None
-    if not (found := measurements.departure(family, tally, grid)):
+    if not (departure := measurements.departure(family, tally, grid)):
         return None
     sign = Sign.SHAPE
-    if found.p_spread < LEVEL and family.censoring:  # a hazard that rises with age narrows the lifetimes
-        sign = Sign.EARLIER if found.wider else Sign.LATER
-    elif found.p_spread < LEVEL:
-        sign = Sign.WIDER if found.wider else Sign.NARROWER
-    least_p = (1 if np.isnan(found.p_spread) else 2) / (measurements.REPLICATES + 1)
-    return Misfit(found.p, least_p, sign, rows, p_spread=found.p_spread, p_shape=found.p_shape)
+    if departure.p_spread < LEVEL and family.censoring:  # a hazard that rises with age narrows the lifetimes
+        sign = Sign.EARLIER if departure.wider else Sign.LATER
+    elif departure.p_spread < LEVEL:
+        sign = Sign.WIDER if departure.wider else Sign.NARROWER
+    least_p = (1 if np.isnan(departure.p_spread) else 2) / (measurements.REPLICATES + 1)
+    return Misfit(departure.p, least_p, sign, rows, p_spread=departure.p_spread, p_shape=departure.p_shape)
 
 
 @no_float_warnings
@@ -128,8 +128,8 @@ def misfit(family: ConjugateFamily, observations: Observations, whole: Observati
         return _of_lifetimes(family, tally, grid, observations.size)
     if len(whole.tally.last) < 3:  # coarse enough rounding explains any two values
         return None
-    found = _of_measurements(family, tally, grid, observations.size)
-    return found and found._replace(variance_ratio=ratio)
+    result = _of_measurements(family, tally, grid, observations.size)
+    return result and result._replace(variance_ratio=ratio)
 
 
 def combined(checks: list[Misfit], tried: int) -> Misfit:

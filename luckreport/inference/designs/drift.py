@@ -90,10 +90,10 @@ def _peak(risks: Callable[[Array], Array], scan: Array, scanned: Array) -> float
     best, highest = scan[peaks[0]], heights[peaks[0]]
     for _ in range(5):
         around = np.linspace(left, right, 9, axis=1)
-        found = np.nan_to_num(risks(around.ravel()), nan=-1).reshape(around.shape)
-        if found.max() > highest + 1e-9:  # a flat risk has no peak
-            best, highest = around.flat[found.argmax()], found.max()
-        each, at = np.arange(len(peaks)), found.argmax(axis=1)
+        nearby = np.nan_to_num(risks(around.ravel()), nan=-1).reshape(around.shape)
+        if nearby.max() > highest + 1e-9:  # a flat risk has no peak
+            best, highest = around.flat[nearby.argmax()], nearby.max()
+        each, at = np.arange(len(peaks)), nearby.argmax(axis=1)
         left, right = around[each, np.maximum(at - 1, 0)], around[each, np.minimum(at + 1, 8)]
     return float(best)
 

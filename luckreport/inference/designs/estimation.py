@@ -48,9 +48,9 @@ def _strong_conflict(rule: OneArm, n: float, truths: Array, nodes: Array, alpha:
         return np.full(len(truths), np.nan)
 
     def surprise(tau: Array) -> Array:
-        found = conflict(rule.given(n, tau), alpha)
-        distance = np.fmax(np.abs(1 - found.tail_upper / alpha), 1e-12)
-        return np.where(found.grade == Grade.STRONG, distance, -distance)
+        clash = conflict(rule.given(n, tau), alpha)
+        distance = np.fmax(np.abs(1 - clash.tail_upper / alpha), 1e-12)
+        return np.where(clash.grade == Grade.STRONG, distance, -distance)
 
     return rule.chance(n, truths, rule.changes(surprise, rule.grid(n, nodes, 17)))
 
@@ -94,10 +94,10 @@ def _errors(rule: OneArm, n: float, truths: Array) -> Array:
 
 def _order_at_zero(family: Family, n: float) -> float | None:
     """The m for which P(τ <= t) goes as t^m towards 0. None unless τ is a positive measurement."""
-    law = family.sampling(1.0, n)
-    if not isinstance(law, Continuous) or family.y_domain[0] < 0:
+    distribution = family.sampling(1.0, n)
+    if not isinstance(distribution, Continuous) or family.y_domain[0] < 0:
         return None
-    log_t = law.link_quantile(_FAR_TAIL, False)
+    log_t = distribution.link_quantile(_FAR_TAIL, False)
     return float(np.log(_FAR_TAIL[1] / _FAR_TAIL[0]) / (log_t[1] - log_t[0]))
 
 

@@ -16,7 +16,7 @@ from luckreport.numerics.events import Event
 from luckreport.numerics.roots import crossings
 
 _ROUNDING = 1e-12  # relative: 0.4 - 0.3 is not above 0.1
-_CERTAIN = 1e12  # a prior of this strength predicts as the sampling law does, to about 1e-11
+_CERTAIN = 1e12  # a prior of this strength predicts as the sampling distribution does, to about 1e-11
 
 
 def event_true(rule: OneArm | TwoArm, truths: Array) -> Array:

@@ -60,12 +60,12 @@ class OneArm:
 
     def chance(self, n: float, truths: Array, changes: Crossings) -> Array:
         """Of the values of τ where a condition holds. `changes` has a row per truth, or one for all."""
-        law = self.family.sampling(self.family.y_of(truths)[:, None], n)
+        distribution = self.family.sampling(self.family.y_of(truths)[:, None], n)
         mine = (len(changes.starts_true) == 1) | (changes.row == np.arange(len(truths))[:, None])
         at, sign = changes.x - self.family.discrete, np.where(changes.rising, 1, -1) * mine
         ends_true = changes.starts_true + sign.sum(axis=1)
-        from_above = changes.starts_true + (sign * law.tail(at, True)).sum(axis=1)
-        from_below = ends_true - (sign * law.tail(at, False)).sum(axis=1)
+        from_above = changes.starts_true + (sign * distribution.tail(at, True)).sum(axis=1)
+        from_below = ends_true - (sign * distribution.tail(at, False)).sum(axis=1)
         # The sum that starts from 0 keeps the digits of a small chance.
         return array(np.where(changes.starts_true, from_below, from_above)).clip(0, 1)
 

@@ -38,9 +38,9 @@ class OneArmSurveyor:
         proper = np.broadcast_to(self.rule.given(sizes[:, None], ends).proper(), ends.shape).all(axis=1)
         if len(rows := np.flatnonzero(proper)):
             grid = np.column_stack([first, last])[rows]
-            found = self.rule.changes(lambda x, n: self.rule.margin(self.axis.tau(x), n), grid, sizes[rows])
-            critical[rows[found.row]] = found.x
-            critical[rows[found.starts_true]] = first[rows[found.starts_true]]
+            changes = self.rule.changes(lambda x, n: self.rule.margin(self.axis.tau(x), n), grid, sizes[rows])
+            critical[rows[changes.row]] = changes.x
+            critical[rows[changes.starts_true]] = first[rows[changes.starts_true]]
         return array(critical)
 
     def _chance(self, sizes: Array, critical: Array, truth: float) -> Chance:

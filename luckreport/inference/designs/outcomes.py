@@ -38,20 +38,20 @@ class Verdicts(NamedTuple):
 
 def likely_range(family: Family, n: Values, truths: Values) -> Array:
     """The least and the greatest likely τ, on a new last axis."""
-    law = family.sampling(family.y_of(truths)[..., None], array(n)[..., None])
-    return law.quantile(_UNLIKELY, np.array([False, True]))
+    distribution = family.sampling(family.y_of(truths)[..., None], array(n)[..., None])
+    return distribution.quantile(_UNLIKELY, np.array([False, True]))
 
 
 def outcomes(family: Family, n: float, truths: Array, points: int, reach: float = 7.5) -> Outcomes:
     """Every likely count, or `points` quadrature nodes within `reach` normal scores."""
-    law = family.sampling(family.y_of(truths)[:, None], n)
-    if isinstance(law, Count):
+    distribution = family.sampling(family.y_of(truths)[:, None], n)
+    if isinstance(distribution, Count):
         first, last = np.hsplit(likely_range(family, n, truths), 2)
         counts = first + np.arange((last - first).max() + 1)
-        return Outcomes(np.minimum(counts, last), np.where(counts <= last, law.mass(counts), 0.0))
+        return Outcomes(np.minimum(counts, last), np.where(counts <= last, distribution.mass(counts), 0.0))
     scores = np.linspace(-reach, reach, points)
     weights = np.exp(-(scores**2) / 2)
-    nodes = law.quantile(special.ndtr(-np.abs(scores)), scores > 0)
+    nodes = distribution.quantile(special.ndtr(-np.abs(scores)), scores > 0)
     return Outcomes(nodes, np.broadcast_to(weights / weights.sum(), nodes.shape))
 
 
@@ -73,15 +73,17 @@ class OutcomeScale:
 
     def chance_from(self, position: Array, n: Values, truth: Values) -> Array:
         """Of an outcome at that position or beyond."""
-        law, rising = self.family.sampling(self.family.y_of(truth), n), self.direction > 0
+        distribution, rising = self.family.sampling(self.family.y_of(truth), n), self.direction > 0
         if self.family.discrete and rising:
-            return law.tail(position - 1, True)
-        return law.tail(self.tau(position), rising)
+            return distribution.tail(position - 1, True)
+        return distribution.tail(self.tau(position), rising)
 
     def spread(self, n: float, truths: Array) -> Array:
         """About one standard deviation of the position."""
         y = self.family.y_of(truths)
         if self.family.discrete:
             return np.sqrt(n * self.family.variance(y))
-        law = self.family.sampling(y, n)
-        return array(np.abs(self.position(law.quantile(0.84)) - self.position(law.quantile(0.5))))
+        distribution = self.family.sampling(y, n)
+        return array(
+            np.abs(self.position(distribution.quantile(0.84)) - self.position(distribution.quantile(0.5)))
+        )

@@ -41,13 +41,15 @@ def recommend(rule: Rule, truth: Array, listed_sizes: Sizes, requirement: Requir
     if isinstance(rule, OneArm):
         return _search(rule, truth, OneArmSurveyor(rule, truth[0], one_arm_nulls(rule)), requirement)
     surveyor = TwoArmSurveyor(rule, truth, listed_sizes[1] / listed_sizes[0], requirement)
-    found = _search(rule, truth, surveyor, requirement)
+    advice = _search(rule, truth, surveyor, requirement)
     # The chances at the size found come from the whole sets, and so test the shortlists once more.
     needed = tolerant(requirement, rule.family)
-    if found.performance and (found.performance.verdicts.met[0] < needed.power or found.risk > needed.alpha):
+    if advice.performance and (
+        advice.performance.verdicts.met[0] < needed.power or advice.risk > needed.alpha
+    ):
         surveyor.drop_shortlists()
         return _search(rule, truth, surveyor, requirement)
-    return found
+    return advice
 
 
 def _search(rule: Rule, truth: Array, surveyor: Surveyor, requirement: Requirement) -> Recommendation:

@@ -178,8 +178,8 @@ class _Search:
             has_inside = np.diff(sizes) > (1 if self.whole else _RESOLUTION * sizes[1:])
             gaps = np.flatnonzero(answer.between & has_inside & (sizes[1:] > above))
             hits = sizes[answer.at & (sizes > above)]
-            found = [*zip(sizes[gaps], sizes[gaps + 1], strict=True), *zip(hits, hits, strict=True)]
-            pending += sorted(found, reverse=not last)
+            candidates = [*zip(sizes[gaps], sizes[gaps + 1], strict=True), *zip(hits, hits, strict=True)]
+            pending += sorted(candidates, reverse=not last)
         return _Found(np.nan, above if last else self.surveyor.largest)
 
     def stable_from(self, n: float) -> float:
@@ -200,7 +200,7 @@ def search_sizes(surveyor: Surveyor, requirement: Requirement) -> SizeSearch:
         )
     risk_for_power = float(surveyor.survey(array([for_power.size])).risk.at[0])
     least = search.find(search.has_both)
-    found = SizeSearch(
+    searched = SizeSearch(
         n=least.size,
         obstacle=Obstacle.NONE if least.size == for_power.size else Obstacle.ALPHA,
         n_for_power=for_power.size,
@@ -211,12 +211,12 @@ def search_sizes(surveyor: Surveyor, requirement: Requirement) -> SizeSearch:
         searched_to=least.searched_to,
         largest=surveyor.largest,
     )
-    if np.isnan(found.n):
-        return found
-    breach = search.find(search.breaks_limit, found.n, effort=0.2)
-    return found._replace(
-        n_stable=search.stable_from(found.n),
-        first_shortfall=search.find(search.lacks_power, found.n).size,
+    if np.isnan(searched.n):
+        return searched
+    breach = search.find(search.breaks_limit, searched.n, effort=0.2)
+    return searched._replace(
+        n_stable=search.stable_from(searched.n),
+        first_shortfall=search.find(search.lacks_power, searched.n).size,
         first_breach=breach.size,
         searched_to=breach.searched_to,
     )

@@ -144,10 +144,10 @@ class Edge:
         """
 
         def challenge(rows: Array, position: Array) -> Array:
-            found = challenger(position, tau_b[rows])
-            members.a.put(rows, found.a)
-            members.b.put(rows, found.b)
-            return self._root(found, tau_b[rows], position)
+            challengers = challenger(position, tau_b[rows])
+            members.a.put(rows, challengers.a)
+            members.b.put(rows, challengers.b)
+            return self._root(challengers, tau_b[rows], position)
 
         start = self._root(members, tau_b, self._guess(tau_b))
         return outermost_root(start, -1 if self.by_some else 1, challenge, 1e-5 * self.unit)

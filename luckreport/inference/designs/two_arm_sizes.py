@@ -47,8 +47,8 @@ class _Point:
     truths_a: Array  # the truth, and the null if there is one
 
     def chances(self, critical: Array) -> Array:
-        found = self.boundary.chance_from(critical, self.truths_a, self.control)
-        return np.append(found, 0.0)[:2]
+        chances = self.boundary.chance_from(critical, self.truths_a, self.control)
+        return np.append(chances, 0.0)[:2]
 
     @cached_property
     def envelope(self) -> tuple[Array, Array]:
@@ -65,8 +65,8 @@ class _Point:
             tails = boundary.axis.chance_from(
                 array([below, below + 1]), boundary.sizes[0], self.truths_a[:, None, None]
             )
-            found = self.control.expect(blend(tails[:, 0], tails[:, 1], position - below))
-            return np.append(found.clip(0, 1), 0.0)[:2]
+            chances = self.control.expect(blend(tails[:, 0], tails[:, 1], position - below))
+            return np.append(chances.clip(0, 1), 0.0)[:2]
 
         spread = self.boundary.axis.spread(self.boundary.sizes[0], self.truths_a).min()
         ripple = 0.5 / max(spread, 1.0) + self.doubt
@@ -107,8 +107,8 @@ class TwoArmSurveyor:
     def _probe(self, n: float, shares: Array) -> tuple[Edge, Array]:
         """The edge at a size, and these quantiles of arm b's outcome."""
         sizes = self.sizes(n)
-        law = self.family.sampling(self.family.y_of(self.truths[0, 1]), sizes[1])
-        return Edge(self.rule, sizes, self.truths[:, 0]), np.unique(law.quantile(shares))
+        distribution = self.family.sampling(self.family.y_of(self.truths[0, 1]), sizes[1])
+        return Edge(self.rule, sizes, self.truths[:, 0]), np.unique(distribution.quantile(shares))
 
     def _deciding_at(self, n: float) -> Members:
         if n not in self._deciding:
@@ -180,13 +180,13 @@ class TwoArmSurveyor:
                 hardest = np.maximum(hardest, point.boundary.rounded(point.edge + stray))
                 easiest = np.minimum(easiest, point.boundary.rounded(point.edge - stray))
             ranges.append((point.control.tau[0], hardest, easiest))
-        found = []
+        shared = []
         for point in ends:
             tau = point.control.tau[0]  # an outcome that is unlikely at the other end could need any count
             hardest = np.max([np.interp(tau, own, hard, np.inf, np.inf) for own, hard, _ in ranges], axis=0)
             easiest = np.min([np.interp(tau, own, easy, -np.inf, -np.inf) for own, _, easy in ranges], axis=0)
-            found.append([point.chances(hardest), point.chances(easiest)])
-        return array(found).swapaxes(0, 1)
+            shared.append([point.chances(hardest), point.chances(easiest)])
+        return array(shared).swapaxes(0, 1)
 
     def survey(self, sizes: Array) -> Survey:
         points = [self._point(float(n)) for n in sizes]

@@ -14,13 +14,13 @@ from luckreport.wording import phrases, rounding
 def _remarks(ctx: ReportContext) -> str:
     fixed, vague, silent = dict[str, None](), dict[str, None](), dict[str, None]()
     for _, plane, case, prior in ctx.planes():
-        found, name = plane.conflict.take(case.row), ctx.prior_name(prior)
-        surprising = found.tail_upper < ctx.scenario.alpha
-        if found.grade == Grade.STRONG and plane.prior.n0.lower == plane.prior.n0.upper:
+        conflict, name = plane.conflict.take(case.row), ctx.prior_name(prior)
+        surprising = conflict.tail_upper < ctx.scenario.alpha
+        if conflict.grade == Grade.STRONG and plane.prior.n0.lower == plane.prior.n0.upper:
             fixed[name] = None
-        if surprising and found.grade == Grade.NONE:
+        if surprising and conflict.grade == Grade.NONE:
             silent[name] = None
-        if found.grade and plane.prior.regions[0].knots[0] > 0:
+        if conflict.grade and plane.prior.regions[0].knots[0] > 0:
             widest = ctx.study.fit(prior, case.component).union.upper_at.take(BEFORE_DATA)
             if plane.least_shape(widest) < (0.2 if surprising else 0.02):
                 vague[name] = None
@@ -39,15 +39,15 @@ def _remarks(ctx: ReportContext) -> str:
 
 
 def _conflict_cells(ctx: ReportContext, plane: Plane, row: int) -> list[Inline]:
-    prior, found = plane.prior, plane.conflict.take(row)
-    tail = rounding.probability(found.tail_lower, found.tail_upper, ctx.scenario.alpha)
+    prior, conflict = plane.prior, plane.conflict.take(row)
+    tail = rounding.probability(conflict.tail_lower, conflict.tail_upper, ctx.scenario.alpha)
     cells: list[Inline] = [
         rounding.percent_span(*plane.prior_weight[:, row]) if prior.regions[0].has_y0 else rounding.MISSING,
         "" if prior.is_single else rounding.up(plane.delta_y[row]),
         rounding.number(plane.conflict_term[row]) if prior.is_rectangle and not prior.is_single else "",
-        rounding.number(found.distance),
-        "1" if found.tail_lower == 1 else tail,
-        graded(str(found.grade) or rounding.MISSING),
+        rounding.number(conflict.distance),
+        "1" if conflict.tail_lower == 1 else tail,
+        graded(str(conflict.grade) or rounding.MISSING),
         "",
     ]
     if spread := plane.conflicts.get("spread"):

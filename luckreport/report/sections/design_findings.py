@@ -42,27 +42,27 @@ def _rule_words(ctx: ReportContext, advice: Recommendation) -> str:
     return f"At that size, if arm b has {control}, the verdict is met {words} in arm a."
 
 
-def _where(ctx: ReportContext, design: Design, found: Performance) -> str:
+def _where(ctx: ReportContext, design: Design, operating: Performance) -> str:
     """The truth at which the largest type I error occurs."""
     parameter = ctx.family.parameter.words
-    if found.drift:
-        scale = np.ptp(found.drift.controls) or np.inf
-        listed = any(truth[1] == found.risk_at for truth in design.truths)
-        value = typed(found.risk_at) if listed else rounding.number(found.risk_at, scale)
+    if operating.drift:
+        scale = np.ptp(operating.drift.controls) or np.inf
+        listed = any(truth[1] == operating.risk_at for truth in design.truths)
+        value = typed(operating.risk_at) if listed else rounding.number(operating.risk_at, scale)
         return f"a true {parameter} of {value} in arm b"
     asked = ctx.scenario.questions[design.question]
     if asked.size is None:
         end = "the event's boundary" if asked.event.side else "the worse end of the event"
-        return f"a true {parameter} of {typed(found.risk_at)}, {end}"
+        return f"a true {parameter} of {typed(operating.risk_at)}, {end}"
     return (
-        f"a true {parameter} of {rounding.number(found.risk_at, digits=4)}, where the future event's own "
+        f"a true {parameter} of {rounding.number(operating.risk_at, digits=4)}, where the future event's own "
         "chance equals the threshold"
     )
 
 
-def _controls(found: Performance) -> str:
+def _controls(operating: Performance) -> str:
     """The control truths over which a two-arm type I error was taken."""
-    span = found.drift.range if found.drift else None
+    span = operating.drift.range if operating.drift else None
     if span is None:
         return "the listed truths in arm b (its prior is improper, so it gives no range)"
     part = "part of its prior's" if span.cut else "its prior's"
@@ -75,7 +75,7 @@ def _above_limit(ctx: ReportContext, design: Design, risk: float) -> bool:
 
 
 def _risk_sentence(ctx: ReportContext, design: Design, sized: list[tuple[Sizes, Performance]]) -> str:
-    known = [(sizes, found) for sizes, found in sized if not np.isnan(found.risk)]
+    known = [(sizes, operating) for sizes, operating in sized if not np.isnan(operating.risk)]
     if not known:
         truths = (
             "no listed truth in arm b has a possible truth in arm a"
@@ -83,25 +83,25 @@ def _risk_sentence(ctx: ReportContext, design: Design, sized: list[tuple[Sizes, 
             else "no possible truth is"
         )
         return f"There is no type I error to give, because {truths} on the event's boundary."
-    sizes, found = max(known, key=lambda entry: entry[1].risk)
-    size, risk = with_unit(ctx, per_arm(sizes)), chance(found.risk, limit=design.alpha)
+    sizes, operating = max(known, key=lambda entry: entry[1].risk)
+    size, risk = with_unit(ctx, per_arm(sizes)), chance(operating.risk, limit=design.alpha)
     can_be_met = any(region.verdict == Verdict.MET for _, other in known for region in other.regions)
-    if found.risk == 0 and not can_be_met:
+    if operating.risk == 0 and not can_be_met:
         lead = "At every listed size" if len(known) > 1 else f"With {size}"
         return f"{lead}, the type I error is 0, but only because no likely outcome gives the verdict met."
-    if _above_limit(ctx, design, found.risk):
+    if _above_limit(ctx, design, operating.risk):
         risk += f", above the limit of {rounding.exact(design.alpha)}"
-    where = _where(ctx, design, found)
+    where = _where(ctx, design, operating)
     if design.question and len(known) == 1:
         return f"With {size}, the type I error is {risk}. That is the chance of the verdict met at {where}."
     over = ["the listed sizes"] if len(known) > 1 else []
     if design.contrast:
-        over.append(_controls(found))
+        over.append(_controls(operating))
     return f"The largest type I error over {', '.join(over)} is {risk}. It occurs with {size}, at {where}."
 
 
-def _power_sentence(ctx: ReportContext, evaluation: Evaluation, sizes: Sizes, found: Performance) -> str:
-    powers, truths = found.verdicts.met[evaluation.event_true], evaluation.truths[evaluation.event_true]
+def _power_sentence(ctx: ReportContext, evaluation: Evaluation, sizes: Sizes, operating: Performance) -> str:
+    powers, truths = operating.verdicts.met[evaluation.event_true], evaluation.truths[evaluation.event_true]
     if not len(powers):
         return ""
     where = "over the listed truths that make the event true"
@@ -178,11 +178,11 @@ def size_sentences(
             f"The least size with {goal}{within} is {size}; its type I error{at} is {chance(advice.risk)}."
         ]
     sentences.append(_rule_words(ctx, advice))
-    found = advice.performance
-    if found and found.drift and _above_limit(ctx, design, found.risk):
-        risk = chance(found.risk, limit=design.alpha)
+    operating = advice.performance
+    if operating and operating.drift and _above_limit(ctx, design, operating.risk):
+        risk = chance(operating.risk, limit=design.alpha)
         sentences.append(
-            f"Its type I error rises to {risk}, above the limit, at {_where(ctx, design, found)}."
+            f"Its type I error rises to {risk}, above the limit, at {_where(ctx, design, operating)}."
         )
     if search.obstacle is Obstacle.ALPHA:
         sentences.append(f"The limit decided this size: {_power_alone(ctx, design, advice)}.")

@@ -34,8 +34,7 @@ def _needed_sizes(ctx: ReportContext, design: Design, evaluation: Evaluation) ->
         ]
         caption = (
             f"The least size, in {ctx.family.n_words}, with {rounding.percent(design.power or 0)} power "
-            "and a "
-            f"type I error of at most {rounding.exact(design.alpha)}."
+            f"and a type I error of at most {rounding.exact(design.alpha)}."
         )
         yield table(caption, ["Truth", "n", "Type I error", "Power stays from"], rows, labels=1)
 
@@ -50,10 +49,10 @@ def _rules(ctx: ReportContext, design: Design, evaluation: Evaluation) -> Sectio
         )
     elif sized:
         items = []
-        for n, found in sized[:_MOST_BULLETS]:
+        for n, operating in sized[:_MOST_BULLETS]:
             met, missed = (
                 " or ".join(
-                    region_words(ctx, n, region) for region in found.regions if region.verdict == verdict
+                    region_words(ctx, n, region) for region in operating.regions if region.verdict == verdict
                 )
                 for verdict in (Verdict.MET, Verdict.NOT_MET)
             )
@@ -64,10 +63,10 @@ def _rules(ctx: ReportContext, design: Design, evaluation: Evaluation) -> Sectio
 
 def _risks(design: Design, evaluation: Evaluation) -> Section:
     rows = []
-    for sizes, found, _ in evaluation.listed:
-        if found and not np.isnan(found.risk):
-            at = rounding.brief(found.risk_at) if found.risk else rounding.MISSING
-            rows.append([per_arm(sizes), chance(found.risk, limit=design.alpha), at])
+    for sizes, operating, _ in evaluation.listed:
+        if operating and not np.isnan(operating.risk):
+            at = rounding.brief(operating.risk_at) if operating.risk else rounding.MISSING
+            rows.append([per_arm(sizes), chance(operating.risk, limit=design.alpha), at])
     if len(rows) > 1:
         caption = "The type I error: the chance of met when the truth is on the event's boundary."
         header = ["n", "Largest type I error", "At a truth in arm b of"]
@@ -78,11 +77,13 @@ def _risks(design: Design, evaluation: Evaluation) -> Section:
 
 def _tables(ctx: ReportContext, evaluation: Evaluation) -> Section:
     chances, errors = [], []
-    for sizes, found, estimates in evaluation.listed:
+    for sizes, operating, estimates in evaluation.listed:
         for i, truth in enumerate(evaluation.truths):
             keys = ["" if i else per_arm(sizes), per_arm(tuple(truth))]
             event = "true" if evaluation.event_true[i] else "false"
-            verdicts = [chance(column[i]) for column in found.verdicts] if found else [rounding.MISSING] * 3
+            verdicts = (
+                [chance(column[i]) for column in operating.verdicts] if operating else [rounding.MISSING] * 3
+            )
             graded = estimates and not np.isnan(estimates.p_strong_conflict[i])
             conflict = chance(estimates.p_strong_conflict[i]) if estimates and graded else ""
             chances.append([*keys, event, *verdicts, conflict])

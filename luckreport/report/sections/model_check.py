@@ -32,21 +32,21 @@ def _cause(family: BaseFamily, sign: Sign) -> str:
             return "the groups depart from it in different ways"
 
 
-def _sentence(ctx: ReportContext, check: checks.Check, found: Misfit) -> str:
+def _sentence(ctx: ReportContext, check: checks.Check, result: Misfit) -> str:
     parts = []
     if (groups := check.rows.group_sizes) is not None:
         which = (
-            f"all {len(groups)}" if found.groups == len(groups) else f"{found.groups} of the {len(groups)}"
+            f"all {len(groups)}" if result.groups == len(groups) else f"{result.groups} of the {len(groups)}"
         )
         parts.append(f"One check covers {which} groups, each with its own parameter.")
-    if ctx.family.discrete and found.groups == 1 and groups is None:
-        ratio = rounding.exact(found.variance_ratio, 2 if abs(found.variance_ratio - 1) > 0.1 else 4)
+    if ctx.family.discrete and result.groups == 1 and groups is None:
+        ratio = rounding.exact(result.variance_ratio, 2 if abs(result.variance_ratio - 1) > 0.1 else 4)
         parts.append(f"The counts' variance is {ratio} times what the model implies.")
-    p = rounding.p_value(found.p, found.least_p)
-    if found.p >= LEVEL:
+    p = rounding.p_value(result.p, result.least_p)
+    if result.p >= LEVEL:
         parts.append(f"There is no clear sign of misfit ({p}).")
     else:
-        parts.append(f"The {ctx.family.name} family fits badly ({p}): {_cause(ctx.family, found.sign)}.")
+        parts.append(f"The {ctx.family.name} family fits badly ({p}): {_cause(ctx.family, result.sign)}.")
     return " ".join(parts)
 
 
@@ -62,7 +62,7 @@ def section(ctx: ReportContext) -> Section:
         "rounded more than others."
     )
     every = study.get(checks.model_checks)
-    made = [(check, check.found) for check in every if check.found]
+    made = [(check, check.result) for check in every if check.result]
     if not made:
         yield paragraph(f"The fit of the family was not checked. {needs}")
         return
@@ -79,15 +79,15 @@ def section(ctx: ReportContext) -> Section:
     yield Bullets(
         [
             runs(
-                Run(f"{phrases.data_name(study, check.row)}.", bold=True), f" {_sentence(ctx, check, found)}"
+                Run(f"{phrases.data_name(study, check.row)}.", bold=True), f" {_sentence(ctx, check, result)}"
             )
-            for check, found in made
+            for check, result in made
         ]
     )
     summarised = [
         row for name, row in study.rows.pooled.items() if not ctx.scenario.datasets[name].observations
     ]
-    if unchecked := sorted([*summarised, *(check.row for check in every if not check.found)]):
+    if unchecked := sorted([*summarised, *(check.row for check in every if not check.result)]):
         yield paragraph(
             f"Not checked: {phrases.listing([phrases.data_name(study, row) for row in unchecked])}. {needs}"
         )

@@ -95,13 +95,13 @@ def _table(ctx: ReportContext, name: str) -> Table:
     study, asked, rows = ctx.study, ctx.scenario.questions[name], []
     for names, case, prior in ctx.by_dataset():
         bounds, own = study.answers[prior, name], study.fit(prior, asked.categories).prior
-        before, found = bounds.take(BEFORE_DATA), bounds.take(case.row)
+        before, after = bounds.take(BEFORE_DATA), bounds.take(case.row)
         cells = [*names, rounding.probability(before.lower, before.upper) if case.has_data else ""]
-        cells += [rounding.probability(found.lower, found.upper, asked.threshold)]
+        cells += [rounding.probability(after.lower, after.upper, asked.threshold)]
         cells += [
-            "" if own.is_single else member_words(member, own) for member in (found.lower_at, found.upper_at)
+            "" if own.is_single else member_words(member, own) for member in (after.lower_at, after.upper_at)
         ]
-        rows.append([*cells, graded(str(verdict(found.lower, found.upper, asked.threshold)))])
+        rows.append([*cells, graded(str(verdict(after.lower, after.upper, asked.threshold)))])
     verdict_at = f"Verdict at {rounding.exact(asked.threshold or 0)}"
     header = ["Data", "Prior", "Before data", "Probability", "Lowest at", "Highest at", verdict_at]
     return table(

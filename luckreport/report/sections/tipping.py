@@ -32,15 +32,15 @@ def _points(turns: Turns) -> list[str]:
 
 def _stretches(turns: Turns) -> str:
     """Such as "below 2 and between 10 and 30"."""
-    points, found = _points(turns), []
+    points, parts = _points(turns), []
     for i in range(0 if turns.holds_at_first else 1, len(points) + 1, 2):
         if i == 0:
-            found.append(f"below {points[0]}")
+            parts.append(f"below {points[0]}")
         elif i == len(points):
-            found.append(f"above {points[-1]}")
+            parts.append(f"above {points[-1]}")
         else:
-            found.append(f"between {points[i - 1]} and {points[i]}")
-    return phrases.listing(found, len(found))
+            parts.append(f"between {points[i - 1]} and {points[i]}")
+    return phrases.listing(parts, len(parts))
 
 
 def _discount_clause(decision: Decision, turns: Turns) -> str:
@@ -81,18 +81,18 @@ def _prior_words(reversal: Reversal, prior: PriorSet) -> str:
     return f"n₀ = {rounding.number(strength_of(reversal.n0, prior))} and y₀ = {y0}"
 
 
-def _expectation_sentence(ctx: ReportContext, found: Expectations, prior: PriorSet) -> str:
-    if found.within:
+def _expectation_sentence(ctx: ReportContext, reversals: Expectations, prior: PriorSet) -> str:
+    if reversals.within:
         return (
             "Some priors that lie within the same ranges of strength and expectation, but outside the "
-            f"set, reverse it. The furthest has {_prior_words(found.within, prior)}."
+            f"set, reverse it. The furthest has {_prior_words(reversals.within, prior)}."
         )
     strengths = "At the same strength" + ("s" if prior.n0.lower < prior.n0.upper else "")
     limits = {}  # by the distance from the set
-    if below := found.below:
+    if below := reversals.below:
         distance = prior.y0.lower - below.y0
         limits[distance, -1] = (rounding.up(below.y0, 10 * distance), "below", below)
-    if above := found.above:
+    if above := reversals.above:
         distance = above.y0 - prior.y0.upper
         limits[distance, 1] = (rounding.down(above.y0, 10 * distance), "above", above)
     if not limits:
@@ -106,43 +106,43 @@ def _expectation_sentence(ctx: ReportContext, found: Expectations, prior: PriorS
     )
 
 
-def _sentences(ctx: ReportContext, found: TippingPoints) -> str:
-    decision, said = found.decision, []
+def _sentences(ctx: ReportContext, search: TippingPoints) -> str:
+    decision, said = search.decision, []
     prior = ctx.study.fit(decision.prior, decision.categories).prior
-    if found.discount:
-        said.append(phrases.capital(_discount_clause(decision, found.discount)))
-    if found.strength:
+    if search.discount:
+        said.append(phrases.capital(_discount_clause(decision, search.discount)))
+    if search.strength:
         several = prior.y0.lower < prior.y0.upper
         subject = "With the same range of expectations" if several else "With the same expectation"
-        said.append(f"{subject}, {_strength_clause(ctx, decision, found.strength, several)}")
-    if found.expectation:
-        said.append(_expectation_sentence(ctx, found.expectation, prior))
-    if found.any_expectation:
+        said.append(f"{subject}, {_strength_clause(ctx, decision, search.strength, several)}")
+    if search.expectation:
+        said.append(_expectation_sentence(ctx, search.expectation, prior))
+    if search.any_expectation:
         said.append(
-            f"Whatever a prior expects, {_strength_clause(ctx, decision, found.any_expectation, True)}"
+            f"Whatever a prior expects, {_strength_clause(ctx, decision, search.any_expectation, True)}"
         )
-    if found.firmer:
-        said.append(f"A firmer prior can reverse it, from about {_prior_words(found.firmer, prior)}.")
+    if search.firmer:
+        said.append(f"A firmer prior can reverse it, from about {_prior_words(search.firmer, prior)}.")
     return " ".join(said)
 
 
 def discount_sentences(ctx: ReportContext, name: str, row: int | None = None) -> str:
     """How much borrowing would turn a contrast's verdict, or a question's for one row."""
     said = []
-    for found in ctx.study.get(tipping_points.searches):
-        decision = found.decision
-        if found.discount and decision.name == name and row in (None, decision.row):
+    for search in ctx.study.get(tipping_points.searches):
+        decision = search.decision
+        if search.discount and decision.name == name and row in (None, decision.row):
             place = f" in arm {decision.arm}" if decision.arm else ""
-            clause = _discount_clause(decision, found.discount)
+            clause = _discount_clause(decision, search.discount)
             said.append(f" Under {ctx.prior_name(decision.prior)}{place}, {clause}")
     return "".join(said[:3])
 
 
 def tipping_blocks(ctx: ReportContext, name: str) -> Section:
     study, items = ctx.study, []
-    for found in study.get(tipping_points.searches):
-        decision = found.decision
-        if decision.name == name and (text := _sentences(ctx, found)):
+    for search in study.get(tipping_points.searches):
+        decision = search.decision
+        if decision.name == name and (text := _sentences(ctx, search)):
             place = f"Arm {decision.arm}" if decision.arm else phrases.row_name(study, decision.row)
             verdict = phrases.VERDICTS[decision.verdict]
             items.append(led(f"{place} under {ctx.prior_name(decision.prior)} ({verdict}):", text))
