@@ -13,7 +13,7 @@ from luckreport import families
 from luckreport.analysis.csv_text import csv_tables
 from luckreport.analysis.study import Study
 from luckreport.analysis.tables import TABLES, columns
-from luckreport.errors import LuckError
+from luckreport.errors import LuckError, suggest
 from luckreport.families import ConjugateFamily, Family
 from luckreport.families.base import check_within
 from luckreport.families.plugins import load_plugins
@@ -27,6 +27,7 @@ from luckreport.scenario.spec import ConfigSpec
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
     from luckreport.report.blocks import Document
 
@@ -57,7 +58,7 @@ class Tables(Mapping[str, "pd.DataFrame"]):
 
 
 class Result:
-    """An analysed scenario. A notebook shows it as its report."""
+    """An analysed scenario. A notebook shows it as its report, and `tables` holds its DataFrames."""
 
     def __init__(self, study: Study, author: str = "") -> None:
         self._study, self._author = study, author
@@ -74,6 +75,20 @@ class Result:
         from luckreport.report.pdf import to_pdf
 
         return to_pdf(self._document())
+
+    def figure(self, name: str) -> "Figure":
+        """One of the report's figures, named as its SVG file is, as a matplotlib figure of ordinary `Axes`.
+
+        >>> result = analyse({"family": "poisson", "priors": {"wide": {"n0": [1, 8], "y0": [2, 3]}}})
+        >>> result.figure("cdf").axes[0].get_xlabel()
+        'Event rate'
+        """
+        from luckreport.figures import drawings
+
+        by_name = drawings(self._study)
+        if name not in by_name:
+            raise LuckError(f"This scenario has no figure '{name}'. {suggest(name, by_name)}")
+        return by_name[name].figure()
 
     def _document(self) -> "Document":
         from luckreport.figures import draw_all
@@ -112,6 +127,12 @@ def analyse(
     `config` is a project's `config.yaml`, for its defaults. A file in `config/scenarios/` takes those of
     its own project, so that the numbers equal the workflow's. `plugins` are Python files that define
     families; no other file is ever run. Raises `LuckError`, listing every fault, on bad input.
+
+    >>> wide, games = {"n0": [1, 8], "y0": [0.7, 0.8]}, {"successes": 0, "trials": 16}
+    >>> result = analyse({"family": "binomial", "priors": {"wide": wide}, "datasets": {"games": games}})
+    >>> result.tables["conflict"][["prior", "distance", "grade"]]
+      prior  distance    grade
+    0  wide       0.7  partial
     """
     source = _without_frames(scenario) if isinstance(scenario, Mapping) else Path(scenario)
     if (
@@ -148,6 +169,9 @@ def model(
 
     A range is a pair (lower, upper), or one value. Each value may be a NumPy array. `sd0` is for
     `normal_unknown_sd`. For categories, use `binomial` on one category against the rest.
+
+    >>> model("exponential", n0=(1, 8), y0=(15, 25)).update(n=2, mean=30).y()
+    Bounds(lower=18., upper=28.333333)
     """
     kind = families.find(family) if isinstance(family, str) else family
     constants: dict[str, Any] = {key: array(value)[()] for key, value in (known or {}).items()}

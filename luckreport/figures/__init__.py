@@ -4,6 +4,7 @@ import numpy as np
 
 from luckreport.analysis.study import Study
 from luckreport.figures import curves, decisions, designs, model_check, ranges, sets, what_if
+from luckreport.figures.drawing import Drawing
 
 FIGURES = (
     *(ranges.forest, ranges.groups, ranges.imprecision, ranges.probabilities),
@@ -14,6 +15,12 @@ FIGURES = (
 )
 
 
+@np.errstate(all="ignore")
+def drawings(study: Study) -> dict[str, Drawing]:
+    return {name: drawing for draw in FIGURES for name, drawing in draw(study)}
+
+
+@np.errstate(all="ignore")
 def draw_all(study: Study) -> dict[str, bytes]:
-    with np.errstate(all="ignore"):
-        return {name: drawing.svg() for draw in FIGURES for name, drawing in draw(study)}
+    """As SVG, by name."""
+    return {name: drawing.svg() for name, drawing in drawings(study).items()}

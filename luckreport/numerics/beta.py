@@ -207,5 +207,5 @@ def _integrate_less(a: Array, b: Array, c: Array, d: Array) -> Array:
 
 
 def beta_less(a: Array, b: Array, c: Array, d: Array) -> Array:
-    """P(Beta(a, b) < Beta(c, d)) to full relative precision. One of them must have both shapes of 1 or more."""
+    """P(Beta(a, b) < Beta(c, d)) to full relative precision. One must have both shapes of 1 or more."""
     return in_blocks(_integrate_less, 4096, a, b, c, d)

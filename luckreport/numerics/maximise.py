@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from luckreport.errors import SearchError
-from luckreport.numerics.arrays import Array, in_blocks
+from luckreport.numerics.arrays import Array, array, in_blocks
 
 Objective = Callable[..., Array]  # f(rows, *coordinates); the arguments broadcast
 Evaluate = Callable[[Array, Array], Array]
@@ -144,7 +144,7 @@ def _around(points: Array, rows: Array, at: Array) -> Array:
     """The trio that holds position `at`: in its middle, unless it is an end."""
     middle = np.minimum(np.maximum(at, 1), points.shape[2] - 2)
     flat = (rows * points.shape[2] + middle)[:, None] + np.array([-1, 0, 1])
-    return points.reshape(len(points), -1).take(flat, axis=1)  # faster than indexing two axes
+    return array(points.reshape(len(points), -1).take(flat, axis=1))  # faster than indexing two axes
 
 
 def _propose(trio: Array) -> Array:
