@@ -34,7 +34,7 @@ class Member(Mapping[str, Array]):
         return cls(members[0].names, np.concatenate([member.table for member in members], axis=1))
 
     def take(self, rows: Any) -> "Member":
-        return Member(self.names, self.table[:, rows])
+        return Member(self.names, self.table[:, *np.index_exp[rows]])
 
     def reshape(self, *shape: int) -> "Member":
         return Member(self.names, self.table.reshape(len(self.names), *shape))

@@ -54,7 +54,7 @@ def test_members_lie_inside_and_the_named_prior_attains_its_bound(keys, y, seed)
         assert bounds.upper >= most or bounds.upper == pytest.approx(most, rel=1e-7), name
         for side, at in enumerate(bounds[2:]):
             assert n0[0] <= at.n0 <= n0[1] and y0[0] <= at.y0 <= y0[1], name
-            again = method(build(keys, at.n0, at.y0, data, at.sd0), x)[side]
+            again = method(build(keys, at.n0, at.y0, data, at.get("sd0")), x)[side]
             assert again == pytest.approx(bounds[side], rel=1e-9, abs=0), name
 
 
