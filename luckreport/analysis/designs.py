@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from luckreport.analysis.study import Study
+from luckreport.errors import LuckError
 from luckreport.inference.designs.estimation import Estimation, estimation
 from luckreport.inference.designs.null import event_true
 from luckreport.inference.designs.one_arm import OneArm
@@ -13,6 +14,7 @@ from luckreport.inference.designs.recommend import Recommendation, recommend
 from luckreport.inference.designs.sizes import Requirement
 from luckreport.inference.designs.two_arm import Sizes, TwoArm
 from luckreport.numerics.arrays import Array, Values, array
+from luckreport.priors.region import PriorSet
 from luckreport.scenario.design_spec import Design
 
 
@@ -31,15 +33,21 @@ class Evaluation(NamedTuple):
     recommended: dict[tuple[float, ...], Recommendation]  # by truth, where the event is true
 
 
+def _conjugate(study: Study, name: str) -> PriorSet:
+    if not (prior := study.scenario.priors[name]).is_conjugate:
+        raise LuckError(f"A design needs conjugate priors, and '{name}' is of another kind.")
+    return prior
+
+
 def rule_of(study: Study, design: Design) -> Rule:
     scenario = study.scenario
     if design.question:
         asked = scenario.questions[design.question]
         return OneArm(
-            design.family, scenario.priors[design.prior], asked.event, asked.size, asked.threshold or 0.0
+            design.family, _conjugate(study, design.prior), asked.event, asked.size, asked.threshold or 0.0
         )
     contrast = scenario.contrasts[design.contrast]
-    priors = (scenario.priors[contrast.a.prior], scenario.priors[contrast.b.prior])
+    priors = (_conjugate(study, contrast.a.prior), _conjugate(study, contrast.b.prior))
     return TwoArm(design.family, priors, contrast.ratio, contrast.event, contrast.threshold or 0.0)
 
 

@@ -11,11 +11,11 @@ from luckreport.families.base import State
 from luckreport.families.normal_unknown_sd import NormalUnknownSd
 from luckreport.numerics.arrays import Array, Mask, Values, array
 from luckreport.numerics.distribution import ConjugateDistribution, Distribution
-from luckreport.numerics.maximise import ENDS
+from luckreport.numerics.maximise import ENDS, scan
 from luckreport.posteriors.base import HasHdi
 from luckreport.posteriors.hdi import hdi_union
 from luckreport.posteriors.order import Order, Subject, Trend
-from luckreport.posteriors.regions import Cover, RegionPatch, RegionSet
+from luckreport.posteriors.regions import Cover, Plan, RegionPatch, RegionSet
 from luckreport.priors.region import Region
 from luckreport.search.bounds import Bounds
 from luckreport.search.space import Batch
@@ -61,14 +61,19 @@ class ConjugateSet(RegionSet, HasHdi):
         return subject is not Subject.HDI or self.family.ordered_hdi
 
     def patches_for(self, order: Order, batch: Batch) -> Iterator[RegionPatch]:
-        if order.trend is Trend.UNKNOWN:
-            return self.patches(batch)
         # sd0 only stretches the distributions, so its ends are enough for any quantity with a trend.
-        return self._patches(batch, self._cover(order), sd0_grid=ENDS)
+        sd0_grid = scan(4) if order.trend is Trend.UNKNOWN else ENDS
+
+        def plan_for(region: Region) -> Plan:
+            # A single distribution has no plateau to hide a peak on, so a coarse scan leads to each.
+            has_sd0_range = np.any(region.sd0[0] < region.sd0[1])
+            return Plan(self._cover(order), scan(6 if has_sd0_range else 4), sd0_grid)
+
+        return self._patches(batch, plan_for)
 
     def _cover(self, order: Order) -> Cover:
         trend, subject = order
-        if trend is Trend.SPREAD or not self.is_ordered(subject):
+        if trend in (Trend.SPREAD, Trend.UNKNOWN) or not self.is_ordered(subject):
             return Cover.INSIDE
         if trend is Trend.EITHER_END or (subject is Subject.FUTURE and self.family.folded):
             return Cover.BOTH_EDGES

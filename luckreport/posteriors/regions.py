@@ -1,7 +1,7 @@
 """Sets whose members are indexed by the points (n0, y0) of regions, and the patches that cover them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from luckreport.search.bounds import Member
 from luckreport.search.space import Axis, Batch, Position, pick
 
 _STEP = 0.5  # of the scan, in log n0: a peak in n0 is about one unit wide or more
+_FEWEST_STEPS, _MOST_STEPS = 16, 1024  # along y0; the most where a member at the edge has no spread
 _FAINT = 1e-6  # of a range of n0 that starts at 0, the share below which the scan takes long steps
 
 
@@ -64,30 +65,35 @@ def scanned_strengths(region: Region) -> Array:
     return np.unique(np.concatenate([stretch.strength_at(stretch.grid()) for stretch in _stretches(region)]))
 
 
+class Plan(NamedTuple):
+    """How a region's ranges of y0 and sd0 are searched at each strength."""
+
+    cover: Cover
+    y0_grid: Array  # for the inside
+    sd0_grid: Array
+
+
 class RegionPatch:
     """The part of a region along one stretch. Its axes are those of n0, y0 and sd0 that have a range."""
 
-    def __init__(
-        self, region: Region, stretch: Stretch, sample: Sample, batch: Batch, cover: Cover, sd0_grid: Array
-    ) -> None:
-        self._region, self._cover, self._from_zero = region, cover, stretch.from_zero
+    def __init__(self, region: Region, stretch: Stretch, sample: Sample, batch: Batch, plan: Plan) -> None:
+        self._region, self._cover, self._from_zero = region, plan.cover, stretch.from_zero
         self._strengths = [batch.column(stretch.first), batch.column(stretch.last)]
         self._sd0 = [batch.column(end) for end in region.sd0]
         self._data = [batch.column(part) for part in sample.sufficient.values()]
         self._parameters = [batch.column(part) for part in region.parameters]
         self._has_height = region.has_height
         first, last = self._strengths
-        has_sd0_range = bool((self._sd0[0] < self._sd0[1]).any())
 
         self.axes: list[Axis] = []
         if (grid := Stretch(first, last, stretch.from_zero).grid()) is not FIXED:
             self.axes.append(Axis("n0", grid, depth=0, from_limit=stretch.from_zero))
-        if cover is Cover.BOTH_EDGES and self._has_height:
+        if plan.cover is Cover.BOTH_EDGES and self._has_height:
             self.axes.append(Axis("y0", ENDS, depth=1))
-        elif cover is Cover.INSIDE and self._has_height:
-            self.axes.append(Axis("y0", scan(6 if has_sd0_range else 4), depth=1))
-        if has_sd0_range:
-            self.axes.append(Axis("sd0", sd0_grid, depth=2))
+        elif plan.cover is Cover.INSIDE and self._has_height:
+            self.axes.append(Axis("y0", plan.y0_grid, depth=1))
+        if (self._sd0[0] < self._sd0[1]).any():
+            self.axes.append(Axis("sd0", plan.sd0_grid, depth=2))
 
     def _prior(self, rows: Array, upper: Array, position: Position) -> tuple[Array, Values, Values]:
         """The strength, the expectation and sd0."""
@@ -122,12 +128,28 @@ class RegionSet(PosteriorSet[State]):
     """A subclass says what distribution each `State` stands for. It need not be the conjugate one."""
 
     def patches(self, batch: Batch) -> Iterator[RegionPatch]:
-        return self._patches(batch, Cover.INSIDE, sd0_grid=scan(4))
+        return self._patches(batch, lambda region: Plan(Cover.INSIDE, self._fine_grid(region), scan(4)))
 
-    def _patches(self, batch: Batch, cover: Cover, sd0_grid: Array) -> Iterator[RegionPatch]:
+    def _patches(self, batch: Batch, plan_for: Callable[[Region], Plan]) -> Iterator[RegionPatch]:
         for region in self.prior.regions:
+            plan = plan_for(region)
             for stretch in _stretches(region):
-                yield RegionPatch(region, stretch, self.sample, batch, cover, sd0_grid)
+                yield RegionPatch(region, stretch, self.sample, batch, plan)
+
+    def _fine_grid(self, region: Region) -> Array:
+        """Along y0, in steps of half the sd of the region's narrowest member.
+
+        With nothing known of a quantity, it may be flat except for a peak as narrow as that member, as
+        the chance of an interval is under a robust mixture. Only a grid this fine is sure to touch it.
+        """
+        intervals = float(_FEWEST_STEPS)
+        for stretch in _stretches(region) if region.has_height else ():
+            for strength in (stretch.strength_at(position) for position in np.linspace(0, 1, 5)):
+                lower, upper = region.edges(strength, *region.parameters)
+                for y0 in (lower, blend(lower, upper, 0.5), upper):
+                    sd = self.family.component.standard_error(State(0.0, 0.0, n=strength, tau=strength * y0))
+                    intervals = np.nanmax([intervals, *np.ravel(2 * (upper - lower) / sd)])
+        return scan(math.ceil(min(intervals, _MOST_STEPS)))
 
     def point_of(self, member: Member) -> State:
         return self.sample.updating(member.n0, member.tau0, member.get("sd0", np.nan))

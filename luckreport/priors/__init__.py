@@ -65,6 +65,8 @@ class AnyOfForm(Form):
                 parts.append(form.model_copy(update={"sd0": form.sd0 or self.sd0}).build(context))
             except InputError as error:
                 raise InputError(str(error), "any_of", index, *error.key) from None
+            if not parts[-1].is_conjugate:
+                raise InputError("Only conjugate priors can be joined. List this one apart.", "any_of", index)
         origins = "; ".join(form.label or part.origin for form, part in zip(self.any_of, parts, strict=True))
         regions = tuple(region for part in parts for region in part.regions)
         return PriorSet(

@@ -245,8 +245,13 @@ class PriorSet:
         return self.sd0 if self.regions[0].has_sd0 else None
 
     @property
+    def is_conjugate(self) -> bool:
+        """The regions say all that there is to say, as they do not for a subclass."""
+        return type(self) is PriorSet
+
+    @property
     def is_rectangle(self) -> bool:
-        return len(self.regions) == 1 and isinstance(self.regions[0], Rectangle)
+        return self.is_conjugate and len(self.regions) == 1 and isinstance(self.regions[0], Rectangle)
 
     @property
     def is_single(self) -> bool:

@@ -149,4 +149,5 @@ def member_words(member: Member, prior: PriorSet) -> str:
         parts.append(f"y₀ = {rounding.brief(member.y0, 10 * np.nan_to_num(np.ptp(prior.y0)))}")
     if "sd0" in member:
         parts.append(f"sd₀ = {rounding.brief(member.sd0)}")
-    return ", ".join(parts)
+    further = (name for name in member if name not in ("n0", "y0", "tau0", "sd0"))
+    return ", ".join([*parts, *(f"{name} = {rounding.brief(member[name])}" for name in further)])

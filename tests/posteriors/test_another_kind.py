@@ -39,6 +39,25 @@ def test_the_search_looks_inside_a_set_that_proves_no_order():
     assert bounds.upper_at.y0 == pytest.approx(Y0[chance.argmax()], abs=1e-3)
 
 
+@pytest.mark.parametrize(("n0", "wins", "games"), [(1000.0, 10, 20), (1000.0, 231, 400), (20_000.0, 9, 20)])
+def test_a_narrow_peak_on_the_flat_parts_plateau_is_found(n0, wins, games):
+    a, b, losses = n0 * Y0, n0 * (1 - Y0), games - wins
+    informed, flat = 0.8 * stats.betabinom.pmf(wins, games, a, b), 0.2 / (games + 1)
+    share, parts = (
+        informed / (informed + flat),
+        [stats.beta(a + wins, b + losses), stats.beta(1 + wins, 1 + losses)],
+    )
+    mixed = [
+        share * of(parts[0]) + (1 - share) * of(parts[1])
+        for of in (lambda p: p.cdf(0.46) - p.cdf(0.42), lambda p: p.mean(), lambda p: p.var() + p.mean() ** 2)
+    ]
+    chance, sd = mixed[0], np.sqrt(mixed[2] - mixed[1] ** 2)
+    prior = RobustPriors((Rectangle((n0, n0), (0.2, 0.8)),))
+    posteriors = posterior_set(prior, Binomial(), Sample.of(games, wins))
+    assert posteriors.probability(Event(0.42, 0.46)).upper == pytest.approx(chance.max(), rel=1e-4)
+    assert posteriors.sd().ends == pytest.approx([sd.min(), sd.max()], rel=1e-4)
+
+
 def test_the_union_of_predicted_counts_covers_every_member():
     counts = np.arange(51)[:, None]
     cdf = over_the_set(lambda a, b: stats.betabinom.pmf(counts, 50, a, b), Y0[::10]).cumsum(axis=0)

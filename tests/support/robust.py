@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from luckreport.datasets.sample import NO_DATA
 from luckreport.numerics.mixture import CountMixture, Mixture
 from luckreport.posteriors import posterior_set
 from luckreport.posteriors.regions import RegionSet
@@ -39,4 +40,6 @@ class RobustSet(RegionSet):
         return special.logsumexp(np.broadcast_arrays(*log_weights), axis=0)
 
 
-posterior_set.register(RobustPriors, lambda prior, family, sample: RobustSet(family, prior, sample))
+@posterior_set.register
+def _robust_set(prior: RobustPriors, family, sample=NO_DATA):
+    return RobustSet(family, prior, sample)
