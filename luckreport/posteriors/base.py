@@ -220,7 +220,8 @@ def _count_interval(posteriors: PosteriorSet[Point], tail: Values, size: float) 
     def challenge(rows: Array, count: Array) -> Array:
         low = ~high[rows]
         space = flat.cut(valid.shape, rows).space(falling)
-        mass, (worst,) = extreme([space], signed_mass, low, count - low)
+        # At an infinite count all members have the same mass, and the search would have nothing to go by.
+        mass, (worst,) = extreme([space], signed_mass, low, np.minimum(count - low, 1e280))
         beyond = np.where(low, mass >= p[rows] * (1 - 1e-12), -mass > p[rows] * (1 + 1e-12))
         members.put(valid[rows[beyond]], worst.take(beyond))
         count[beyond] = quantile(worst.take(beyond), rows[beyond])

@@ -170,3 +170,12 @@ def test_a_designs_error_is_unbounded_where_it_is_for_no_prior_at_all():
     rmse = luckreport.analyse(scenario).tables["designs"].rmse_upper
     estimate = stats.invgamma(5, scale=6 * 2)  # (n + 1) / τ
     assert rmse.tolist() == pytest.approx([np.inf, np.inf, np.hypot(estimate.std(), estimate.mean() - 2)])
+
+
+def test_a_member_that_predicts_infinite_counts_does_not_hide_the_finite_ones():
+    prior = {"beta": {"a": 0.06, "b": 2e6}, "discount": [0.001, 0.8]}
+    scenario = {"family": "negative_binomial", "known": {"r": 26}, "level": 0.7, "priors": {"p": prior}}
+    lower = luckreport.analyse(scenario).tables["intervals"].query("quantity == 'predictive'").lower.item()
+    # At such counts, the count is Gamma(26) / p to many digits.
+    p = stats.beta(0.8 * 0.06, 0.8 * 2e6)
+    assert stats.gamma(26).expect(lambda total: p.sf(total / lower)) == pytest.approx(0.15, rel=1e-5)
