@@ -13,7 +13,7 @@ from luckreport.families import BaseFamily
 from luckreport.numerics.arrays import Array, Mask, Values, array, no_float_warnings
 from luckreport.numerics.distribution import Distribution, ParameterDistribution
 from luckreport.numerics.events import Event
-from luckreport.numerics.roots import outermost_root
+from luckreport.numerics.roots import LARGEST_COUNT, outermost_root
 from luckreport.posteriors.order import Order, Subject, Trend
 from luckreport.priors.region import PriorSet
 from luckreport.search.bounds import Bounds, Member
@@ -220,9 +220,10 @@ def _count_interval(posteriors: PosteriorSet[Point], tail: Values, size: float) 
     def challenge(rows: Array, count: Array) -> Array:
         low = ~high[rows]
         space = flat.cut(valid.shape, rows).space(falling)
-        # At an infinite count all members have the same mass, and the search would have nothing to go by.
-        mass, (worst,) = extreme([space], signed_mass, low, np.minimum(count - low, 1e280))
-        beyond = np.where(low, mass >= p[rows] * (1 - 1e-12), -mass > p[rows] * (1 + 1e-12))
+        # At an infinite count all members have the same mass, so a very large one tells them apart.
+        endless = np.isinf(count)
+        mass, (worst,) = extreme([space], signed_mass, low, np.where(endless, LARGEST_COUNT, count - low))
+        beyond = endless | np.where(low, mass >= p[rows] * (1 - 1e-12), -mass > p[rows] * (1 + 1e-12))
         members.put(valid[rows[beyond]], worst.take(beyond))
         count[beyond] = quantile(worst.take(beyond), rows[beyond])
         return count
