@@ -53,7 +53,8 @@ class Normal(Family):
         return array(rng.normal(n * y, self.sd * np.sqrt(n)))
 
     def posterior(self, state: State) -> ConjugateDistribution:
-        return distributions.Normal(state.yn, self.sd / np.sqrt(state.nn))
+        nn = state.nn
+        return distributions.Normal(state.taun / nn, self.sd / np.sqrt(nn))
 
     def predictive(self, state: State, size: float = 1.0) -> Distribution:
         return distributions.Normal(state.yn, self.sd * np.sqrt(1 / size + 1 / state.nn))
