@@ -69,6 +69,7 @@ def test_borrowing_from_nothing_conflicts_only_when_the_data_disagree(events, gr
     found = luckreport.analyse(scenario | {"datasets": {"t": {"events": events, "exposure": 500}}})
     (row,) = found.tables["conflict"].itertuples()
     assert row.grade == grade
+    assert "fades to 0 do not count" in found.html()
     if grade == "partial":
         n0 = row.surprised_from_n0
         assert n0 > 10

@@ -60,6 +60,8 @@ def _terms(ctx: ReportContext) -> dict[str, str]:
             "conflict is strong if all priors of a set are, and partial if all priors of some strengths are. "
             "There is none otherwise, or if the sample mean lies in the range of y₀."
         )
+        if any(region.knots[0] == 0 for prior in scenario.priors.values() for region in prior.regions):
+            terms["Conflict"] += " Priors that are surprised only as their strength fades to 0 do not count."
     if any(decision.verdict for decision in ctx.study.get(decisions.decisions)):
         terms["Verdict"] = (
             "met if the lower probability reaches the threshold, not met if the upper one falls short, and "
