@@ -66,6 +66,10 @@ class ConjugateFamily(BaseFamily, Conjugacy):
     def observed_variance(self, state: State) -> Array:
         """Of the statistic per unit of n, as the data alone estimate it."""
 
+    def vague(self, y: float) -> tuple[float, float]:
+        """(n0, τ0) of the default vague part of a robust prior that expects about y: one observation."""
+        return 1.0, y
+
     def standard_error(self, state: State) -> Array:
         """Of the sample mean."""
         return np.sqrt(self.observed_variance(state) / state.n)

@@ -116,6 +116,9 @@ class Binomial(Family):
     def presets(self) -> dict[str, tuple[float, float]]:
         return {"jeffreys": (1.0, 0.5), "uniform": (2.0, 1.0)}
 
+    def vague(self, y: float) -> tuple[float, float]:
+        return self.presets()["uniform"]
+
     def member(self, strength: Array, z: Array) -> State:
         a, b = strength * (1 + np.exp(z)), strength * (1 + np.exp(-z))
         return State(a + b, a)

@@ -77,5 +77,9 @@ class Poisson(Family):
     def presets(self) -> dict[str, tuple[float, float]]:
         return {"jeffreys": (0.0, 0.5), "uniform": (0.0, 1.0)}
 
+    def vague(self, y: float) -> tuple[float, float]:
+        """One event, since one unit of exposure is worth more or less as the unit changes."""
+        return 1 / y, 1.0
+
     def member(self, strength: Array, z: Array) -> State:
         return State(strength * np.exp(-z), strength)

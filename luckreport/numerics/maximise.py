@@ -31,7 +31,7 @@ _ROUNDING = 1e-12  # a smaller relative gain may be the objective's own rounding
 _GOLDEN = 0.382
 _NEAR_END = np.array([1e-4, 1e-2, 0.1, 0.5])  # where to try between a best end and its neighbour
 _STEPS = 200  # golden sections alone would reach the spacing of doubles in about 90
-_BLOCK = 4096  # rows at a time, which bounds memory
+_BLOCK, _BLOCK_POINTS = 4096, 400_000  # rows and grid points at a time, which bound memory
 
 
 class Maximum(NamedTuple):
@@ -58,9 +58,9 @@ def maximise(f: Objective, count: int, axes: Sequence[Array], noise: float = 0.0
 
 def _best(f: Objective, axes: Sequence[Array], noise: float, *outer: Array) -> Array:
     """The best point of each row, as (fields, rows). `outer` holds `f`'s rows and outer coordinates."""
-    if len(outer[0]) > _BLOCK:
-        return in_blocks(partial(_best, f, axes, noise), _BLOCK, *outer)
     axis, *inner = axes
+    if len(outer[0]) > (block := min(_BLOCK, _BLOCK_POINTS // len(axis))):
+        return in_blocks(partial(_best, f, axes, noise), block, *outer)
 
     def evaluate(rows: Array, x: Array) -> Array:
         """The points at `x`, which has the shape (positions,) or (rows, positions)."""

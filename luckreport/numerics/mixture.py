@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 import numpy as np
 from scipy import special
@@ -26,13 +26,22 @@ class _Mixture(Distribution, Generic[Part]):
     """Parts of one support, with an unnormalised log weight each. Weights and parameters all broadcast.
 
     A part whose log weight is -inf is absent, and may be improper. One whose weight merely underflows is
-    present: if its mean is infinite, so is the mixture's.
+    present: if its mean is infinite, so is the mixture's. Mixtures among the parts are unpacked.
     """
 
     def __init__(self, log_weights: Iterable[Values], parts: Sequence[Part]) -> None:
-        unnormalised = np.stack(np.broadcast_arrays(*map(array, log_weights)))
-        self.log_weights: Array = special.log_softmax(unnormalised, axis=0)  # the first axis goes by part
-        self.parts, self.link = parts, parts[0].link
+        self.parts: list[Part] = []
+        unnormalised: list[Array] = []
+        for log_weight, part in zip(map(array, log_weights), parts, strict=True):
+            if isinstance(part, _Mixture):
+                self.parts += part.parts
+                unnormalised += [log_weight + own for own in part.log_weights]
+            else:
+                self.parts.append(part)
+                unnormalised.append(log_weight)
+        by_part = np.stack(np.broadcast_arrays(*unnormalised))
+        self.log_weights: Array = special.log_softmax(by_part, axis=0)  # the first axis goes by part
+        self.link = parts[0].link
 
     def _average(self, of: Callable[[Part], Array]) -> Array:
         """The weighted mean over the parts. Probabilities keep their digits, since nothing is subtracted."""
@@ -162,3 +171,10 @@ class CountMixture(_Mixture[Count], Count):
         shape = np.broadcast_shapes(np.shape(p), np.shape(upper), self.centre().shape)
         reached, positions = _by_position(lambda k: reaches(self.tail(k, upper), p, upper), shape)
         return first_count(reached, -1.0, self.largest(), positions)
+
+
+def mixed(log_weights: Iterable[Values], parts: Sequence[Distribution]) -> Distribution:
+    """The mixture of counts or of measurements, whichever the parts are."""
+    if isinstance(parts[0], Count):
+        return CountMixture(log_weights, cast(Sequence[Count], parts))
+    return ContinuousMixture(log_weights, cast(Sequence[Continuous], parts))

@@ -10,7 +10,11 @@ from luckreport.families.normal_unknown_sd import NormalUnknownSd
 from luckreport.posteriors.base import JointPosteriorSet, PosteriorSet
 from luckreport.posteriors.conjugate import ConjugateSet, NormalInverseGammaSet
 from luckreport.posteriors.dirichlet import DirichletSet
+from luckreport.posteriors.mixture import MixtureSet
+from luckreport.posteriors.robust import RobustSet
+from luckreport.priors.mixture import MixturePrior
 from luckreport.priors.region import PriorSet
+from luckreport.priors.robust import RobustPriors
 
 __all__ = ["ConjugateSet", "JointPosteriorSet", "PosteriorSet", "conjugate_set", "posterior_set"]
 
@@ -19,6 +23,16 @@ __all__ = ["ConjugateSet", "JointPosteriorSet", "PosteriorSet", "conjugate_set",
 def posterior_set(prior: PriorSet, family: BaseFamily, sample: Sample = NO_DATA) -> JointPosteriorSet[Any]:
     """What the data make of a set of priors. Another kind of prior registers its own class of posteriors."""
     return _of_conjugate_priors(family, prior, sample)
+
+
+@posterior_set.register
+def _of_mixture(prior: MixturePrior, family: ConjugateFamily, sample: Sample = NO_DATA) -> MixtureSet:
+    return MixtureSet(family, prior, sample)
+
+
+@posterior_set.register
+def _of_robust_priors(prior: RobustPriors, family: ConjugateFamily, sample: Sample = NO_DATA) -> RobustSet:
+    return RobustSet(family, prior, sample, updated=posterior_set)
 
 
 def conjugate_set(family: ConjugateFamily, prior: PriorSet, sample: Sample = NO_DATA) -> ConjugateSet:

@@ -50,7 +50,7 @@ class JointPosteriorSet(ABC, Generic[Point]):
 
 
 class PosteriorSet(JointPosteriorSet[Point]):
-    """The posteriors of one number. A subclass gives the five abstract methods, and inherits every bound.
+    """The posteriors of one number. A subclass gives the six abstract methods, and inherits every bound.
 
     The search covers the whole inside of the set, unless `patches_for` proves that less will do.
     """
@@ -72,6 +72,10 @@ class PosteriorSet(JointPosteriorSet[Point]):
 
     @abstractmethod
     def log_occam_at(self, point: Point) -> Array: ...
+
+    @abstractmethod
+    def prior_tail(self, point: Point, upper: bool) -> Array:
+        """P(T >= τ) or P(T <= τ) for the sample's statistic, as the prior predicted it."""
 
     def patches_for(self, order: Order, batch: Batch) -> Iterable[Patch[Point]]:
         """A part of the set that is sure to hold the extremes of such a quantity."""
@@ -171,9 +175,8 @@ class PosteriorSet(JointPosteriorSet[Point]):
         return self.bound(end, Order(Trend.RISING, Subject.FUTURE), (1 - level) / 2)
 
     def log_occam(self) -> Bounds:
-        return self.bound(
-            lambda point, _: self.log_occam_at(point), Order(), where=self.before_data().proper()
-        )
+        proper = self.before_data().proper()
+        return self.bound(lambda point, _: self.log_occam_at(point), Order(Trend.AVERAGE), where=proper)
 
 
 class HasHdi(ABC):

@@ -46,6 +46,9 @@ class ConjugateSet(RegionSet, HasHdi):
     def log_occam_at(self, point: State) -> Array:
         return np.where((point.n == 0) & (point.tau == 0), 0.0, self.family.log_occam(point))
 
+    def prior_tail(self, point: State, upper: bool) -> Array:
+        return self.family.prior_tail(point, upper)
+
     def proper(self) -> Mask:
         proper: Mask = True
         for region in (region for region in self.prior.regions if not region.has_y0):
@@ -62,7 +65,7 @@ class ConjugateSet(RegionSet, HasHdi):
 
     def patches_for(self, order: Order, batch: Batch) -> Iterator[RegionPatch]:
         # sd0 only stretches the distributions, so its ends are enough for any quantity with a trend.
-        sd0_grid = scan(4) if order.trend is Trend.UNKNOWN else ENDS
+        sd0_grid = scan(4) if order.trend in (Trend.AVERAGE, Trend.UNKNOWN) else ENDS
 
         def plan_for(region: Region) -> Plan:
             # A single distribution has no plateau to hide a peak on, so a coarse scan leads to each.
@@ -73,7 +76,7 @@ class ConjugateSet(RegionSet, HasHdi):
 
     def _cover(self, order: Order) -> Cover:
         trend, subject = order
-        if trend in (Trend.SPREAD, Trend.UNKNOWN) or not self.is_ordered(subject):
+        if trend in (Trend.AVERAGE, Trend.SPREAD, Trend.UNKNOWN) or not self.is_ordered(subject):
             return Cover.INSIDE
         if trend is Trend.EITHER_END or (subject is Subject.FUTURE and self.family.folded):
             return Cover.BOTH_EDGES
@@ -97,12 +100,8 @@ class ConjugateSet(RegionSet, HasHdi):
             exists = exists & (region.n0_at(region.knots[0], self.sample.timed) + self.sample.n > 0)
         return self.bound(lambda state, _: state.yn, Order(Trend.RISING, Subject.STATISTIC), where=exists)
 
-    def statistic_sd(self, y: Values) -> Array:
-        """The standard deviation of one observation's statistic, if its expectation is y."""
-        return np.sqrt(self.family.observed_variance(State(0.0, 0.0, n=1.0, tau=y)))
-
     def aspects(self) -> dict[str, Aspect]:
-        return {"mean": Aspect(self.sample.mean, lambda region: region.y0, self.family.prior_tail)}
+        return {"mean": Aspect(self.sample.mean, lambda region: region.y0, self.prior_tail)}
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ class Trend(Enum):
     RISING = auto()  # a mean, a quantile or an upper tail
     FALLING = auto()
     EITHER_END = auto()  # the bound that is sought lies at the lowest distribution or at the highest
+    AVERAGE = auto()  # in no fixed way, but it is an average over the distribution, as any probability is
     SPREAD = auto()  # in no fixed way, but it grows as the distribution is stretched
     UNKNOWN = auto()
 
@@ -19,7 +20,7 @@ class Trend(Enum):
     def of(cls, event: Event) -> "Trend":
         """That of the event's probability."""
         if not event.side:
-            return cls.UNKNOWN
+            return cls.AVERAGE
         return cls.RISING if event.side > 0 else cls.FALLING
 
     def reversed(self) -> "Trend":

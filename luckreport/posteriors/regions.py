@@ -7,10 +7,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
+from luckreport import limits
 from luckreport.datasets.sample import Sample
+from luckreport.errors import InputError
 from luckreport.families.base import State
-from luckreport.numerics.arrays import Array, Values, array, blend, log_blend
+from luckreport.numerics.arrays import Array, Values, array, blend, log_blend, no_float_warnings
 from luckreport.numerics.maximise import ENDS, FIXED, scan
 from luckreport.posteriors.base import PosteriorSet
 from luckreport.priors.region import Region
@@ -18,7 +21,9 @@ from luckreport.search.bounds import Member
 from luckreport.search.space import Axis, Batch, Position, pick
 
 _STEP = 0.5  # of the scan, in log n0: a peak in n0 is about one unit wide or more
-_FEWEST_STEPS, _MOST_STEPS = 16, 1024  # along y0; the most where a member at the edge has no spread
+_FEWEST_STEPS = 16  # along y0
+# Where the spread is measured in a range of y0. It can fall to nothing at an edge, so the places crowd there.
+_PLACES = np.concatenate([[0], special.expit(np.linspace(-20, 20, 161)), [1]])
 _FAINT = 1e-6  # of a range of n0 that starts at 0, the share below which the scan takes long steps
 
 
@@ -136,20 +141,34 @@ class RegionSet(PosteriorSet[State]):
             for stretch in _stretches(region):
                 yield RegionPatch(region, stretch, self.sample, batch, plan)
 
+    def statistic_sd(self, y: Values) -> Array:
+        """The standard deviation of one observation's statistic, if its expectation is y."""
+        return np.sqrt(self.family.component.observed_variance(State(0.0, 0.0, n=1.0, tau=y)))
+
+    @no_float_warnings
     def _fine_grid(self, region: Region) -> Array:
-        """Along y0, in steps of half the sd of the region's narrowest member.
+        """Along y0, in steps of half the sd of the narrowest member at each place.
 
         With nothing known of a quantity, it may be flat except for a peak as narrow as that member, as
         the chance of an interval is under a robust mixture. Only a grid this fine is sure to touch it.
         """
-        intervals = float(_FEWEST_STEPS)
-        for stretch in _stretches(region) if region.has_height else ():
+        if not region.has_height:
+            return FIXED
+        middles = (_PLACES[1:] + _PLACES[:-1]) / 2
+        steps_per_unit = np.full(len(middles), float(_FEWEST_STEPS))
+        for stretch in _stretches(region):
             for strength in (stretch.strength_at(position) for position in np.linspace(0, 1, 5)):
-                lower, upper = region.edges(strength, *region.parameters)
-                for y0 in (lower, blend(lower, upper, 0.5), upper):
-                    sd = self.family.component.standard_error(State(0.0, 0.0, n=strength, tau=strength * y0))
-                    intervals = np.nanmax([intervals, *np.ravel(2 * (upper - lower) / sd)])
-        return scan(math.ceil(min(intervals, _MOST_STEPS)))
+                lower, upper = (array(edge)[..., None] for edge in region.edges(strength, *region.parameters))
+                sd = self.statistic_sd(blend(lower, upper, middles)) / np.sqrt(strength[..., None])
+                by_row = (2 * (upper - lower) / sd).reshape(-1, len(middles))
+                steps_per_unit = np.fmax(steps_per_unit, np.fmax.reduce(by_row))
+        steps = np.append(0, np.cumsum(steps_per_unit * np.diff(_PLACES)))
+        if steps[-1] > 2 * limits.ROBUST_WIDTH:
+            raise InputError(
+                f"The range of y0 is {steps[-1] / 2:,.0f} standard deviations of the firmest prior wide; the "
+                f"limit for a robust set is {limits.ROBUST_WIDTH:,}. Narrow y0, or lower n0."
+            )
+        return array(np.interp(scan(round(steps[-1])), steps / steps[-1], _PLACES))
 
     def point_of(self, member: Member) -> State:
         return self.sample.updating(member.n0, member.tau0, member.get("sd0", np.nan))

@@ -7,7 +7,7 @@ from pydantic import Field, PlainValidator
 from luckreport.datasets.spec import DatasetSpec
 from luckreport.errors import InputError, suggest
 from luckreport.fields import shown
-from luckreport.priors import boat, elicit, historical, polygon, preset, rectangle, textbook
+from luckreport.priors import boat, elicit, historical, mixture, polygon, preset, rectangle, textbook
 from luckreport.priors.form import Context, Form
 from luckreport.priors.region import PriorSet
 
@@ -17,6 +17,7 @@ FORMS: tuple[type[Form], ...] = (
     preset.PresetForm,
     elicit.ElicitForm,
     historical.HistoricalForm,
+    mixture.MixtureForm,
     polygon.PolygonForm,
     boat.BoatForm,
     rectangle.RectangleForm,  # last, since other forms take n0 too
@@ -66,7 +67,11 @@ class AnyOfForm(Form):
             except InputError as error:
                 raise InputError(str(error), "any_of", index, *error.key) from None
             if not parts[-1].is_conjugate:
-                raise InputError("Only conjugate priors can be joined. List this one apart.", "any_of", index)
+                raise InputError(
+                    "Only conjugate priors can be joined. List this one apart, or put robust beside any_of.",
+                    "any_of",
+                    index,
+                )
         origins = "; ".join(form.label or part.origin for form, part in zip(self.any_of, parts, strict=True))
         regions = tuple(region for part in parts for region in part.regions)
         return PriorSet(

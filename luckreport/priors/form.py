@@ -1,15 +1,18 @@
 """What all ways of stating a prior share."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
 from luckreport.datasets.spec import DatasetSpec
+from luckreport.errors import InputError
 from luckreport.families import BaseFamily
 from luckreport.families.base import check_within
 from luckreport.fields import Named, PositiveRange, RangeFromZero, Span
 from luckreport.priors.region import Improper, PriorSet
+from luckreport.priors.robust import Robust
 from luckreport.priors.space import PriorSpace
 
 
@@ -18,6 +21,7 @@ class Context:
     family: BaseFamily
     space: PriorSpace
     folder: Path  # of the scenario file
+    medians: Callable[[PriorSet], Span]  # the lowest and the highest of a set; nan if it is improper
 
 
 class Form(Named):
@@ -26,6 +30,8 @@ class Form(Named):
 
     discount: RangeFromZero | None = None
     """Multiplies n0 by a factor or a range of factors, at most 1. y0 stays."""
+    robust: Robust | None = None
+    """Mixes each prior with a vague one: that part's weight or range of weights, or {weight, beta: ...}."""
     sd0: PositiveRange | None = None
     """For normal_unknown_sd: the prior guess of the observations' standard deviation."""
 
@@ -43,7 +49,18 @@ class Form(Named):
 
     def build(self, context: Context) -> PriorSet:
         context.space.admit(self.for_categories)
+        prior = self._discounted(context)
+        if self.robust is None:
+            return prior
+        try:
+            return self.robust.around(prior, context.space, context.medians)
+        except InputError as error:
+            raise InputError(str(error), "robust", *error.key) from None
+
+    def _discounted(self, context: Context) -> PriorSet:
         prior = self.shape(context)
+        if not prior.regions:
+            self._refuse_conjugate_keys()
         for region in prior.regions:
             context.space.complete(region, self._own_sd0())
             context.space.check_y0(region, self._key())
@@ -53,6 +70,16 @@ class Form(Named):
         if all(isinstance(region, Improper) for region in prior.regions):
             return replace(prior, remark="An improper prior has no strength for its discount to reduce.")
         return prior.discounted(self.discount)
+
+    def _refuse_conjugate_keys(self) -> None:
+        if self.discount:
+            raise InputError(
+                f"A discount multiplies n0, and a {self._key()} prior has none. To let it give way where "
+                "the data disagree, use robust with a weight.",
+                "discount",
+            )
+        if self.sd0:
+            raise InputError(f"A {self._key()} prior takes no sd0 of its own. Remove it.", "sd0")
 
     def _own_sd0(self) -> Span | None:
         return self.sd0

@@ -214,7 +214,10 @@ class Discounted(Region):
 
 @dataclass(frozen=True)
 class PriorSet:
-    """A union of regions. Another kind of prior is a subclass, whose added fields all methods keep."""
+    """A union of regions. Another kind of prior is a subclass, whose added fields all methods keep.
+
+    One that has no n0 and y0 has no regions, and its ranges of them are nan.
+    """
 
     regions: tuple[Region, ...]
     origin: str = ""  # how the user stated it, in words
@@ -242,7 +245,7 @@ class PriorSet:
 
     @property
     def guessed_sd(self) -> Span | None:
-        return self.sd0 if self.regions[0].has_sd0 else None
+        return self.sd0 if any(region.has_sd0 for region in self.regions) else None
 
     @property
     def is_conjugate(self) -> bool:
@@ -255,9 +258,11 @@ class PriorSet:
 
     @property
     def is_single(self) -> bool:
+        if not self.is_rectangle:
+            return False
         fixed = self.n0.lower == self.n0.upper and not self.sd0.lower < self.sd0.upper
         first = self.regions[0]
-        return self.is_rectangle and fixed and not first.has_height and first.knots[0] == first.knots[1]
+        return fixed and not first.has_height and first.knots[0] == first.knots[1]
 
     @property
     def arrays(self) -> list[Values]:
@@ -295,5 +300,5 @@ class PriorSet:
 
 
 def _hull(spans: Sequence[tuple[Values, Values]]) -> Span:
-    ends = array(spans)
+    ends = array(spans or [math.nan])
     return Span(float(ends.min()), float(ends.max()))

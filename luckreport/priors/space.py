@@ -82,6 +82,9 @@ class PriorSpace:
         if sd0:
             raise InputError("sd0 belongs to the normal_unknown_sd family. Remove it.", "sd0")
 
+    def check_mixtures(self) -> None:
+        """Refuses a mixture where there can be none."""
+
     def check_y0(self, region: Region, key: str) -> None:
         for end in region.y0 if region.has_y0 else ():
             check_within(end, self.family.y_domain, f"y0 (the {self.family.y_words})", key, closed=True)
@@ -147,6 +150,9 @@ class SimplexSpace(PriorSpace):
 
     def with_jeffreys(self, data: Sample) -> str:
         return "Give dirichlet instead, with each category's count plus 0.5."
+
+    def check_mixtures(self) -> None:
+        raise InputError("A mixture needs one parameter. For one category against the rest, use binomial.")
 
     def check_y0(self, region: Region, key: str) -> None:
         """A box checks its shares when it is made."""

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypeVar
 
@@ -11,8 +12,10 @@ from luckreport import families, limits
 from luckreport.datasets.read import read_dataset
 from luckreport.datasets.sample import Dataset
 from luckreport.families import BaseFamily, Registry
+from luckreport.fields import Span
 from luckreport.hashes import of_file
 from luckreport.numerics.arrays import no_float_warnings
+from luckreport.posteriors import posterior_set
 from luckreport.priors.form import Context
 from luckreport.priors.region import PriorSet
 from luckreport.priors.space import PriorSpace, prior_space
@@ -79,7 +82,7 @@ def _build(
         return made
 
     datasets = each("datasets", lambda item: read_dataset(item, family, folder))
-    context = Context(family, _space(problems, spec, family, datasets), folder)
+    context = Context(family, _space(problems, spec, family, datasets), folder, partial(_medians, family))
     categories = context.space.categories
     rows = (
         len(spec.priors) * sum(len(data.group_names) for data in datasets.values()) * max(len(categories), 1)
@@ -131,6 +134,10 @@ def _build(
         source=resolved,
         hashes={_public(file): of_file(folder / file) for file in data_files(raw)} | family.plugin,
     )
+
+
+def _medians(family: BaseFamily, prior: PriorSet) -> Span:
+    return Span(*posterior_set(prior, family).component().quantile(0.5).ends)
 
 
 def _unit(name: str, family: BaseFamily, prior: PriorSet, index: RowIndex) -> Unit:

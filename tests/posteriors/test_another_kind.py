@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from robust import RobustPriors
 from scipy import integrate, stats
 
 from luckreport.analysis.study import Study
 from luckreport.api import Result
 from luckreport.datasets.sample import Sample
+from luckreport.families.base import State
 from luckreport.families.binomial import Binomial
 from luckreport.families.exponential import Exponential
 from luckreport.families.poisson import Poisson
@@ -17,11 +17,21 @@ from luckreport.inference.contrast import Pair
 from luckreport.numerics.events import Event
 from luckreport.posteriors import posterior_set
 from luckreport.priors.region import PriorSet, Rectangle
+from luckreport.priors.robust import RobustPriors
 from luckreport.scenario.load import load_scenario
 from luckreport.scenario.spec import ConfigSpec
 
 Y0 = np.linspace(0.2, 0.8, 6001)
-ROBUST = RobustPriors((Rectangle((40.0, 40.0), (0.2, 0.8)),), origin="A robust mixture")
+
+
+def robust(n0):
+    regions = (Rectangle((n0, n0), (0.2, 0.8)),)
+    return RobustPriors(
+        regions, "Robust", borrowed=PriorSet(regions), weight=(0.2, 0.2), vague=State(2.0, 1.0)
+    )
+
+
+ROBUST = robust(40.0)
 
 
 def over_the_set(of_beta, y0=Y0):
@@ -52,8 +62,7 @@ def test_a_narrow_peak_on_the_flat_parts_plateau_is_found(n0, wins, games):
         for of in (lambda p: p.cdf(0.46) - p.cdf(0.42), lambda p: p.mean(), lambda p: p.var() + p.mean() ** 2)
     ]
     chance, sd = mixed[0], np.sqrt(mixed[2] - mixed[1] ** 2)
-    prior = RobustPriors((Rectangle((n0, n0), (0.2, 0.8)),))
-    posteriors = posterior_set(prior, Binomial(), Sample.of(games, wins))
+    posteriors = posterior_set(robust(n0), Binomial(), Sample.of(games, wins))
     assert posteriors.probability(Event(0.42, 0.46)).upper == pytest.approx(chance.max(), rel=1e-4)
     assert posteriors.sd().ends == pytest.approx([sd.min(), sd.max()], rel=1e-4)
 

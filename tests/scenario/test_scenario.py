@@ -55,7 +55,7 @@ MISTAKES = [
     (prior("{n0: 2}"), "y0 or guess"),
     (prior("{n0: 2, yo: 0.5}"), "Unknown key 'yo'|y0"),
     (prior("{betta: {a: 1, b: 1}}"), "betta|Did you mean 'beta'"),
-    (prior("{beta: {a: 1}}"), "priors.p.beta.b|missing"),
+    (prior("{beta: {a: 1}}"), "priors.p.beta|either b or mean"),
     (prior("{gamma: {shape: 1, rate: 2}}"), "not conjugate|beta"),
     (prior("{gamma: {shape: 3, beta: 40}}", "poisson"), "rate: 40|scale: 40"),
     (prior("{beta: {a: 1, b: 1}, discount: 50}"), "priors.p.discount|50% or 0.5"),
