@@ -8,7 +8,7 @@ from luckreport.analysis.axes import padded
 from luckreport.analysis.study import Study
 from luckreport.inference.contrast import Pair
 from luckreport.inference.verdict import Verdict, verdict
-from luckreport.numerics.arrays import Array
+from luckreport.numerics.arrays import Array, array
 from luckreport.scenario.items import Contrast
 from luckreport.search.bounds import Member
 
@@ -19,6 +19,7 @@ class Answer(NamedTuple):
     probability: Array
     members: list[Member]  # per arm
     mean: Array
+    median: Array
     central: list[Array]  # per level
     verdict: Verdict
 
@@ -46,7 +47,7 @@ def pair_of(study: Study, contrast: Contrast) -> Pair:
         study.fit(arm.prior).posteriors(study.rows.of(arm.dataset, arm.group))
         for arm in contrast.arms.values()
     )
-    return Pair(a, b, contrast.ratio)
+    return Pair(a, b, contrast.scale)
 
 
 def answers(study: Study) -> dict[str, Answer]:
@@ -54,11 +55,12 @@ def answers(study: Study) -> dict[str, Answer]:
     for name, contrast in study.scenario.contrasts.items():
         pair = pair_of(study, contrast)
         probability, members = pair.probability(contrast.event)
-        central = [pair.central(level) for level in study.scenario.levels]
+        median, *central = pair.central(array([0.0, *study.scenario.levels]))
         by_name[name] = Answer(
             probability,
             members,
             pair.mean(),
+            median,
             central,
             Verdict(verdict(probability[0], probability[1], contrast.threshold).item()),
         )
@@ -81,7 +83,7 @@ def reversed_groups(study: Study) -> dict[str, Array]:
             study.rows.group[rows_a], study.rows.group[rows_b], return_indices=True
         )
         estimate_a, estimate_b = study.fit(a.prior).mle[rows_a[in_a]], study.fit(b.prior).mle[rows_b[in_b]]
-        estimate = estimate_a / estimate_b if contrast.ratio else estimate_a - estimate_b
+        estimate = contrast.scale.of(estimate_a, estimate_b)
         outside = np.fmax(contrast.event.lower - estimate, estimate - contrast.event.upper)
         farthest_first = np.argsort(-outside, kind="stable")[: np.count_nonzero(outside > 0)]
         if len(farthest_first):
@@ -110,6 +112,7 @@ def contrasts(study: Study) -> list[ContrastRow]:
             )
         )
         rows.append(ContrastRow(name, "mean", np.nan, *answer.mean))
+        rows.append(ContrastRow(name, "median", np.nan, *answer.median))
         for level, ends in zip(study.scenario.levels, answer.central, strict=True):
             rows.append(ContrastRow(name, "central", level, *ends))
     return rows
@@ -120,11 +123,10 @@ def contrast_cdf(study: Study) -> list[ContrastBand]:
     for name, contrast in study.scenario.contrasts.items():
         if np.isnan(ends := study.get(answers)[name].central[0]).any():
             continue
-        lower, upper = study.family.parameter.domain
         marks = [*ends, *contrast.event.ends]
-        if contrast.ratio:
+        if contrast.scale.is_ratio:
             x = np.exp(np.linspace(*padded(np.log(np.clip(marks, 0, None)), (-300, 300), 0.2), 25))
         else:
-            x = np.linspace(*padded(marks, (lower - upper, upper - lower), 0.2), 25)
+            x = np.linspace(*padded(marks, contrast.scale.domain(*study.family.parameter.domain), 0.2), 25)
         bands.append(ContrastBand(name, x, *pair_of(study, contrast).cdf(x)))
     return bands

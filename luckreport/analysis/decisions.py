@@ -108,8 +108,8 @@ def event_centres(study: Study, decision: Decision) -> Array:
     if isinstance(rule, Contrast):
         fit, row = other_arm(study, decision, rule)
         median = fit.estimates["median"].take(row)
-        other, sign = array([median.lower, median.upper]), 1 if decision.arm == "a" else -1
-        centres = family.y_of(other * middle**sign if rule.ratio else other + sign * middle)
+        in_this_arm = rule.scale.arm_a if decision.arm == "a" else rule.scale.arm_b
+        centres = family.y_of(in_this_arm(array([median.lower, median.upper]), middle))
     elif rule.size is None:
         centres = family.y_of(middle)
     else:  # one future measurement has no narrow peak

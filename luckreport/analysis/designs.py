@@ -48,7 +48,7 @@ def rule_of(study: Study, design: Design) -> Rule:
         )
     contrast = scenario.contrasts[design.contrast]
     priors = (_conjugate(study, contrast.a.prior), _conjugate(study, contrast.b.prior))
-    return TwoArm(design.family, priors, contrast.ratio, contrast.event, contrast.threshold or 0.0)
+    return TwoArm(design.family, priors, contrast.scale, contrast.event, contrast.threshold or 0.0)
 
 
 def _evaluate(study: Study, design: Design) -> Evaluation:

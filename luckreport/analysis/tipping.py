@@ -17,6 +17,7 @@ from luckreport.inference.verdict import margin
 from luckreport.numerics.arrays import Array, array
 from luckreport.numerics.roots import crossings
 from luckreport.posteriors.order import Subject
+from luckreport.priors.space import SpreadSpace, prior_space
 from luckreport.scenario.rows import BEFORE_DATA
 
 _NO_BORROWING = 1e-9  # stands in for a discount of 0
@@ -122,7 +123,9 @@ def curves(study: Study) -> list[tuple[Decision, TippingCurve]]:
     by_decision = []
     for decision in study.get(decisions.decisions):
         fit = study.fit(decision.prior, decision.categories)
-        if decision.verdict and fit.plane:
+        # Other priors of the plane would need an sd0, which Jeffreys' prior does not give them.
+        lacks_sd0 = isinstance(prior_space(fit.family), SpreadSpace) and not fit.prior.guessed_sd
+        if decision.verdict and fit.plane and not lacks_sd0:
             # For a question, the curve does not depend on the user's prior, except through sd0.
             own = (decision.prior, decision.verdict) if decision.arm or fit.prior.guessed_sd else ()
             if (key := (decision.name, decision.arm, decision.row, *own)) not in known:

@@ -15,6 +15,7 @@ class Exponential(GammaStatistic):
     next_words = "the next lifetime"
     canonical = ("x", "−λ", "−log λ")
     censoring = True
+    predicts_mean = True
 
     def power(self) -> tuple[float, float]:
         return 1.0, self.parameter.direction

@@ -10,6 +10,7 @@ class KnownShapeGamma(GammaStatistic):
     parameters = {"mean": Parameter("mean"), "rate": Parameter("rate", -1, direction=-1)}
     model = "independent gamma observations with known shape k, rate λ and mean k/λ"
     canonical = ("x", "−λ", "−k log λ")
+    predicts_mean = True
 
     @property
     def k(self) -> float:

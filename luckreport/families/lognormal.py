@@ -17,6 +17,7 @@ class LogNormal(Normal):
     model = "independent observations whose logarithms are normal with mean μ and known standard deviation σ"
     y_words = "mean of log x"
     y_unit_power = 0
+    predicts_mean = False
     canonical = ("log x", "μ/σ²", "μ²/(2σ²)")
 
     @property

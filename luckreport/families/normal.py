@@ -31,6 +31,7 @@ class Normal(Family):
     model = "independent normal observations with mean μ and known standard deviation σ"
     canonical = ("x", "μ/σ²", "μ²/(2σ²)")
     ordered_hdi = True
+    predicts_mean = True
 
     @property
     def sd(self) -> float:

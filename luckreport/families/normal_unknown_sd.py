@@ -1,4 +1,8 @@
-"""Normal observations with both parameters unknown: μ | σ² ~ N(y, σ²/n), σ² ~ InvGamma((n + 3)/2, nv/2)."""
+"""Normal observations with both parameters unknown: μ | σ² ~ N(y, σ²/n), σ² ~ InvGamma((n + 3)/2, nv/2).
+
+Jeffreys' prior, 1/σ², is the one with n0 = 0. It is not the limit of the others, which has four more degrees
+of freedom.
+"""
 
 import numpy as np
 
@@ -21,6 +25,7 @@ class NormalUnknownSd(ConjugateFamily):
     model = "independent normal observations with unknown mean μ and unknown standard deviation σ"
     canonical = ("(x, x²)", "(μ/σ², −1/(2σ²))", "μ²/(2σ²) + log σ")
     summary_roles = ("n", "mean", "sd")
+    predicts_mean = True
 
     def read_values(self, columns: Columns) -> Rows:
         return Rows(np.ones(len(columns["values"])), columns["values"])
@@ -59,15 +64,19 @@ class NormalUnknownSd(ConjugateFamily):
         return array(state.ss + standardised_gap(state) ** 2)
 
     def _squares(self, state: State) -> Array:
-        return array(state.n0 * state.sd0**2 + self._gained(state))
+        return np.where(state.n0 > 0, state.n0 * state.sd0**2 + self._gained(state), state.ss)
+
+    def _degrees_of_freedom(self, state: State) -> Array:
+        return np.where(state.n0 > 0, state.nn + 3, state.nn - 1)
 
     def _student(self, state: State, factor: Array) -> Student:
-        return Student(state.nn + 3, state.yn, np.sqrt(self._squares(state) / (state.nn + 3) * factor))
+        df = self._degrees_of_freedom(state)
+        return Student(df, state.yn, np.sqrt(self._squares(state) / df * factor))
 
     def posterior(self, state: State) -> ConjugateDistribution:
         if self.parameter_name == "mean":
             return self._student(state, 1 / state.nn)
-        return Gamma((state.nn + 3) / 2, np.sqrt(self._squares(state) / 2), -0.5)
+        return Gamma(self._degrees_of_freedom(state) / 2, np.sqrt(self._squares(state) / 2), -0.5)
 
     def predictive(self, state: State, size: float = 1.0) -> Student:
         return self._student(state, 1 / size + 1 / state.nn)
@@ -89,7 +98,7 @@ class NormalUnknownSd(ConjugateFamily):
         return array(precision + np.log(state.n0 / state.nn) / 2 - k * np.log(2 * np.pi))
 
     def as_textbook(self, state: State) -> Textbook:
-        shape, scale = (state.nn + 3) / 2, self._squares(state) / 2
+        shape, scale = self._degrees_of_freedom(state) / 2, self._squares(state) / 2
         return Textbook(
             "(μ, σ²)",
             "Normal-inverse-gamma",
@@ -97,7 +106,10 @@ class NormalUnknownSd(ConjugateFamily):
         )
 
     def is_proper(self, state: State) -> Array:
-        return state.nn > 0
+        return np.asarray((state.n0 > 0) | ((state.n > 1) & (state.ss > 0)))
+
+    def presets(self) -> dict[str, tuple[float, float]]:
+        return {"jeffreys": (0.0, 0.0)}
 
     def member(self, strength: Array, z: Array) -> State:
         raise InputError(

@@ -12,6 +12,7 @@ from luckreport.numerics.arrays import Array, Values
 
 class Reading(ABC):
     size_key: ClassVar[str] = ""  # what a question may give as the size of the future sample
+    predicts_mean: ClassVar[bool] = False  # of n future measurements, which are their own statistic
     value_kind: ClassVar[str] = "number"  # how cells of `values` are read
     summary_roles: ClassVar[tuple[str, ...]] = ("n", "mean")
     discrete: ClassVar[bool] = False  # observations are counts

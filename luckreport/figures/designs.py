@@ -66,7 +66,7 @@ def _curves(study: Study, design: Design, evaluation: Evaluation) -> tuple[str, 
             Curve(f"n = {_per_arm(size)}", truths[:, 0], met[i], undecided[i]) for i, size in enumerate(sizes)
         ]
     contrast = study.scenario.contrasts[design.contrast]
-    effects = truths[:, 0] / truths[:, 1] if contrast.ratio else truths[:, 0] - truths[:, 1]
+    effects = contrast.scale.of(truths[:, 0], truths[:, 1])
     effects = array([float(f"{effect:.10g}") for effect in effects])
     controls = truths[:, 1]
     # Truths with one effect would pile up, so each curve holds either the control or the effect fixed.
@@ -75,7 +75,7 @@ def _curves(study: Study, design: Design, evaluation: Evaluation) -> tuple[str, 
         x, fixed, fixed_name = effects, controls, "b"
     else:
         label = f"{_truth_axis(study)} in arm b"
-        x, fixed, fixed_name = controls, effects, "a / b" if contrast.ratio else "a − b"
+        x, fixed, fixed_name = controls, effects, contrast.scale.formula
     groups = {value: fixed == value for value in np.unique(fixed)}
     # A lone null has no curve to lie on. The panel of type I errors shows it, at its own control.
     on_boundary = np.isin(effects, [contrast.event.lower, contrast.event.upper])

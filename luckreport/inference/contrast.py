@@ -1,6 +1,6 @@
-"""Bounds for the difference or ratio of two arms whose priors vary independently."""
+"""Bounds for a contrast of two arms whose priors vary independently."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from luckreport.numerics.contrast import contrast_tail
 from luckreport.numerics.distribution import ParameterDistribution
 from luckreport.numerics.events import Event
 from luckreport.numerics.roots import find_root, outermost_root
+from luckreport.numerics.scales import ContrastScale
 from luckreport.posteriors.base import PosteriorSet, Record, towards
 from luckreport.posteriors.order import Order, Subject, Trend
 from luckreport.search.bounds import Member
@@ -29,7 +30,7 @@ class Pair:
 
     a: PosteriorSet[Any]
     b: PosteriorSet[Any]
-    ratio: bool
+    scale: ContrastScale
 
     def tail(self, a: Record, b: Record, x: Values, upper: Mask) -> Array:
         """For one prior in each arm."""
@@ -42,7 +43,7 @@ class Pair:
             point_b = b._replace(**{name: next(given) for name in in_b})
             return self.a.distribution(point_a), self.b.distribution(point_b)
 
-        return contrast_tail(distributions, self.ratio, x, upper, *in_a.values(), *in_b.values())
+        return contrast_tail(distributions, self.scale, x, upper, *in_a.values(), *in_b.values())
 
     def chance(self, a: Record, b: Record, event: Event) -> Array:
         if event.side:
@@ -59,7 +60,7 @@ class Pair:
     def probability(self, event: Event, upper: Mask | None = None) -> Extreme:
         """Both bounds along a new first axis, or the one that `upper` picks."""
         if event.side:
-            trends = _RISES_WITH_A if event.side > 0 else _FALLS_WITH_A
+            trends = _RISES_WITH_A if event.side == self.scale.direction else _FALLS_WITH_A
             return self._extreme(lambda a, b, _: self.chance(a, b, event), trends, upper)
         if upper is not None:
             return self._within(event, bool(upper))
@@ -72,7 +73,7 @@ class Pair:
 
         def chance(a: Record, b: Record, upper: Array) -> Array:
             first, second = self.a.distribution(a).centre(), self.b.distribution(b).centre()
-            gap = (first / second if self.ratio else first - second) - (event.lower + event.upper) / 2
+            gap = self.scale.of(first, second) - (event.lower + event.upper) / 2
             probability = self.chance(a, b, event)
             probability = np.where(probability < 1e-9, 0, probability)  # the rest is noise, and no guide
             return towards(probability, upper, gap / (event.upper - event.lower))
@@ -96,60 +97,68 @@ class Pair:
         return Extreme(np.maximum(value, 0), members)
 
     def cdf(self, x: Array) -> Array:
-        return self._extreme(lambda a, b, _, x: self.tail(a, b, x, False), _FALLS_WITH_A, None, x).value
+        trends = _FALLS_WITH_A if self.scale.direction > 0 else _RISES_WITH_A
+        return self._extreme(lambda a, b, _, x: self.tail(a, b, x, False), trends, None, x).value
 
     @no_float_warnings
     def mean(self) -> Array:
         """(lower, upper). The arms are independent, so each is bounded on its own."""
-        mean_a = self.a.mean().ends
-        if not self.ratio:
-            return array(mean_a - self.b.mean().ends[::-1])
+        if self.scale is ContrastScale.DIFFERENCE:
+            return array(self.a.mean().ends - self.b.mean().ends[::-1])
         inverse = self.b.bound(lambda b, _: self.b.distribution(b).reciprocal_mean(), Order(Trend.FALLING))
-        return np.where(np.isinf(inverse.ends), np.inf, mean_a * inverse.ends)
+        if self.scale is ContrastScale.ODDS_RATIO:
+            odds = self.a.bound(lambda a, _: self.a.distribution(a).odds_mean(), Order(Trend.RISING))
+            return np.where(np.isinf(inverse.ends), np.inf, odds.ends * (inverse.ends - 1))
+        ratio = np.where(np.isinf(inverse.ends), np.inf, self.a.mean().ends * inverse.ends)
+        return ratio if self.scale is ContrastScale.RATIO else array(1 - ratio[::-1])
 
     @no_float_warnings
-    def central(self, level: float) -> Array:
-        """The union of the central intervals, as (lower, upper), for one sample in each arm.
+    def central(self, levels: Array) -> Array:
+        """The unions of the central intervals, as (levels, 2), for one sample in each arm.
 
-        Each end starts at the quantile of the pair that sets the arms' own intervals. It moves to the
-        quantile of the pair with the most mass beyond it, until it gains less than 1e-7 of its scale.
+        A level of 0 gives the range of the median. Each end starts at the quantile of the pair that sets the
+        arms' own intervals. It moves to the quantile of the pair with the most mass beyond it, until it gains
+        less than 1e-7 of its scale.
         """
+        if self.scale is ContrastScale.EFFICACY:
+            return array(1 - replace(self, scale=ContrastScale.RATIO).central(levels)[:, ::-1])
         if not np.all(self.a.proper() & self.b.proper()):
-            return np.full(2, np.nan)
-        p, high = (1 - level) / 2, np.array([False, True])
+            return np.full((len(levels), 2), np.nan)
+        p, high = np.tile((1 - levels) / 2, 2), np.repeat([False, True], len(levels))
 
         def signed_mass(a: Record, b: Record, low: Array, x: Array) -> Array:
             return np.where(low, 1, -1) * self.tail(a, b, x, ~low)
 
         def challenge(rows: Array, x: Array) -> Array:
             worst = self._extreme(signed_mass, _FALLS_WITH_A, ~high[rows], x)
-            return self._quantile(*worst.members, p=p, upper=high[rows])
+            return self._quantile(*worst.members, p=p[rows], upper=high[rows])
 
-        in_a, in_b = self.a.central(level).members, self.b.central(level).members
-        start = self._quantile(in_a, in_b.take([1, 0]), p=p, upper=high)
-        tolerance = 1e-7 * np.fmin(np.abs(start), np.ptp(start) if not self.ratio else np.inf)
-        return outermost_root(start, np.where(high, 1, -1), challenge, tolerance)
+        in_a, in_b = self.a.central(levels).members, self.b.central(levels).members.take([1, 0])
+        start = self._quantile(in_a.reshape(-1), in_b.reshape(-1), p=p, upper=high)
+        tolerance = 1e-7 * np.fmin(np.abs(start), np.inf if self.scale.is_ratio else np.ptp(start))
+        ends = outermost_root(start, np.where(high, 1, -1), challenge, tolerance).reshape(2, -1).T
+        return np.sort(ends, axis=1)  # a single median, found from both sides, may cross by rounding
 
-    def _quantile(self, *members: Member, p: float, upper: Array) -> Array:
+    def _quantile(self, *members: Member, p: Array, upper: Array) -> Array:
         """For one prior in each arm. The root is t: the log of a ratio, or a difference's arcsinh."""
         in_a, in_b = members
         first, second = self.a.distribution(self.a.point_of(in_a)), self.b.distribution(self.b.point_of(in_b))
         # The arms' own quantiles bracket the answer, at p / 2 and at the square root of p.
-        shares = array([[p / 2], [np.sqrt(p)]])
+        shares = array([p / 2, np.sqrt(p)])
         x, y = first.quantile(shares, upper), second.quantile(shares, ~upper)
         outer_gap, inner_gap = np.abs(x - y)
         unit = np.fmin(np.fmax(inner_gap, 1e-6 * outer_gap), 1e150) + 1e-150
-        ends = np.log(x / y) if self.ratio else np.arcsinh((x - y) / unit)
+        ends = np.log(self.scale.of(x, y)) if self.scale.is_ratio else np.arcsinh((x - y) / unit)
         ends = np.where(np.isnan(ends), np.where(upper, _FAR, -_FAR) * [[1], [-1]], ends)
         low, high = np.sort(np.clip(ends, -_FAR, _FAR), axis=0)
 
         def value(t: Array, rows: Array) -> Array:
-            return np.exp(t) if self.ratio else array(unit[rows] * np.sinh(t))
+            return np.exp(t) if self.scale.is_ratio else array(unit[rows] * np.sinh(t))
 
         def excess(t: Array, rows: Array) -> Array:
             a, b = self.a.point_of(in_a.take(rows)), self.b.point_of(in_b.take(rows))
             tail = self.tail(a, b, value(t, rows), upper[rows])
-            return array(np.where(upper[rows], -1, 1) * np.log(tail / p))
+            return array(np.where(upper[rows], -1, 1) * np.log(tail / p[rows]))
 
         rows = np.arange(len(upper))
         t = find_root(

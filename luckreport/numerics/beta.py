@@ -18,6 +18,7 @@ from luckreport.numerics.arrays import (
 )
 from luckreport.numerics.distribution import (
     EDGE_SHAPE,
+    OUTSIDE_BULK,
     ConjugateDistribution,
     Continuous,
     repair_quantile,
@@ -128,6 +129,23 @@ class Beta(ConjugateDistribution):
     def log_density(self, x: Values) -> Array:
         return array(self.link_log_density(LOGIT.forward(x)) - np.log(x * (1 - x)))
 
+    def quick_density(self, x: Array) -> Array:
+        a, b = self.a, self.b
+        return array(np.exp((a - 1) * np.log(x) + (b - 1) * np.log(1 - x) - special.betaln(a, b)))
+
+    def bulk(self) -> Array:
+        """The logit's density is log-concave, so a tail is at most the share to which the density has fallen.
+
+        Two of Newton's steps from a normal tail come near enough, at a fraction of a quantile's cost.
+        """
+        a, n, fall = self.a, self.a + self.b, -np.log(OUTSIDE_BULK)
+        mode = np.log(a / self.b)
+        z = mode + np.multiply.outer([-1, 1], np.sqrt(2 * fall * n / (a * self.b)))
+        for _ in range(2):
+            fallen = n * (np.logaddexp(0, z) - np.logaddexp(0, mode)) - a * (z - mode)
+            z = z - (fallen - fall) / (n * special.expit(z) - a)
+        return array(special.expit([z[0], mode, z[1]]))
+
     def mean(self) -> Array:
         return array(self.a / (self.a + self.b))
 
@@ -135,6 +153,9 @@ class Beta(ConjugateDistribution):
 
     def reciprocal_mean(self) -> Array:
         return np.where(self.a > 1, 1 + self.b / (self.a - 1), np.inf)
+
+    def odds_mean(self) -> Array:
+        return np.where(self.b > 1, self.a / (self.b - 1), np.inf)
 
     def sd(self) -> Array:
         n = self.a + self.b

@@ -1,8 +1,8 @@
-"""The distribution of the difference or ratio of two independent parameters, by quadrature."""
+"""The distribution of a contrast of two independent parameters."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
-from typing import cast
+from itertools import product
 
 import numpy as np
 from scipy import special
@@ -15,6 +15,8 @@ from luckreport.numerics.gamma import Gamma
 from luckreport.numerics.links import LOG
 from luckreport.numerics.mixture import Mixture
 from luckreport.numerics.normal import LogNormal, Normal
+from luckreport.numerics.overlap import overlap_cdf
+from luckreport.numerics.scales import ContrastScale
 
 # Builds the distributions of A and B from array arguments.
 ArmDistributions = Callable[..., tuple[ParameterDistribution, ParameterDistribution]]
@@ -25,62 +27,79 @@ _EMPTY_PANEL = 1e-13  # a panel with less of B's mass adds nothing at the accura
 _SETTLED = 3e-8  # the change between two levels; each about doubles the digits, so the error is far less
 _LEVELS = 5
 _HALVINGS = 40  # these leave a panel with 1e-12 of its mass
+_NO_WEIGHT = 1e-12  # a pair of parts with less adds nothing to an integral
+_BLOCK = 512  # rows at a time, whose nodes then fit the processor's cache
 
 
 def contrast_tail(
-    distributions: ArmDistributions, ratio: bool, x: Values, upper: Mask, *args: Values
+    distributions: ArmDistributions, scale: ContrastScale, x: Values, upper: Mask, *args: Values
 ) -> Array:
-    """P(A - B > x) where `upper`, else P(A - B <= x); for `ratio`, of A / B.
+    """P(contrast > x) where `upper`, else P(contrast <= x).
 
     `distributions(*args)` gives A and B. `x`, `upper` and `args` broadcast.
     Without a closed form the accuracy is absolute, not relative.
+
+    Mixtures are summed part by part. Over a whole one, narrow parts would put steps in the integrand.
     """
-    a, b = distributions(*args)
-    for arm, distribution in enumerate((a, b)):
-        if isinstance(distribution, Mixture):
-            return _sum_over_parts(distributions, arm, distribution.log_weights, ratio, x, upper, *args)
-    if (exact := _closed_form(a, b, ratio, x, upper)) is not None:
-        return flush(exact)
-    inputs = np.broadcast_arrays(x, upper, *args)
-    tails = in_blocks(partial(_integrate, distributions, ratio), 1024, *(each.ravel() for each in inputs))
-    return np.clip(tails.reshape(inputs[0].shape), 0, 1)
-
-
-def _sum_over_parts(
-    distributions: ArmDistributions,
-    arm: int,
-    log_weights: Array,
-    ratio: bool,
-    x: Values,
-    upper: Mask,
-    *args: Values,
-) -> Array:
-    """The tail where `arm` (0 for A, 1 for B) is a mixture: the weighted sum of its parts' tails.
-
-    Over the whole mixture, narrow parts would put steps in the integrand, which can leave errors of 1e-5.
-    """
-
-    def with_part(index: int, *args: Values) -> tuple[ParameterDistribution, ParameterDistribution]:
-        arms = list(distributions(*args))
-        arms[arm] = cast(Mixture, arms[arm]).parts[index]
-        return arms[0], arms[1]
-
+    if scale is ContrastScale.EFFICACY:
+        return contrast_tail(distributions, ContrastScale.RATIO, 1 - x, np.logical_not(upper), *args)
     total = array(0.0)
-    for index, log_weight in enumerate(log_weights):
-        part_tail = partial(contrast_tail, partial(with_part, index), ratio)
-        present = log_weight > -np.inf
-        total = total + np.exp(log_weight) * compute_where(0.0, present, part_tail, x, upper, *args)
+    for weight, a, b in _pairs_of_parts(*distributions(*args)):
+        if (exact := _closed_form(a, b, scale, x, upper)) is None:
+            inputs = np.broadcast_arrays(x, upper, *args)
+            flat = (each.ravel() for each in inputs)
+            tails = in_blocks(partial(_by_quadrature, distributions, scale), _BLOCK, *flat)
+            return np.clip(tails.reshape(inputs[0].shape), 0, 1)
+        total = total + np.where(weight == 0, 0.0, weight * exact)  # an absent part may be improper
     return flush(total)
 
 
+def _parts(distribution: ParameterDistribution) -> Iterator[tuple[Array, ParameterDistribution]]:
+    if not isinstance(distribution, Mixture):
+        yield array(1.0), distribution
+        return
+    for log_weight, part in zip(distribution.log_weights, distribution.parts, strict=True):
+        for weight, inner in _parts(part):
+            yield np.where(log_weight == -np.inf, 0.0, np.exp(log_weight) * weight), inner
+
+
+def _pairs_of_parts(
+    a: ParameterDistribution, b: ParameterDistribution
+) -> list[tuple[Array, ParameterDistribution, ParameterDistribution]]:
+    pairs = product(_parts(a), _parts(b))
+    return [(weight_a * weight_b, part_a, part_b) for (weight_a, part_a), (weight_b, part_b) in pairs]
+
+
+def _by_quadrature(
+    distributions: ArmDistributions, scale: ContrastScale, x: Array, upper: Array, *args: Array
+) -> Array:
+    """From the densities and, in the rows where they are too rough, from tails. Shapes: (rows,)."""
+
+    def parts(index: int, *args: Values) -> tuple[ParameterDistribution, ParameterDistribution]:
+        return _pairs_of_parts(*distributions(*args))[index][1:]
+
+    if scale.is_ratio:
+        x = np.clip(x, 1e-300, 1e300)
+    total = np.zeros(len(x))
+    for index, (weight, a, b) in enumerate(_pairs_of_parts(*distributions(*args))):
+        if np.all(absent := weight < _NO_WEIGHT):
+            continue
+        below = overlap_cdf(a, b, scale, x)
+        tail = np.where(absent, 0.0, np.where(upper, 1 - below, below))
+        from_tails = partial(_integrate, partial(parts, index), scale)
+        total += weight * compute_where(tail, np.isnan(tail), from_tails, x, upper, *args)
+    return total
+
+
 def _closed_form(
-    a: ParameterDistribution, b: ParameterDistribution, ratio: bool, x: Values, upper: Mask
+    a: ParameterDistribution, b: ParameterDistribution, scale: ContrastScale, x: Values, upper: Mask
 ) -> Array | None:
     """The tail, if this pair of distributions has a formula for it."""
-    if isinstance(a, Normal) and isinstance(b, Normal) and not ratio:
+    ratio, difference = scale is ContrastScale.RATIO, scale is ContrastScale.DIFFERENCE
+    if isinstance(a, Normal) and isinstance(b, Normal) and difference:
         return Normal(a.location - b.location, np.hypot(a.scale, b.scale)).link_tail(x, upper)
     if isinstance(a, LogNormal) and isinstance(b, LogNormal) and ratio:
-        return _closed_form(a.log, b.log, False, LOG.forward(x), upper)
+        return _closed_form(a.log, b.log, ContrastScale.DIFFERENCE, LOG.forward(x), upper)
     if isinstance(a, Gamma) and isinstance(b, Gamma) and a.power == b.power and (ratio or np.all(x == 0)):
         # The ratio of two gamma variables is the odds of a beta variable. A difference of 0 is a ratio of 1.
         log_odds = (LOG.forward(x if ratio else x + 1) - a.log_scale + b.log_scale) / a.power
@@ -99,8 +118,10 @@ def _tanh_sinh(level: int) -> tuple[Array, Array, Array]:
     return node, complement, step * np.pi * np.cosh(t) * node * complement
 
 
-def _integrate(distributions: ArmDistributions, ratio: bool, x: Array, upper: Array, *args: Array) -> Array:
-    """The integral of A's tail at Q(u) + x, or Q(u) * x, over u in (0, 1), where Q is B's quantile function.
+def _integrate(
+    distributions: ArmDistributions, scale: ContrastScale, x: Array, upper: Array, *args: Array
+) -> Array:
+    """The integral of A's tail at `scale.arm_a(Q(u), x)` over u in (0, 1), for B's quantile function Q.
 
     Two panels of u span the values where A's tail moves. However narrow A or B is, the integrand is
     then smooth, with any singularity at a panel's end, which suits the tanh-sinh rule (Takahasi and Mori).
@@ -109,11 +130,7 @@ def _integrate(distributions: ArmDistributions, ratio: bool, x: Array, upper: Ar
     each, and B's probability `before` it, in it (`mass`) and `after` it, so that no tail loses digits.
     """
     a, b = distributions(*(arg[:, None] for arg in args))
-    if ratio:
-        x = np.clip(x, 1e-300, 1e300)
-        move, inverse = a.link.multiply, 1 / x
-    else:
-        move, inverse = a.link.add, -x
+    move, inverse = partial(scale.link_a, a.link), scale.inverse(x)
     cuts = move(a.link_quantile(_CUTS, _CUT_UPPER), inverse[:, None])  # values of B: (rows, 3)
     below, above = b.link_tail(cuts, False), b.link_tail(cuts, True)
     masses = np.where(below[:, 1:] < 0.5, np.diff(below), -np.diff(above))

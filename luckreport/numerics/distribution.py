@@ -12,6 +12,7 @@ from luckreport.numerics.roots import find_root
 
 EDGE_SHAPE = 1e-300  # stands in for a shape of 0, the limit at the edge of a prior set
 NEGLIGIBLE = 1e-280  # a probability below this is 0
+OUTSIDE_BULK = 3e-10
 
 
 class Distribution(ABC):
@@ -82,6 +83,24 @@ class ParameterDistribution(Continuous):
     @abstractmethod
     def reciprocal_mean(self) -> Array:
         """E[1 / X]: inf where the integral diverges, and nan where it has no value, not even that."""
+
+    def odds_mean(self) -> Array:
+        """E[X / (1 - X)], for a probability. It is infinite unless the density falls to 0 at 1."""
+        return np.full(np.shape(self.centre()), np.inf)
+
+    def bulk(self) -> Array:
+        """On a new first axis: a value in the far lower tail, a central one, and one in the far upper tail.
+
+        Each tail holds about `OUTSIDE_BULK`, or somewhat less.
+        """
+        centre = self.centre()
+        ends = (self.quantile(OUTSIDE_BULK, upper) for upper in (False, True))
+        lower, upper, centre = np.broadcast_arrays(*ends, centre)
+        return array([lower, centre, upper])
+
+    def quick_density(self, x: Array) -> Array:
+        """For a quadrature that checks its own total. It may lose digits where `log_density` does not."""
+        return np.exp(self.log_density(x))
 
 
 class ConjugateDistribution(ParameterDistribution):

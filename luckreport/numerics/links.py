@@ -19,6 +19,7 @@ class Link(NamedTuple):
     forward: Transform  # outside the support: -inf or inf
     back: Transform
     multiply: Callable[[Array, Values], Array]  # the link of r * x, from the link of x
+    slope: Callable[[Array], Values] = np.ones_like  # of `back`, at the value x
 
     def add(self, z: Array, shift: Values) -> Array:
         """The link of x + shift, from the link of x."""
@@ -32,9 +33,10 @@ def _multiply_share(z: Array, ratio: Values) -> Array:
 
 
 IDENTITY = Link(array, array, lambda z, r: z * r)
-LOG = Link(lambda x: np.log(np.maximum(x, 0)), lambda z: np.exp(array(z)), lambda z, r: z + np.log(r))
+LOG = Link(lambda x: np.log(np.maximum(x, 0)), lambda z: np.exp(array(z)), lambda z, r: z + np.log(r), array)
 LOGIT = Link(
     lambda x: special.logit(np.minimum(np.maximum(array(x), 0), 1)),
     lambda z: special.expit(array(z)),
     _multiply_share,
+    lambda x: x * (1 - x),
 )

@@ -152,6 +152,9 @@ class Mixture(ContinuousMixture[ParameterDistribution], ParameterDistribution):
     def reciprocal_mean(self) -> Array:
         return self._average(lambda part: part.reciprocal_mean())
 
+    def odds_mean(self) -> Array:
+        return self._average(lambda part: part.odds_mean())
+
     def sd(self) -> Array:
         """By the law of total variance. `hypot` keeps an infinite sd infinite beside inf - inf."""
         mean = self.mean()

@@ -72,6 +72,9 @@ class AnyOfForm(Form):
                     "any_of",
                     index,
                 )
+            if parts[-1].regions[0].has_sd0 != parts[0].regions[0].has_sd0:
+                message = "Jeffreys' prior cannot be joined with priors that have an sd0. List it apart."
+                raise InputError(message, "any_of", index)
         origins = "; ".join(form.label or part.origin for form, part in zip(self.any_of, parts, strict=True))
         regions = tuple(region for part in parts for region in part.regions)
         return PriorSet(

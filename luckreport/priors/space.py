@@ -108,6 +108,12 @@ class SpreadSpace(PriorSpace):
         return region
 
     def complete(self, region: Region, sd0: Span | None) -> None:
+        if region.is_preset:
+            if sd0:
+                raise InputError(
+                    "Jeffreys' prior makes no guess of the standard deviation. Remove sd0.", "sd0"
+                )
+            return
         if sd0:
             region.sd0 = sd0
         if not region.has_sd0 or not region.sd0[0] > 0:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from luckreport.datasets.sample import Dataset
 from luckreport.families import BaseFamily
 from luckreport.numerics.events import Event
+from luckreport.numerics.scales import ContrastScale
 from luckreport.priors.region import PriorSet
 from luckreport.scenario.design_spec import Design
 from luckreport.scenario.rows import RowIndex
@@ -29,9 +30,13 @@ class ArmChoice(NamedTuple):
 class Contrast(NamedTuple):
     a: ArmChoice
     b: ArmChoice
-    ratio: bool
+    scale: ContrastScale
     event: Event
     threshold: float | None
+
+    @property
+    def ratio(self) -> bool:
+        return self.scale.is_ratio
 
     @property
     def arms(self) -> dict[str, ArmChoice]:

@@ -6,9 +6,10 @@ from collections.abc import Collection, Mapping
 from luckreport import limits
 from luckreport.datasets.sample import Dataset
 from luckreport.errors import InputError, suggest
-from luckreport.families import BaseFamily, Family
+from luckreport.families import BaseFamily, ConjugateFamily, Family
 from luckreport.families.base import check_within
 from luckreport.numerics.events import Event
+from luckreport.numerics.scales import ContrastScale
 from luckreport.scenario.items import ArmChoice, Contrast, Question
 from luckreport.scenario.spec import ArmSpec, ContrastSpec, QuestionSpec
 
@@ -21,10 +22,11 @@ def known(name: str, what: str, names: Collection[str], *key: str) -> str:
     return name
 
 
-def one_of(spec: object, first: str, second: str) -> str:
-    given = [key for key in (first, second) if getattr(spec, key) is not None]
+def one_of(spec: object, *keys: str) -> str:
+    given = [key for key in keys if getattr(spec, key) is not None]
     if len(given) != 1:
-        raise InputError(f"Give either {first} or {second}.")
+        first, last = ", ".join(keys[:-1]), keys[-1]
+        raise InputError(f"Give {'either' if len(keys) == 2 else 'one of'} {first} or {last}.")
     return given[0]
 
 
@@ -41,6 +43,13 @@ def _check_event(
         raise InputError(f"The event holds no whole number, but {what} is a count.", key)
 
 
+def _check_size_key(family: BaseFamily, name: str, key: str) -> None:
+    taken = "n" if family.predicts_mean else family.size_key
+    if name != taken:
+        advice = f"Give the size as {taken}." if taken else "It predicts one observation at a time."
+        raise InputError(f"The {family.name} family takes no {name} here. {advice}", key, name)
+
+
 def question(spec: QuestionSpec, family: BaseFamily, categories: list[str]) -> Question:
     key = one_of(spec, "parameter", "next")
     asked = getattr(spec, key)
@@ -55,11 +64,12 @@ def question(spec: QuestionSpec, family: BaseFamily, categories: list[str]) -> Q
         _check_event(event, family.parameter.domain, f"the {family.parameter.words}", key)
     else:
         size, most = 1.0, math.inf
-        for name in ("trials", "exposure"):
+        for name in ("trials", "exposure", "n"):
             if (given := getattr(asked, name)) is not None:
-                if name != family.size_key:
-                    raise InputError(f"The {family.name} family takes no {name} here. Remove it.", key, name)
+                _check_size_key(family, name, key)
                 size = float(given)
+        if asked.n is not None:
+            check_within(size, (1, limits.FUTURE_TRIALS), "n", key, "n", closed=True)
         if family.size_key == "trials":
             check_within(size, (1, limits.FUTURE_TRIALS), "trials", key, "trials", closed=True)
             most = size
@@ -92,23 +102,33 @@ def with_one_parameter(family: BaseFamily, what: str) -> Family:
     return family
 
 
+def _check_scale(scale: ContrastScale, family: BaseFamily) -> None:
+    parameter = family.parameter
+    if scale is ContrastScale.ODDS_RATIO and parameter.domain != (0, 1):
+        others = "difference" if parameter.domain[0] < 0 else "difference, ratio or efficacy"
+        message = f"The {parameter.words} is not a probability, so it has no odds ratio. Use {others}."
+        raise InputError(message, scale.value)
+    if scale is not ContrastScale.DIFFERENCE and parameter.domain[0] < 0:
+        message = f"The {parameter.words} can be negative, so it has no {scale.words}. Use difference."
+        raise InputError(message, scale.value)
+
+
 def contrast(
     spec: ContrastSpec, family: BaseFamily, names: Names, datasets: Mapping[str, Dataset]
 ) -> Contrast:
-    with_one_parameter(family, "contrasts")
-    key = one_of(spec, "difference", "ratio")
-    lower, upper = family.parameter.domain
-    if key == "ratio" and lower < 0:
-        raise InputError(
-            f"The {family.parameter.words} can be negative, so it has no ratio. Use difference.", key
-        )
-    event = getattr(spec, key).event()
-    _check_event(
-        event, (0, math.inf) if key == "ratio" else (lower - upper, upper - lower), f"the {key}", key
-    )
+    if not isinstance(family, ConjugateFamily):
+        raise InputError(f"The {family.name} family has a vector parameter; contrasts need a single one.")
+    scale = ContrastScale(one_of(spec, *ContrastScale))
+    _check_scale(scale, family)
+    key = scale.value
+    event, domain = getattr(spec, key).event(), scale.domain(*family.parameter.domain)
+    if scale is ContrastScale.EFFICACY and (beyond := [end for end in event.ends if 1 < end < math.inf]):
+        hint = f" For a percentage, write {beyond[0]:g}% or {beyond[0] / 100:g}." if beyond[0] <= 100 else ""
+        raise InputError(f"Found {beyond[0]:g}, but an efficacy is at most 1.{hint}", key)
+    _check_event(event, domain, f"the {scale.words}", key)
     a, b = _arm(spec.a, "a", names, datasets), _arm(spec.b, "b", names, datasets)
     if a.dataset and a.dataset == b.dataset and (a.group == b.group or not (a.group and b.group)):
         raise InputError(
             "Both arms use the same observations, but arms are independent. Give each its own.", "b"
         )
-    return Contrast(a, b, key == "ratio", event, spec.threshold)
+    return Contrast(a, b, scale, event, spec.threshold)

@@ -79,6 +79,8 @@ class ParameterEvent(EventSpec):
 class NextEvent(ParameterEvent):
     trials: Whole | None = None
     exposure: Positive | None = None
+    n: Whole | None = None
+    """The event is about the mean of this many future measurements."""
 
 
 class QuestionSpec(Named):
@@ -103,6 +105,10 @@ class ContrastSpec(Named):
     """An event for a - b."""
     ratio: EventSpec | None = None
     """An event for a / b."""
+    odds_ratio: EventSpec | None = None
+    """An event for the odds in arm a over those in arm b."""
+    efficacy: EventSpec | None = None
+    """An event for 1 - a / b."""
     threshold: Share | None = None
 
 

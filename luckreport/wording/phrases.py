@@ -80,6 +80,8 @@ def observed_axis(scenario: Scenario) -> str:
 def future(scenario: Scenario, size: float) -> str:
     """What a prediction is about."""
     family = scenario.family
+    if family.predicts_mean and size != 1:
+        return f"the mean of the next {counted(size, family.n_words)}"
     return (
         f"{family.next_words} in the next {counted(size, family.n_words)}".replace("next 1 ", "next ")
         if family.size_key
@@ -143,14 +145,14 @@ def arm_words(scenario: Scenario, arm: ArmChoice) -> str:
 
 def contrast_axis(scenario: Scenario, contrast: Contrast) -> str:
     parameter = scenario.family.parameter
-    if contrast.ratio:
-        return f"Ratio of the {parameter.words}, a / b"
+    if contrast.scale != "difference":
+        return f"{contrast.scale.words.capitalize()} of the {parameter.words}, {contrast.scale.formula}"
     return _axis(f"difference in the {parameter.words}, a − b", unit_of(scenario, parameter.unit_power))
 
 
 def contrast_words(scenario: Scenario, contrast: Contrast) -> str:
     parameter = scenario.family.parameter
-    if contrast.ratio:
-        return f"the {parameter.words} in arm a over that in arm b is {event_words(contrast.event)}"
+    if contrast.scale != "difference":
+        return f"the {contrast.scale.words}, {contrast.scale.formula}, is {event_words(contrast.event)}"
     unit = unit_of(scenario, parameter.unit_power)
     return f"the {parameter.words} in arm a minus that in arm b is {event_words(contrast.event, unit)}"

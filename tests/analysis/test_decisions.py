@@ -38,7 +38,7 @@ def contrast_tables(keys, priors, data, kind, event, **more):
 
 def contrast(*args):
     """Probability, mean and central interval, each as (lower, upper)."""
-    return contrast_tables(*args)["contrasts"][["lower", "upper"]].to_numpy()
+    return contrast_tables(*args)["contrasts"].query("quantity != 'median'")[["lower", "upper"]].to_numpy()
 
 
 def kinds(book):

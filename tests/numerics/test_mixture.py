@@ -12,6 +12,7 @@ from luckreport.numerics.gamma import Gamma
 from luckreport.numerics.links import LOG
 from luckreport.numerics.mixture import ContinuousMixture, CountMixture, Mixture
 from luckreport.numerics.normal import LogNormal, Normal, Student
+from luckreport.numerics.scales import ContrastScale
 
 # Each part beside SciPy's version of it.
 PARAMETERS = {
@@ -170,7 +171,9 @@ def test_a_contrast_of_two_mixtures(ratio, x):
     pairs = np.array([[exceeds(a, b) for b in second] for a in first])
     weights = np.array([0.0, 0.8, 1.0])
     expected = [np.array([w, 1 - w]) @ pairs @ [w, 1 - w] for w in weights]
-    assert contrast_tail(laws, ratio, x, True, weights) == pytest.approx(expected, abs=1e-7)
+    assert contrast_tail(
+        laws, ContrastScale.RATIO if ratio else ContrastScale.DIFFERENCE, x, True, weights
+    ) == pytest.approx(expected, abs=1e-7)
 
 
 def test_a_contrast_of_a_mixture_of_normals_is_exact_far_out():
@@ -178,4 +181,4 @@ def test_a_contrast_of_a_mixture_of_normals_is_exact_far_out():
         return Normal(mean, 1), Mixture(np.log([0.9, 0.1]), [Normal(0, 0.01), Normal(3, 2)])
 
     exact = np.array([0.9, 0.1]) @ stats.norm.sf(30, [1, -2], np.hypot(1, [0.01, 2]))
-    assert contrast_tail(laws, False, 30.0, True, 1.0) == close(exact)
+    assert contrast_tail(laws, ContrastScale.DIFFERENCE, 30.0, True, 1.0) == close(exact)

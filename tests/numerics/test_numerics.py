@@ -15,6 +15,7 @@ from luckreport.numerics.gamma import Gamma
 from luckreport.numerics.maximise import ENDS, maximise, scan
 from luckreport.numerics.normal import LogNormal, Normal, Student
 from luckreport.numerics.roots import crossings, find_root, first_count, outermost_root
+from luckreport.numerics.scales import ContrastScale
 
 mp = mpmath.MPContext()
 mp.dps = 50
@@ -62,7 +63,9 @@ def test_two_narrow_betas_are_compared():
         return x**2.24 * (1 - x) ** 189357 / mp.beta(3.24, 189358) * stats.beta.cdf(float(x), 1.24, 189075)
 
     exact = mp.quad(density_times_cdf, [0, 1e-6, 1e-5, 1e-4, 1e-3], maxdegree=4)
-    found = contrast_tail(lambda a: (Beta(a, 189358), Beta(a - 2, 189075)), False, 0.0, True, 3.24)
+    found = contrast_tail(
+        lambda a: (Beta(a, 189358), Beta(a - 2, 189075)), ContrastScale.DIFFERENCE, 0.0, True, 3.24
+    )
     assert found == close(exact, 1e-7) == close(0.856, 1e-3)
     assert beta_less(*np.array([[1.24], [189075], [3.24], [189358]])) == close([exact], 1e-7)
 
@@ -106,7 +109,9 @@ def test_mass_closer_to_an_edge_than_a_double_can_say(a, b, z):
 
 @pytest.mark.parametrize("power", [0.5, -0.5])
 def test_the_ratio_of_two_powers_of_gammas(power):
-    found = contrast_tail(lambda a: (Gamma(a, 3.0, power), Gamma(5, 1.0, power)), True, 2.0, power > 0, 2.0)
+    found = contrast_tail(
+        lambda a: (Gamma(a, 3.0, power), Gamma(5, 1.0, power)), ContrastScale.RATIO, 2.0, power > 0, 2.0
+    )
     assert found == close(stats.betaprime.sf((2 / 3) ** (1 / power), 2, 5))
 
 

@@ -15,6 +15,7 @@ from luckreport.families.exponential import Exponential
 from luckreport.families.poisson import Poisson
 from luckreport.inference.contrast import Pair
 from luckreport.numerics.events import Event
+from luckreport.numerics.scales import ContrastScale
 from luckreport.posteriors import posterior_set
 from luckreport.priors.region import PriorSet, Rectangle
 from luckreport.priors.robust import RobustPriors
@@ -76,7 +77,7 @@ def test_the_union_of_predicted_counts_covers_every_member():
 
 def test_an_arm_of_a_contrast_may_be_of_any_kind():
     flat = posterior_set(PriorSet((Rectangle.point(2.0, 1.0),)), Binomial())
-    pair = Pair(posterior_set(ROBUST, Binomial(), Sample.of(20, 6)), flat, ratio=False)
+    pair = Pair(posterior_set(ROBUST, Binomial(), Sample.of(20, 6)), flat, ContrastScale.DIFFERENCE)
     means = over_the_set(lambda a, b: a / (a + b))  # which is P(p > U) for a uniform U
     assert pair.probability(Event(lower=0)).value == pytest.approx([means.min(), means.max()], abs=1e-6)
 
@@ -86,7 +87,9 @@ def test_each_arm_keeps_its_own_family():
     timed = posterior_set(PriorSet((Rectangle.point(4.0, 20.0),)), Exponential("rate"))
     a, b = stats.gamma(3, scale=1 / 10), stats.gamma(5, scale=1 / 20)
     expected, _ = integrate.quad(lambda x: a.sf(x) * b.pdf(x), 0, np.inf)
-    assert Pair(counted, timed, ratio=True).probability(Event(lower=1), True).value == pytest.approx(expected)
+    assert Pair(counted, timed, ContrastScale.RATIO).probability(Event(lower=1), True).value == pytest.approx(
+        expected
+    )
 
 
 def with_prior(prior, datasets):

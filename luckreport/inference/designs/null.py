@@ -23,8 +23,8 @@ def event_true(rule: OneArm | TwoArm, truths: Array) -> Array:
     """For each row of truths, one per arm, whether it lies inside the event and off its boundary."""
     a = truths[:, 0]
     if isinstance(rule, TwoArm):
-        value = a / truths[:, 1] if rule.ratio else a - truths[:, 1]
-        size = np.abs(value) if rule.ratio else np.abs(truths).max(axis=1)
+        value = rule.scale.of(a, truths[:, 1])
+        size = rule.scale.magnitude(a, truths[:, 1])
     elif rule.size is None:
         value, size = a, np.abs(a)
     else:
@@ -56,7 +56,9 @@ def two_arm_nulls(rule: TwoArm, controls: Array) -> Array:
     nulls = rule.on_boundary(controls)
     for end in (lowest, highest):
         nulls = np.where(np.abs(nulls - end) <= _ROUNDING * np.abs(controls), end, nulls)
-    nulls = np.minimum(nulls, highest) if rule.event.side > 0 else np.maximum(nulls, lowest)
+    nulls = (
+        np.minimum(nulls, highest) if rule.event.side == rule.scale.direction else np.maximum(nulls, lowest)
+    )
     return np.where(_possible(rule.family, nulls), nulls, np.nan)
 
 

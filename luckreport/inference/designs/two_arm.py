@@ -19,6 +19,7 @@ from luckreport.inference.verdict import margin
 from luckreport.numerics.arrays import Array, array
 from luckreport.numerics.events import Event
 from luckreport.numerics.roots import find_root, outermost_root
+from luckreport.numerics.scales import ContrastScale
 from luckreport.posteriors import conjugate_set
 from luckreport.priors.region import PriorSet
 from luckreport.search.bounds import Member
@@ -33,13 +34,15 @@ _OVERHANG = 1.5  # how many units an edge may lie outside the span; not whole, s
 class TwoArm:
     family: Family
     priors: tuple[PriorSet, PriorSet]
-    ratio: bool
+    scale: ContrastScale
     event: Event
     threshold: float
 
     @property
     def axis(self) -> OutcomeScale:
-        return OutcomeScale(self.family, self.event.side * self.family.parameter.direction)
+        return OutcomeScale(
+            self.family, self.event.side * self.scale.direction * self.family.parameter.direction
+        )
 
     @property
     def is_single(self) -> bool:
@@ -48,12 +51,12 @@ class TwoArm:
     def on_boundary(self, controls: Array) -> Array:
         """Arm a's parameter at which the contrast equals the event's end, whether or not it can be taken."""
         end = self.event.lower if self.event.side > 0 else self.event.upper
-        return controls * end if self.ratio else controls + end
+        return self.scale.arm_a(controls, end)
 
     def given(self, sizes: Sizes, tau_a: Array, tau_b: Array) -> Pair:
         a = conjugate_set(self.family, self.priors[0], Sample.of(sizes[0], tau_a))
         b = conjugate_set(self.family, self.priors[1], Sample.of(sizes[1], tau_b))
-        return Pair(a, b, self.ratio)
+        return Pair(a, b, self.scale)
 
     def has_verdict(self, sizes: Sizes, truths: Array) -> bool:
         """Whether every likely outcome leaves both posteriors proper."""
@@ -161,7 +164,7 @@ class Edge:
         # The priors with the most extreme posterior means are cheap to find, and often the deciding ones.
         pair = self._given(self._guess(tau_b), tau_b)
         a, b = pair.a.mean(), pair.b.mean()
-        if (self.rule.event.side > 0) == self.by_some:
+        if (self.rule.event.side == self.rule.scale.direction) == self.by_some:
             members = Members(a.upper_at, b.lower_at)
         else:
             members = Members(a.lower_at, b.upper_at)
