@@ -1,6 +1,7 @@
 """One unit's results, for all of its rows at once."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
@@ -9,13 +10,16 @@ import numpy as np
 
 from luckreport.analysis.plane import Plane
 from luckreport.datasets.sample import Sample
-from luckreport.inference.conflict import Grade
+from luckreport.inference.conflict import Conflict, conflict_of_any, of_robust
 from luckreport.numerics.arrays import Array, no_float_warnings
 from luckreport.numerics.events import Event
 from luckreport.posteriors import ConjugateSet, PosteriorSet, posterior_set
 from luckreport.posteriors.base import HasHdi
+from luckreport.posteriors.robust import RobustSet
 from luckreport.priors.region import PriorSet
+from luckreport.priors.robust import RobustPriors
 from luckreport.scenario.items import Scenario
+from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.scenario.unit import Unit
 from luckreport.search.bounds import Bounds
 
@@ -52,6 +56,10 @@ class Fit:
         self.levels, self._alpha, self.headline = scenario.levels, scenario.alpha, headline
         self._unit, self._entry = unit.distinct(len(scenario.rows))
         self._posteriors = posteriors_of(self._unit)
+        # Of a robust prior, the fit of its borrowed part alone.
+        self.borrowed: Fit | None = None
+        if isinstance(unit.prior, RobustPriors):
+            self.borrowed = Fit(scenario, replace(unit, prior=unit.prior.borrowed), (), headline)
 
     def posteriors(self, rows: Array | int) -> PosteriorSet[Any]:
         """Those of some of the unit's rows, in their shape."""
@@ -86,13 +94,26 @@ class Fit:
         return {name: self._by_row(bounds) for name, bounds in by_name.items()}
 
     @cached_property
+    def ess(self) -> Bounds:
+        """The effective sample size of the priors, as they are before any data."""
+        return self.posteriors(BEFORE_DATA).ess()
+
+    @cached_property
+    def vague_weight(self) -> Bounds | None:
+        """Of a robust prior: the vague part's share of the posterior."""
+        if not isinstance(self._posteriors, RobustSet):
+            return None
+        return self._by_row(self._posteriors.vague_weight())
+
+    @cached_property
     def intervals(self) -> dict[Interval, list[Bounds]]:
         """The unions of each kind that the set has, by level."""
         kinds: dict[Interval, Callable[[float], Bounds]] = {}
         if isinstance(self._posteriors, HasHdi):
             kinds[Interval.HDI] = self._posteriors.hdi
         kinds[Interval.CENTRAL] = self._posteriors.central
-        kinds[Interval.PREDICTIVE] = self._posteriors.predictive_interval
+        if not self.family.missing_sd:
+            kinds[Interval.PREDICTIVE] = self._posteriors.predictive_interval
         return {kind: [self._by_row(union(level)) for level in self.levels] for kind, union in kinds.items()}
 
     @property
@@ -112,11 +133,31 @@ class Fit:
     @cached_property
     def plane(self) -> Plane | None:
         """A capability: what can be said where each member is a point of the (n, y) plane."""
-        if not isinstance(self._posteriors, ConjugateSet):
+        if not isinstance(self._posteriors, ConjugateSet) or self.family.missing_sd:
             return None
         return Plane(self._posteriors, self._entry, self.prior, self.sample, self._alpha)
 
+    @property
+    def conjugate_plane(self) -> Plane | None:
+        """The set's own, or that of a robust set's borrowed part."""
+        return (self.borrowed or self).plane
+
     @cached_property
+    def conflict(self) -> Conflict:
+        """Between the priors and the sample mean."""
+        if self.plane:
+            return self.plane.conflict
+        whole = conflict_of_any(self._posteriors, self._alpha).padded().take(self._entry)
+        return of_robust(whole, self.borrowed.conflict, self.borrowed.grade) if self.borrowed else whole
+
+    @property
     def grade(self) -> Array:
-        """Of the prior-data conflict. Its definition needs the plane."""
-        return self.plane.grade if self.plane else np.full(len(self._entry), Grade.UNGRADED)
+        """Of the prior-data conflict, in whatever the priors expect."""
+        return self.plane.grade if self.plane else self.conflict.grade
+
+    @property
+    def surprise(self) -> Array:
+        """What conflicts are ranked by: the tail probability of the least surprised informative prior."""
+        if self.borrowed:
+            return self.borrowed.surprise
+        return self.plane.surprise if self.plane else self.conflict.tail_upper

@@ -43,9 +43,7 @@ def lookalikes(study: Study) -> dict[str, list[str]]:
 def _tallies(study: Study, groups: Array) -> dict[tuple[str, str], ConflictTally]:
     tallies = {}
     for prior, component, fit, rows in study.fits_at(groups):
-        if not fit.plane:
-            continue
-        rows = rows[np.argsort(fit.plane.surprise[rows], kind="stable")]
+        rows = rows[np.argsort(fit.surprise[rows], kind="stable")]
         grades = fit.grade[rows]
         if graded := int(np.count_nonzero(grades != Grade.UNGRADED)):
             strong, partial = rows[grades == Grade.STRONG], rows[grades == Grade.PARTIAL]

@@ -51,7 +51,7 @@ def _typical_size(study: Study) -> float:
 def typical(study: Study) -> Forecast:
     """Predictions for a sample like the first dataset, where the family lets its size vary."""
     size, intervals = _typical_size(study), {}
-    for prior, component, fit in study.fits():
+    for prior, component, fit in study.fits() if not study.family.missing_sd else ():
         if size == 1:
             intervals[prior, component] = fit.intervals[Interval.PREDICTIVE][0].take(BEFORE_DATA)
         else:
@@ -113,7 +113,7 @@ def predictive(study: Study) -> list[Histogram]:
             bounds = {prior: study.answers[prior, name] for prior in priors}
             marks = [end for end in asked.event.ends if np.isfinite(end)]
             histograms += _histograms(study, name, asked.categories, asked.size, bounds, marks)
-    if histograms or study.scenario.categories:
+    if histograms or study.scenario.categories or study.family.missing_sd:
         return histograms
     # Without such a question: the members with the lowest and the highest median.
     medians = {prior: study.fit(prior).estimates["median"] for prior in priors}

@@ -8,6 +8,7 @@ from luckreport.analysis.records import Keys, TextColumn, stage_of
 from luckreport.analysis.study import Study
 from luckreport.inference.verdict import verdict
 from luckreport.numerics.arrays import Array
+from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.search.bounds import Bounds
 
 
@@ -43,11 +44,14 @@ def quantity_rows(
 
 
 def estimates_at(study: Study, rows: Array) -> list[QuantityRows]:
-    return [
-        quantity_rows(study, prior, component, rows, name, bounds)
-        for prior, component, fit in study.fits()
-        for name, bounds in fit.estimates.items()
-    ]
+    records = []
+    for prior, component, fit in study.fits():
+        for name, bounds in fit.estimates.items():
+            records.append(quantity_rows(study, prior, component, rows, name, bounds))
+        if BEFORE_DATA in rows:
+            keys, ess = Keys.of(study.rows, prior, BEFORE_DATA, component), fit.ess
+            records.append(QuantityRows(keys, "prior", "ess", ess.lower, ess.upper, _attained_at(ess)))
+    return records
 
 
 def intervals_at(study: Study, rows: Array) -> list[QuantityRows]:

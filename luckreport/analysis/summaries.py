@@ -1,4 +1,4 @@
-"""The tables about the (n, y) plane, with one row per prior and dataset. A set without one has no rows."""
+"""The tables with one row per prior and dataset: the (n, y) plane, where there is one, and the conflict."""
 
 from typing import NamedTuple
 
@@ -53,7 +53,7 @@ class ConflictRows(NamedTuple):
 def bounds_at(study: Study, listed: Array) -> list[BoundsRows]:
     records = []
     for prior, component, fit, rows in study.fits_at(listed):
-        if not (plane := fit.plane):
+        if not (plane := fit.conjugate_plane):
             continue
         sample, y, y0, sd0 = fit.sample.take(rows), plane.y.take(rows), fit.prior.y0, fit.prior.guessed_sd
         n0_lower, n0_upper = fit.prior.n0_for(sample.timed)
@@ -88,24 +88,22 @@ def bounds_at(study: Study, listed: Array) -> list[BoundsRows]:
 def _conflict_columns(conflict: Conflict, prior: PriorSet) -> ConflictColumns:
     flag = (conflict.distance > 0).astype(object)
     flag[np.isnan(conflict.distance)] = None
+    strength = conflict.surprised_from
     return ConflictColumns(
         conflict=flag,
         distance=conflict.distance,
         tail_p_lower=conflict.tail_lower,
         tail_p_upper=conflict.tail_upper,
         grade=conflict.grade,
-        surprised_from_n0=np.asarray(prior.regions[0].n0_at(conflict.surprised_from)),
+        surprised_from_n0=np.asarray(prior.regions[0].n0_at(strength) if prior.regions else strength),
     )
 
 
 def conflict_at(study: Study, listed: Array) -> list[ConflictRows]:
     records = []
     for prior, component, fit, rows in study.fits_at(listed):
-        if not fit.plane:
-            continue
-        aspects = {
-            name: _conflict_columns(c.take(rows), fit.prior) for name, c in fit.plane.conflicts.items()
-        }
+        conflicts = fit.plane.conflicts if fit.plane else {"mean": fit.conflict}
+        aspects = {name: _conflict_columns(each.take(rows), fit.prior) for name, each in conflicts.items()}
         mean = aspects.pop("mean")
         others = {f"{name}_{key}": column for name in aspects for key, column in cells(aspects[name]).items()}
         records.append(ConflictRows(Keys.of(study.rows, prior, rows, component), mean, others))

@@ -19,6 +19,7 @@ from luckreport.analysis import (
     tipping,
     tipping_points,
     verdicts,
+    weights,
     what_if,
 )
 from luckreport.analysis.records import TableColumns, stacked
@@ -53,6 +54,7 @@ _BY_ROW = {
     "probabilities": ByRow(quantities.probabilities_at, with_prior=True),
     "evidence": ByRow(evidence.evidence_at),
     "bayes_factors": ByRow(evidence.bayes_factors_at),
+    "weights": ByRow(weights.weights_at),
 }
 TABLES: dict[str, Callable[[Study], Records]] = {
     **_BY_ROW,

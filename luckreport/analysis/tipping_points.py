@@ -1,4 +1,4 @@
-"""Where a verdict turns as one thing about its prior changes: the discount, the strength or the expectation.
+"""Where a verdict turns as one thing about its prior changes: a discount, weight, strength or expectation.
 
 Each search covers the whole domain of what changes, so that "nothing reverses it" is true as it stands.
 """
@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from luckreport.analysis import decisions
 from luckreport.analysis.decisions import Decision, DecisionKeys, probability_under, rectangle
@@ -17,10 +18,14 @@ from luckreport.inference.verdict import Verdict, margin
 from luckreport.numerics.arrays import Array, array
 from luckreport.numerics.roots import all_crossings, crossings, outermost_root
 from luckreport.priors.region import PriorSet
+from luckreport.priors.robust import RobustPriors
 from luckreport.scenario.items import Contrast
 from luckreport.search.bounds import Member
 
 _REACHES = np.append(0, 100.0 ** np.arange(5))  # ends of the stretches of y0 searched, in natural steps
+
+# Of the vague part's weight. Under conflict, a weight of 1e-100 can decide. The ends are weights of 0 and 1.
+_LOG_ODDS = array([-700, -100, -30, -15, -8, -5, -3, -1.5, 0, 1.5, 3, 5, 8, 15, 37])
 
 
 class Turns(NamedTuple):
@@ -61,6 +66,7 @@ class TippingPoints(NamedTuple):
     # Where no expectation reverses it at the set's own strengths, one of these two:
     any_expectation: Turns | None = None  # along the strength, for a bounded y0
     firmer: Reversal | None = None  # for an unbounded y0
+    weight: Turns | None = None  # of a robust prior's vague part. Whatever the verdict, they are about `met`.
 
 
 class TurnRow(NamedTuple):
@@ -115,7 +121,7 @@ class _Search:
         step, decades = 0.5, 7
         if isinstance(rule := self.decision.rule, Contrast):
             fit, row = decisions.other_arm(self.study, self.decision, rule)
-            sizes.append(fit.prior.n0.upper + float(fit.sample.n[row]))
+            sizes.append(np.nan_to_num(fit.prior.n0.upper) + float(fit.sample.n[row]))
             step, decades = 1.0, 3
         logs = np.log([size for size in sizes if size > 0] or [1.0])
         first, last = logs.min() - np.log(100), logs.max() + np.log(100)
@@ -131,6 +137,17 @@ class _Search:
         grid = self._log_strengths(full.n0, full.y0) - np.log(strength)
         shares = [1.0, 0.999, *(share for share in used if share > 0)]  # 0.999 reveals a turn next to 1
         return self._turns(self.prior.borrowing, np.append(grid[grid < -0.01], np.log(shares)))
+
+    def along_weight(self, prior: RobustPriors) -> Turns:
+        """Each member's probability is monotone in the weight, so all meet the threshold on one stretch."""
+
+        def lead(log_odds: Array) -> Array:
+            weight = np.where(log_odds > _LOG_ODDS[0], special.expit(log_odds), 0.0)
+            return self._bound(prior.weighted(weight))[0]
+
+        noise = contrast.ACCURACY if self.decision.arm else 0.0
+        roots = all_crossings(lead, _LOG_ODDS[None], noise=noise)
+        return Turns(special.expit(roots.x).tolist(), bool(roots.starts_true[0]))
 
     def along_strength(self, y0: Span) -> Turns:
         own = np.log([n0 for n0 in self.prior.n0 if n0 > 0])
@@ -205,6 +222,9 @@ def _tipping_points(study: Study, decision: Decision) -> TippingPoints:
     prior, domain = search.prior, study.family.y_domain
     if prior.undiscounted and prior.discount:
         turns = turns._replace(discount=search.along_discount(prior.undiscounted, prior.discount))
+    if isinstance(prior, RobustPriors):
+        towards_met = _Search(study, decision._replace(verdict=Verdict.MET))
+        turns = turns._replace(weight=towards_met.along_weight(prior))
     if not search.plane or np.isnan(prior.y0.lower):
         return turns
     if not prior.discount:
@@ -243,4 +263,8 @@ def tipping_points(study: Study) -> list[TurnRow]:
         verdict = Verdict.NOT_MET if search.decision.follows_upper else Verdict.MET
         for along, value, holds_below in points:
             rows.append(TurnRow(keys, along, value, verdict.value, "below" if holds_below else "above"))
+        if turns := search.weight:
+            for index, value in enumerate(turns.values):
+                side = "below" if turns.holds_before(index) else "above"
+                rows.append(TurnRow(keys, "weight", value, Verdict.MET.value, side))
     return rows

@@ -22,7 +22,8 @@ from luckreport.numerics.arrays import array, no_float_warnings
 
 
 @no_float_warnings
-def read_dataset(spec: DatasetSpec, family: BaseFamily, folder: Path) -> Dataset:
+def read_dataset(spec: DatasetSpec, family: BaseFamily, folder: Path, by_row: bool = False) -> Dataset:
+    """With `by_row`, each row is a group of its own, unless `by` says otherwise or they are too many."""
     layout = _layout(spec, family)
     source = _source(spec, family, folder)
     try:
@@ -38,6 +39,8 @@ def read_dataset(spec: DatasetSpec, family: BaseFamily, folder: Path) -> Dataset
     except RowError as error:
         raise source.fault(error) from None
     by, count = table.labels.get("by"), len(rows.n)
+    if by_row and not by and not category and count <= limits.STUDIES:
+        by = Labels(np.arange(count), [str(number + 1) for number in range(count)])
     if by and len(by.names) > limits.GROUPS:
         raise InputError(f"Found {len(by.names):,} groups; the limit is {limits.GROUPS:,}.", "by")
     if category and len(category.names) > limits.CATEGORIES:
@@ -86,8 +89,9 @@ def _source(spec: DatasetSpec, family: BaseFamily, folder: Path) -> Source:
     if spec.simulate:
         return sources.simulated(spec.simulate, family)
     wanted: dict[str, tuple[object, Kind]] = {
-        role: (cells, "number") for role, cells in spec.roles().items() if role != "counts"
+        role: (cells, "number") for role, cells in spec.roles().items() if role not in ("counts", "interval")
     }
+    wanted |= {f"interval.{end}": (cells, "number") for end, cells in enumerate(spec.interval or ())}
     if role := outcome_role(spec, family):
         wanted[role] = (getattr(spec, role), "label" if spec.success or spec.failure else "flag")
     elif family.value_kind == "label" and spec.values is not None:

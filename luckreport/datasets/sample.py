@@ -162,7 +162,7 @@ def grow(pooled: Sample, whole: bool) -> Sample:
     """Smaller samples with the same mean and spread, ending at the observed one."""
     n = float(pooled.n[0])
     share = np.arange(1, PATH_POINTS + 1) / PATH_POINTS
-    if whole and n >= 2 and not pooled.timed[0]:
+    if whole and n >= 2 and n % 1 == 0 and not pooled.timed[0]:
         share = np.unique(np.ceil(share * n)) / n
     ss = pooled.ss * np.maximum(share * n - 1, 0) / max(n - 1, 1)
     tau = np.multiply.outer(share, pooled.tau[0])

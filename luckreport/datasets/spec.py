@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PlainValidator
 
-from luckreport.fields import Named, Number, Spec, Text, Texts, Whole, parse_number
+from luckreport.fields import Named, Number, Spec, Text, Texts, Whole, parse_number, shown
 
 
 def _truth(value: Any) -> float | dict[str, float]:
@@ -19,6 +19,21 @@ def _cells(value: Any) -> Any:
     return value
 
 
+def _interval(value: Any) -> tuple[Any, Any]:
+    """The lower ends and the upper ends."""
+
+    def is_pair(entry: Any) -> bool:
+        return isinstance(entry, list | tuple) and len(entry) == 2
+
+    if isinstance(value, list | tuple) and value and all(map(is_pair, value)):
+        return [pair[0] for pair in value], [pair[1] for pair in value]
+    if not is_pair(value) or any(isinstance(end, list | tuple | dict) for end in value):
+        raise ValueError(
+            f"Found {shown(value)}, but an interval is [lower, upper], or a list with one per row."
+        )
+    return value[0], value[1]
+
+
 def _yes_or_no(value: Any) -> Any:
     word = str(value).lower()
     return {"true": "yes", "1": "yes", "false": "no", "0": "no"}.get(word, word)
@@ -27,6 +42,9 @@ def _yes_or_no(value: Any) -> Any:
 Blank = Literal["yes", "no", "skip"]
 OutcomeLabels = Annotated[Texts, Field(min_length=1)]
 RoleValue = Annotated[Any, PlainValidator(_cells, json_schema_input_type=Text | list[Text])]
+Interval = Annotated[
+    Any, PlainValidator(_interval, json_schema_input_type=tuple[Text, Text] | list[tuple[Text, Text]])
+]
 TruthSpec = Annotated[
     float | dict[str, float], PlainValidator(_truth, json_schema_input_type=Number | dict[str, Number])
 ]
@@ -49,6 +67,12 @@ class Roles(Spec):
     """The mean of the family's statistic."""
     sd: RoleValue = None
     """The sample's standard deviation, with divisor n - 1."""
+    estimate: RoleValue = None
+    """An estimate of a normal mean or, for lognormal, of a ratio."""
+    se: RoleValue = None
+    """Its standard error; for a ratio, that of its logarithm."""
+    interval: Interval = None
+    """In place of se, its 95% interval: [lower, upper], a list of those, or two column names."""
     successes: RoleValue = None
     trials: RoleValue = None
     demands: RoleValue = None

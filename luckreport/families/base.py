@@ -5,7 +5,8 @@ that lack one of the two.
 """
 
 from abc import abstractmethod
-from typing import ClassVar
+from collections.abc import Callable
+from typing import ClassVar, cast
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from luckreport.families.reading import Reading
 from luckreport.families.rows import Columns, Rows
 from luckreport.families.sampling import Sampling
 from luckreport.numerics.arrays import Array, array
+from luckreport.numerics.compound import Average
+from luckreport.numerics.distribution import Continuous, Distribution
 
 __all__ = [
     "BaseFamily",
@@ -86,6 +89,22 @@ class Family(ConjugateFamily, Sampling):
 
     def observed_variance(self, state: State) -> Array:
         return self.variance(array(state.tau) / state.n)
+
+    def default_heterogeneity(self) -> float:
+        """For a meta-analysis. On a log or logit scale, 1 allows for very large differences."""
+        return 1.0
+
+    def sampling_tail(self, y: Array, data: State, upper: bool) -> Array:
+        """As `prior_tail`, if the statistic's expectation is y."""
+        tail = self.sampling(y, data.n).raw_tail(data.tau - (upper and self.discrete), upper)
+        return np.where(data.n > 0, tail, 1.0)
+
+    def future(self, total: Callable[[float], Distribution], size: float) -> Distribution:
+        """As `predictive`, from `total(n)`, the predictive distribution of τ in a sample of size n."""
+        if self.discrete:
+            return total(size)
+        link = self.predictive(State(1.0, 1.0), size).link
+        return Average(cast(Continuous, total(size)), size, link)
 
     def simulate(self, rng: np.random.Generator, truth: Truth, n: int) -> Columns:
         if isinstance(truth, dict):

@@ -13,7 +13,9 @@ from luckreport.families.rows import Columns, Layout, Rows, counts, require, who
 from luckreport.numerics import counts as distributions
 from luckreport.numerics.arrays import Array, Values, array
 from luckreport.numerics.beta import Beta
-from luckreport.numerics.special import beta_occam
+from luckreport.numerics.likelihoods import LogitLikelihood
+from luckreport.numerics.links import LOGIT
+from luckreport.numerics.special import beta_occam, shape_information
 
 _COUNT_ROLES = (
     ("successes", "trials"),
@@ -79,6 +81,12 @@ class Binomial(Family):
     def log_likelihood(self, rows: Rows, y: Array) -> Array:
         return array(special.xlogy(rows.tau, y) + special.xlog1py(rows.n - rows.tau, -y))
 
+    def likelihood(self, n: Array, tau: Array) -> LogitLikelihood:
+        return LogitLikelihood(tau, n - tau)
+
+    def log_information(self, z: Array) -> Array:
+        return LOGIT.log_slope(z)
+
     def sampling(self, y: Values, n: Values) -> distributions.Binomial:
         return distributions.Binomial(n, y)
 
@@ -109,6 +117,10 @@ class Binomial(Family):
     def as_textbook(self, state: State) -> Textbook:
         beta = self.posterior(state)
         return Textbook("p", "Beta", {"a": beta.a, "b": beta.b})
+
+    def ess(self, state: State) -> Array:
+        a, b = state.tau0, state.n0 - state.tau0
+        return array(b * shape_information(a) + a * shape_information(b))
 
     def from_textbook(self, form: str, first: float, second: float) -> tuple[float, float]:
         return first + second, first

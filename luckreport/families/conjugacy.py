@@ -78,6 +78,13 @@ class Conjugacy(Words, ABC):
     @abstractmethod
     def as_textbook(self, state: State) -> Textbook: ...
 
+    def ess(self, state: State) -> Array:
+        """The prior's expected local-information-ratio sample size; nan where that diverges, or is unknown.
+
+        It is the prior mean of the prior's information over one observation's, about the textbook variable.
+        """
+        return array(state.n0 * math.nan)
+
     def from_textbook(self, form: str, first: float, second: float) -> tuple[float, float]:
         """(n0, τ0) of one of `textbook_forms`: beta(a, b), gamma(shape, rate), inverse_gamma or normal."""
         raise NotImplementedError

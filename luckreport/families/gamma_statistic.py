@@ -11,9 +11,10 @@ from luckreport.families.base import Family, State, Textbook
 from luckreport.families.rows import Columns, Layout, Rows, amounts, counts, require
 from luckreport.numerics.arrays import Array, Values, array, compute_where
 from luckreport.numerics.beta import Beta, MappedBeta
-from luckreport.numerics.counts import NegativeBinomial
+from luckreport.numerics.counts import NegativeBinomial, Poisson
 from luckreport.numerics.distribution import Distribution
 from luckreport.numerics.gamma import Gamma
+from luckreport.numerics.likelihoods import RateLikelihood
 from luckreport.numerics.links import LOG, Link
 from luckreport.numerics.special import gamma_occam
 
@@ -67,6 +68,13 @@ class GammaStatistic(Family):
     def log_likelihood(self, rows: Rows, y: Array) -> Array:
         return array(special.xlogy(rows.n * self.k, self.k / y) - self.k * rows.tau / y)
 
+    def likelihood(self, n: Array, tau: Array) -> RateLikelihood:
+        c, q = self.power()
+        return RateLikelihood(n * self.k, tau, -q, math.log(self.k) + math.log(c) / q)
+
+    def log_information(self, z: Array) -> Array:
+        return np.full(np.shape(z), np.log(self.k / self.power()[1] ** 2))
+
     def y_of(self, theta: Values) -> Array:
         c, q = self.power()
         return array(array(theta / c) ** (1 / q))
@@ -77,6 +85,13 @@ class GammaStatistic(Family):
 
     def sampling(self, y: Values, n: Values) -> Gamma:
         return Gamma(n * self.k, y / self.k)
+
+    def sampling_tail(self, y: Array, data: State, upper: bool) -> Array:
+        def failures_tail(y: Array, n: Array, tau: Array) -> Array:  # few failures mean a long life
+            return Poisson(tau / y).raw_tail(n - (not upper), not upper)
+
+        tail = super().sampling_tail(y, data, upper)
+        return compute_where(tail, data.timed, failures_tail, y, data.n, data.tau)
 
     def variance(self, y: Array) -> Array:
         return array(y * y / self.k)
@@ -126,6 +141,9 @@ class GammaStatistic(Family):
     def as_textbook(self, state: State) -> Textbook:
         parameters = {"shape": self._shape(state.nn), "rate": state.taun / self.rate_factor}
         return Textbook(self.rate_symbol, "Gamma", parameters)
+
+    def ess(self, state: State) -> Array:
+        return array(state.n0)
 
     def from_textbook(self, form: str, first: float, second: float) -> tuple[float, float]:
         return (first - 1) / self.k, second * self.rate_factor if form == "gamma" else second / self.k

@@ -1,8 +1,11 @@
 """Lognormal observations with a known sigma: log x is normal."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from luckreport.families.base import Constant, Parameter, State
+from luckreport.families.estimates import OnlyEstimates, are_all_estimates
 from luckreport.families.normal import REAL_LINE, Normal
 from luckreport.families.rows import Columns, Rows, require
 from luckreport.numerics import normal as distributions
@@ -23,6 +26,14 @@ class LogNormal(Normal):
     @property
     def sd(self) -> float:
         return self.known["sigma"]
+
+    @classmethod
+    def worded_for(cls, keys: Collection[str]) -> type["LogNormal"]:
+        return RatioEstimates if cls is LogNormal and are_all_estimates(keys) else cls
+
+    def estimate_of_y(self, columns: Columns, role: str) -> Array:
+        require(columns[role] > 0, role, "a ratio is above 0. For logarithms, use the normal family")
+        return array(np.log(columns[role]))
 
     def read_values(self, columns: Columns) -> Rows:
         require(columns["values"] > 0, "values", "a lognormal value is above 0")
@@ -49,3 +60,9 @@ class LogNormal(Normal):
     def predictive(self, state: State, size: float = 1.0) -> distributions.LogNormal:
         self.require_one_observation(size)
         return distributions.LogNormal(state.yn, self.sd * np.sqrt(1 + 1 / state.nn))
+
+
+class RatioEstimates(OnlyEstimates, LogNormal):
+    parameters = {"median": Parameter("ratio"), "mu": Parameter("log ratio", 0, REAL_LINE)}
+    model = "independent estimates of a ratio whose logarithms are normal, each with a known standard error"
+    y_words = "log ratio"

@@ -9,7 +9,8 @@ from luckreport.families.rows import Columns, Rows, counts, whole_total
 from luckreport.numerics import counts as distributions
 from luckreport.numerics.arrays import Array, Values, array
 from luckreport.numerics.beta import Beta
-from luckreport.numerics.special import beta_occam, log_rising
+from luckreport.numerics.likelihoods import LogitLikelihood
+from luckreport.numerics.special import beta_occam, log_rising, shape_information
 
 
 class NegativeBinomial(Family):
@@ -39,6 +40,12 @@ class NegativeBinomial(Family):
 
     def log_likelihood(self, rows: Rows, y: Array) -> Array:
         return array(-special.xlog1py(rows.n * self.r, y / self.r) - special.xlog1py(rows.tau, self.r / y))
+
+    def likelihood(self, n: Array, tau: Array) -> LogitLikelihood:
+        return LogitLikelihood(n * self.r, tau)
+
+    def log_information(self, z: Array) -> Array:
+        return array(np.log(self.r) + special.log_expit(-z))
 
     def y_of(self, theta: Values) -> Array:
         return array(self.r * (1 - theta) / array(theta))
@@ -75,6 +82,10 @@ class NegativeBinomial(Family):
     def as_textbook(self, state: State) -> Textbook:
         beta = self.posterior(state)
         return Textbook("p", "Beta", {"a": beta.a, "b": beta.b})
+
+    def ess(self, state: State) -> Array:
+        a, b = state.n0 * self.r + 1, state.tau0
+        return array(((a - 1) * b + a * (a + 1) * shape_information(b)) / (self.r * (a + b)))
 
     def from_textbook(self, form: str, first: float, second: float) -> tuple[float, float]:
         return (first - 1) / self.r, second

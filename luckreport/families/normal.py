@@ -1,15 +1,19 @@
 """Normal observations with a known standard deviation. μ ~ N(y, sd² / n)."""
 
 import math
+from collections.abc import Collection
 from typing import ClassVar
 
 import numpy as np
+from scipy import special
 
 from luckreport.families.base import Constant, Family, Parameter, State, Textbook
-from luckreport.families.rows import Columns, Rows
+from luckreport.families.estimates import OnlyEstimates, are_all_estimates
+from luckreport.families.rows import Columns, Layout, Rows, require
 from luckreport.numerics import normal as distributions
 from luckreport.numerics.arrays import Array, Values, array
 from luckreport.numerics.distribution import ConjugateDistribution, Distribution
+from luckreport.numerics.likelihoods import NormalLikelihood
 
 REAL_LINE = (-math.inf, math.inf)
 
@@ -37,12 +41,51 @@ class Normal(Family):
     def sd(self) -> float:
         return self.known["sd"]
 
+    @classmethod
+    def worded_for(cls, keys: Collection[str]) -> type["Normal"]:
+        return NormalEstimates if cls is Normal and are_all_estimates(keys) else cls
+
+    def layouts(self) -> list[Layout]:
+        by_estimate = [Layout(("estimate", spread), self._read_estimates) for spread in ("se", "interval")]
+        return [*super().layouts(), *by_estimate]
+
+    def estimate_of_y(self, columns: Columns, role: str) -> Array:
+        """An estimate, or an end of its interval, on the scale on which it is normal."""
+        return columns[role]
+
+    def _read_estimates(self, columns: Columns) -> Rows:
+        estimate = self.estimate_of_y(columns, "estimate")
+        if "se" in columns:
+            se = columns["se"]
+            require(se > 0, "se", "a standard error is above 0")
+        else:
+            lower, upper = (self.estimate_of_y(columns, f"interval.{end}") for end in (0, 1))
+            require(lower < upper, "interval.1", "an interval's second end lies above its first")
+            require((lower <= estimate) & (estimate <= upper), "estimate", "it must lie within its interval")
+            se = (upper - lower) / (2 * special.ndtri(0.975))
+        n = (self.sd / se) ** 2
+        return Rows(n, n * estimate)
+
     def read_values(self, columns: Columns) -> Rows:
         return Rows(np.ones(len(columns["values"])), columns["values"])
 
     def log_likelihood(self, rows: Rows, y: Array) -> Array:
         means = distributions.Normal(y, self.sd / np.sqrt(rows.n))
         return np.where(rows.n > 0, means.log_density(rows.tau / rows.n), 0.0)
+
+    def likelihood(self, n: Array, tau: Array) -> NormalLikelihood:
+        return NormalLikelihood(tau / np.where(n > 0, n, 1), n / self.sd**2)
+
+    def log_information(self, z: Array) -> Array:
+        return np.full(np.shape(z), math.nan if self.missing_sd else -2 * np.log(self.sd))
+
+    def default_heterogeneity(self) -> float:
+        self.require_observations("The default heterogeneity", "heterogeneity")
+        return self.sd / 2
+
+    def vague(self, y: float) -> tuple[float, float]:
+        self.require_observations("The default vague part, which is worth one observation,")
+        return super().vague(y)
 
     def sampling(self, y: Values, n: Values) -> distributions.Normal:
         return distributions.Normal(n * y, self.sd * np.sqrt(n))
@@ -76,6 +119,9 @@ class Normal(Family):
     def as_textbook(self, state: State) -> Textbook:
         return Textbook("μ", "Normal", {"mean": state.yn, "sd": self.sd / np.sqrt(state.nn)})
 
+    def ess(self, state: State) -> Array:
+        return array(state.n0 * (math.nan if self.missing_sd else 1))
+
     def from_textbook(self, form: str, first: float, second: float) -> tuple[float, float]:
         n0 = (self.sd / second) ** 2
         return n0, n0 * first
@@ -86,3 +132,7 @@ class Normal(Family):
     def member(self, strength: Array, z: Array) -> State:
         n0 = strength * self.sd**2  # as with a shape, the spread is 1 / √strength
         return State(n0, n0 * z)
+
+
+class NormalEstimates(OnlyEstimates, Normal):
+    model = "independent normal estimates of μ, each with a known standard error"

@@ -1,11 +1,16 @@
 """Normal observations with a known mean: (x - mean)² is gamma with shape 1/2."""
 
+from collections.abc import Callable
+from typing import cast
+
 import numpy as np
 
 from luckreport.families.base import Constant, Parameter, State, Truth
 from luckreport.families.gamma_statistic import GammaStatistic
 from luckreport.families.rows import Columns, Rows
 from luckreport.numerics.arrays import Array, array
+from luckreport.numerics.compound import SignedRoot
+from luckreport.numerics.distribution import Continuous, Distribution
 from luckreport.numerics.normal import Student
 
 
@@ -42,3 +47,6 @@ class NormalVariance(GammaStatistic):
     def predictive(self, state: State, size: float = 1.0) -> Student:
         df = state.nn + 2
         return Student(df, self.known["mean"], np.sqrt(state.taun / (df * size)))
+
+    def future(self, total: Callable[[float], Distribution], size: float) -> Distribution:
+        return SignedRoot(cast(Continuous, total(1.0)), self.known["mean"], size**-0.5)

@@ -34,6 +34,7 @@ class Parameters(Words):
     constants: ClassVar[dict[str, Constant]] = {}
     parameters: ClassVar[dict[str, Parameter]]  # the first is the default
     y_domain: ClassVar[tuple[float, float]] = (0.0, math.inf)
+    missing_sd = ""  # its key, if all data are estimates and it is left out; n then counts no observations
 
     def __init__(self, parameter: str | None = None, known: Mapping[str, float] | None = None) -> None:
         self.parameter_name = parameter or next(iter(self.parameters))
@@ -72,6 +73,15 @@ class Parameters(Words):
 
     def theta_of(self, y: Values) -> Array:
         return array(y)
+
+    def require_observations(self, what: str, *key: str | int) -> None:
+        """Refuses `what`, which is measured in observations, if the size of one is unknown."""
+        if self.missing_sd:
+            raise InputError(
+                f"{what} needs the standard deviation of one observation, which estimates alone do not give. "
+                f"Add known: {{{self.missing_sd}: ...}}.",
+                *key,
+            )
 
     def check_parameter(self, value: float, *key: str | int, closed: bool = False) -> None:
         check_within(value, self.parameter.domain, f"the {self.parameter.words}", *key, closed=closed)

@@ -7,7 +7,8 @@ from luckreport.families.rows import Columns, Layout, Rows, amounts, counts, req
 from luckreport.numerics import counts as distributions
 from luckreport.numerics.arrays import Array, Values, array
 from luckreport.numerics.gamma import Gamma
-from luckreport.numerics.special import deviance, factorial_rest, gamma_occam
+from luckreport.numerics.likelihoods import RateLikelihood
+from luckreport.numerics.special import deviance, factorial_rest, gamma_occam, shape_information
 
 
 class Poisson(Family):
@@ -44,6 +45,12 @@ class Poisson(Family):
     def log_likelihood(self, rows: Rows, y: Array) -> Array:
         return array(-factorial_rest(rows.tau) - deviance(rows.tau, rows.n * y))
 
+    def likelihood(self, n: Array, tau: Array) -> RateLikelihood:
+        return RateLikelihood(tau, n)
+
+    def log_information(self, z: Array) -> Array:
+        return z
+
     def sampling(self, y: Values, n: Values) -> distributions.Poisson:
         return distributions.Poisson(y * n)
 
@@ -70,6 +77,9 @@ class Poisson(Family):
 
     def as_textbook(self, state: State) -> Textbook:
         return Textbook("λ", "Gamma", {"shape": state.taun, "rate": state.nn})
+
+    def ess(self, state: State) -> Array:
+        return array(state.n0 * shape_information(state.tau0))
 
     def from_textbook(self, form: str, first: float, second: float) -> tuple[float, float]:
         return second, first

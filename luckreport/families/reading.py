@@ -18,7 +18,7 @@ class Reading(ABC):
     discrete: ClassVar[bool] = False  # observations are counts
     censoring: ClassVar[bool] = False  # a row may add to τ and not to n
     folded: ClassVar[bool] = False  # values on either side of a centre share one statistic
-    whole_n: ClassVar[bool] = True
+    whole_n = True
 
     @classmethod
     def worded_for(cls, keys: Collection[str]) -> type[Self]:

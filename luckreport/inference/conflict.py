@@ -6,7 +6,7 @@ A prior is *surprised* if its two-sided tail probability is below alpha.
 from collections.abc import Callable
 from dataclasses import replace
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,13 +15,16 @@ from luckreport.families.base import State
 from luckreport.numerics.arrays import Array, Mask, Values, array, no_float_warnings
 from luckreport.numerics.beta import Beta
 from luckreport.numerics.roots import all_crossings
-from luckreport.posteriors import ConjugateSet
+from luckreport.posteriors import ConjugateSet, PosteriorSet
 from luckreport.posteriors.order import Order, Subject, Trend
 from luckreport.posteriors.regions import scanned_strengths
+from luckreport.priors.density import DensityPriors
+from luckreport.priors.mixture import MixturePrior
 from luckreport.priors.region import PriorSet, Region
+from luckreport.priors.robust import RobustPriors
 from luckreport.search.extreme import both_sides, extreme
 
-Tail = Callable[[State, bool], Array]  # a family's lower or upper prior predictive tail
+Tail = Callable[[Any, bool], Array]  # a family's lower or upper prior predictive tail
 
 
 class Grade(StrEnum):
@@ -60,12 +63,63 @@ def conflict(posteriors: ConjugateSet, alpha: float, aspect: str = "mean") -> Co
 
 
 @no_float_warnings
+def conflict_of_any(posteriors: PosteriorSet[Any], alpha: float) -> Conflict:
+    """Without n0 and y0, the tails alone grade it. A range of spreads then acts as one of strengths."""
+    if isinstance(posteriors, ConjugateSet):
+        return conflict(posteriors, alpha)
+    prior, sides = posteriors.prior, both_sides(*posteriors.arrays)
+    connected = [posteriors]
+    if isinstance(prior, RobustPriors) and len(prior.regions) > 1:
+        connected = [replace(posteriors, prior=prior.around(PriorSet((part,)))) for part in prior.regions]
+    tails = array([_tail_probability(part, part.prior_tail, sides) for part in connected])
+    lowest, highest = tails[:, 0].min(axis=0), tails[:, 1].max(axis=0)
+    grade = np.select(
+        [highest < alpha, _kindest_at_worst_spread(posteriors, lowest < alpha) < alpha],
+        [Grade.STRONG, Grade.PARTIAL],
+        Grade.NONE,
+    )
+    if isinstance(prior, MixturePrior) and not any(
+        _claims(posteriors.family.component, p) for p in prior.parts
+    ):
+        grade = np.full(grade.shape, Grade.UNGRADED)
+    nothing = np.full(grade.shape, np.nan)
+    return Conflict(nothing, lowest, highest, grade, nothing, nothing)
+
+
+def _kindest_at_worst_spread(posteriors: PosteriorSet[Any], wanted: Mask) -> Array:
+    """The least, over the spreads, of the largest tail probability at each; nan if the set has no spreads."""
+    if not isinstance(prior := posteriors.prior, DensityPriors):
+        return array(np.nan)
+
+    def least(upper_tail: bool) -> Array:
+        kindest = prior.location[upper_tail == (posteriors.family.parameter.direction > 0)]
+        edge = replace(posteriors, prior=replace(prior, location=(kindest, kindest)))
+        space = edge.space(Order(Trend.UNKNOWN, Subject.STATISTIC))
+        return extreme(
+            [space], lambda point, _: edge.prior_tail(point, upper_tail), False, defined=wanted
+        ).value
+
+    return array(2 * np.minimum(least(False), least(True)))
+
+
+def of_robust(whole: Conflict, borrowed: Conflict, borrowed_grade: Array) -> Conflict:
+    """Strong if the data surprise every mixture, and partial if they contradict only the borrowed part."""
+    cases = [borrowed_grade == Grade.UNGRADED, whole.grade == Grade.STRONG, borrowed_grade != Grade.NONE]
+    grade = np.select(cases, [Grade.UNGRADED, Grade.STRONG, Grade.PARTIAL], Grade.NONE)
+    return whole._replace(distance=borrowed.distance, grade=grade)
+
+
+@no_float_warnings
 def claims_something(family: ConjugateFamily, region: Region) -> bool:
     """False for a preset, and for betas that are all flat, U-shaped or between the two."""
     if region.is_preset:
         return False
     s, y = region.outline()
-    members = family.posterior(State(region.n0_at(s), s * y, region.sd0[0]))
+    return _claims(family, State(region.n0_at(s), s * y, region.sd0[0]))
+
+
+def _claims(family: ConjugateFamily, priors: State) -> bool:
+    members = family.posterior(priors)
     return not (isinstance(members, Beta) and max(members.a.max(), members.b.max()) <= 1 + 1e-12)
 
 
@@ -113,7 +167,7 @@ def _of_region(posteriors: ConjugateSet, distance: Array, tail: Tail, alpha: flo
     return Conflict(distance, lowest, highest, grade, least, firm)
 
 
-def _tail_probability(posteriors: ConjugateSet, tail: Tail, upper: Mask, defined: Mask = True) -> Array:
+def _tail_probability(posteriors: PosteriorSet[Any], tail: Tail, upper: Mask, defined: Mask = True) -> Array:
     """Its highest value over a connected set where `upper`, else its lowest.
 
     On such a set each one-sided tail is extreme on its own, and the smaller one decides.

@@ -61,3 +61,15 @@ def log_blend(lower: Values, upper: Values, share: Values) -> Array:
 def thinned(count: int, most: int) -> Array:
     """At most `most` evenly spread indices into `count` items, with the first and the last."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+def distinct_rows(*columns: Values) -> tuple[list[Array], Array]:
+    """The distinct combinations of some arrays that broadcast, and each element's place among them."""
+    spread = np.broadcast_arrays(*columns)
+    flat = [column.ravel() for column in spread]
+    order = np.lexsort(flat)
+    is_new = np.ones(len(order), bool)
+    is_new[1:] = np.any([column[order[1:]] != column[order[:-1]] for column in flat], axis=0)
+    back = np.empty(len(order), np.intp)
+    back[order] = is_new.cumsum() - 1
+    return [column[order[is_new]] for column in flat], back.reshape(spread[0].shape)

@@ -74,6 +74,10 @@ class ParameterDistribution(Continuous):
     @abstractmethod
     def log_density(self, x: Values) -> Array: ...
 
+    def link_log_density(self, z: Values) -> Array:
+        """The log density of z, the link of the parameter."""
+        return array(self.log_density(self.link.back(z)) + self.link.log_slope(array(z)))
+
     @abstractmethod
     def mean(self) -> Array: ...
 

@@ -21,6 +21,16 @@ class Link(NamedTuple):
     multiply: Callable[[Array, Values], Array]  # the link of r * x, from the link of x
     slope: Callable[[Array], Values] = np.ones_like  # of `back`, at the value x
 
+    def log_back(self, z: Array) -> Array:
+        """log x for a positive x, also where x itself would underflow or overflow."""
+        return array(special.log_expit(z) if self is LOGIT else z)
+
+    def log_slope(self, z: Array) -> Array:
+        """log dx/dz, for the links of a parameter."""
+        if self is IDENTITY:
+            return np.zeros(np.shape(z))
+        return array(special.log_expit(z) + special.log_expit(-z) if self is LOGIT else z)
+
     def add(self, z: Array, shift: Values) -> Array:
         """The link of x + shift, from the link of x."""
         x = self.back(z)
@@ -40,3 +50,10 @@ LOGIT = Link(
     _multiply_share,
     lambda x: x * (1 - x),
 )
+
+
+def link_of(domain: tuple[float, float]) -> Link:
+    """For the real line, the positive numbers or a share."""
+    if np.isinf(domain[0]):
+        return IDENTITY
+    return LOG if np.isinf(domain[1]) else LOGIT

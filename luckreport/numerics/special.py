@@ -64,3 +64,12 @@ def digamma_gain(a: Array, k: Array) -> Array:
     """ψ(a + k) - ψ(a), the slope of `log_rising` in a."""
     series = np.log1p(k / a) + k / (2 * a * (a + k)) + (1 / a**2 - 1 / (a + k) ** 2) / 12
     return array(np.where(a > 1e3, series, special.digamma(a + k) - special.digamma(a)))
+
+
+def shape_information(shape: Values) -> Array:
+    """What one shape of a gamma or beta contributes to an effective sample size, as a factor.
+
+    It is shape - 1 times an integral that grows as 1 / (shape - 1): 1 above a shape of 1, and 0 at 1. Below,
+    the integral diverges.
+    """
+    return np.select([np.abs(shape - 1) < 1e-12, np.greater(shape, 1)], [0.0, 1.0], np.nan)

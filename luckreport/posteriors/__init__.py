@@ -4,7 +4,7 @@ from functools import singledispatch
 from typing import Any
 
 from luckreport.datasets.sample import NO_DATA, Sample
-from luckreport.families import BaseFamily, ConjugateFamily
+from luckreport.families import BaseFamily, ConjugateFamily, Family
 from luckreport.families.categorical import Categorical
 from luckreport.families.normal_unknown_sd import NormalUnknownSd
 from luckreport.posteriors.base import JointPosteriorSet, PosteriorSet
@@ -12,6 +12,8 @@ from luckreport.posteriors.conjugate import ConjugateSet, NormalInverseGammaSet
 from luckreport.posteriors.dirichlet import DirichletSet
 from luckreport.posteriors.mixture import MixtureSet
 from luckreport.posteriors.robust import RobustSet
+from luckreport.posteriors.tabulated import TabulatedSet
+from luckreport.priors.density import DensityPriors
 from luckreport.priors.mixture import MixturePrior
 from luckreport.priors.region import PriorSet
 from luckreport.priors.robust import RobustPriors
@@ -28,6 +30,11 @@ def posterior_set(prior: PriorSet, family: BaseFamily, sample: Sample = NO_DATA)
 @posterior_set.register
 def _of_mixture(prior: MixturePrior, family: ConjugateFamily, sample: Sample = NO_DATA) -> MixtureSet:
     return MixtureSet(family, prior, sample)
+
+
+@posterior_set.register
+def _of_densities(prior: DensityPriors, family: Family, sample: Sample = NO_DATA) -> TabulatedSet:
+    return TabulatedSet(family, prior, sample)
 
 
 @posterior_set.register

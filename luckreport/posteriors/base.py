@@ -14,6 +14,7 @@ from luckreport.numerics.arrays import Array, Mask, Values, array, no_float_warn
 from luckreport.numerics.distribution import Distribution, ParameterDistribution
 from luckreport.numerics.events import Event
 from luckreport.numerics.roots import LARGEST_COUNT, outermost_root
+from luckreport.posteriors.information import effective_size
 from luckreport.posteriors.order import Order, Subject, Trend
 from luckreport.priors.region import PriorSet
 from luckreport.search.bounds import Bounds, Member
@@ -80,6 +81,10 @@ class PosteriorSet(JointPosteriorSet[Point]):
     def patches_for(self, order: Order, batch: Batch) -> Iterable[Patch[Point]]:
         """A part of the set that is sure to hold the extremes of such a quantity."""
         return self.patches(batch)
+
+    def ess_of_parts(self, point: Point) -> Array:
+        """Before data: the effective sample size, or for a mixture the weighted mean of its parts'."""
+        return array(np.nan)
 
     def is_ordered(self, subject: Subject) -> bool:
         """Whether, at a fixed strength, these distributions only move one way with the prior expectation."""
@@ -173,6 +178,17 @@ class PosteriorSet(JointPosteriorSet[Point]):
         if self.family.discrete:
             return _count_interval(self, (1 - level) / 2, size)
         return self.bound(end, Order(Trend.RISING, Subject.FUTURE), (1 - level) / 2)
+
+    def ess(self) -> Bounds:
+        """The priors' effective sample size, as `information` defines it; nan unless every member has one."""
+        priors = self.before_data()
+
+        def size(point: Point, _: Array) -> Array:
+            return np.nan_to_num(effective_size(priors, point), nan=-np.inf, neginf=-np.inf)
+
+        bounds = priors.bound(size, Order(Trend.UNKNOWN, Subject.INFORMATION))
+        exists = bounds.lower > -np.inf
+        return Bounds.of(np.where(exists, bounds.ends, np.nan), bounds.members.blank_unless(exists))
 
     def log_occam(self) -> Bounds:
         proper = self.before_data().proper()

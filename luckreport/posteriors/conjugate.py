@@ -49,6 +49,9 @@ class ConjugateSet(RegionSet, HasHdi):
     def prior_tail(self, point: State, upper: bool) -> Array:
         return self.family.prior_tail(point, upper)
 
+    def ess_of_parts(self, point: State) -> Array:
+        return self.family.ess(point)
+
     def proper(self) -> Mask:
         proper: Mask = True
         for region in (region for region in self.prior.regions if not region.has_y0):

@@ -1,25 +1,22 @@
 """The patch of a set that has no n0 and y0: a box of a few positive numbers, or just one prior."""
 
-import math
 from collections.abc import Callable, Mapping
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from luckreport.datasets.sample import Sample
-from luckreport.numerics.arrays import Array, Values, array, log_blend
-from luckreport.numerics.maximise import ENDS, scan
+from luckreport.numerics.arrays import Array, Values, log_blend
 from luckreport.search.space import Axis, Batch, Position, pick
 
 Point = TypeVar("Point")
-_STEP = 0.5  # of a scan, in the log of its coordinate
 
 
 class Coordinate(NamedTuple):
     lower: Values
     upper: Values
-    ends_only: bool = False  # the quantity is known to be monotone in it
-    step: float = _STEP
+    grid: Array  # `ENDS`, or a scan
+    between: Callable[[Array, Array, Array], Array] = log_blend  # the value at a share of the way
 
 
 class BoxPatch(Generic[Point]):
@@ -33,17 +30,17 @@ class BoxPatch(Generic[Point]):
             name: [batch.column(side.lower), batch.column(side.upper)] for name, side in box.items()
         }
         self._data = {name: batch.column(part) for name, part in sample.sufficient.items()}
-        self.axes: list[Axis] = []
-        for name, side in box.items():
-            if length := float(np.log(array(side.upper) / side.lower).max(initial=0)):
-                grid = ENDS if side.ends_only else scan(max(math.ceil(length / side.step), 3))
-                self.axes.append(Axis(name, grid))
+        self._box = box
+        ranged = [name for name, (lower, upper) in self._ends.items() if (lower < upper).any()]
+        self.axes = [Axis(name, box[name].grid, depth) for depth, name in enumerate(ranged)]
 
     def _coordinates(self, rows: Array, position: Position) -> dict[str, Values]:
         coordinates: dict[str, Values] = {}
         for name, ends in self._ends.items():
             lower, upper = pick(ends, rows)
-            coordinates[name] = log_blend(lower, upper, position[name]) if name in position else lower
+            coordinates[name] = (
+                self._box[name].between(lower, upper, position[name]) if name in position else lower
+            )
         return coordinates
 
     def point(self, rows: Array, upper: Array, position: Position) -> Point:

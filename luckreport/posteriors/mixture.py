@@ -52,3 +52,7 @@ class MixtureSet(PosteriorSet[State]):
     def prior_tail(self, point: State, upper: bool) -> Array:
         weighted = zip(self.prior.weights, self._parts(point), strict=True)
         return array(sum(weight * self.family.prior_tail(part, upper) for weight, part in weighted))
+
+    def ess_of_parts(self, point: State) -> Array:
+        weighted = zip(self.prior.weights, self._parts(point), strict=True)
+        return array(sum(weight * self.family.ess(part) for weight, part in weighted))

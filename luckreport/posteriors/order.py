@@ -34,6 +34,7 @@ class Subject(Enum):
     HDI = auto()  # the parameter's too, but its ends need more than a stochastic order
     FUTURE = auto()  # observations
     STATISTIC = auto()  # the sufficient statistic, or its expectation y
+    INFORMATION = auto()  # the prior's own, which no data and no event can give a narrow peak
 
     @classmethod
     def of(cls, size: float | None) -> "Subject":

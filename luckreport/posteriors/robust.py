@@ -16,7 +16,7 @@ from luckreport.numerics.distribution import Distribution
 from luckreport.numerics.maximise import ENDS, scan
 from luckreport.numerics.mixture import Mixture, mixed
 from luckreport.posteriors.base import JointPosteriorSet, PosteriorSet
-from luckreport.posteriors.order import Order, Trend
+from luckreport.posteriors.order import Order, Subject, Trend
 from luckreport.priors.region import PriorSet
 from luckreport.priors.robust import RobustPriors
 from luckreport.search.bounds import Bounds, Member
@@ -104,12 +104,17 @@ class RobustSet(PosteriorSet[RobustPoint]):
         """An average over the posterior is linear in the weight after the data, which rises with the weight
         before them. So averages and quantiles are extreme at its ends.
 
-        Before any data the weights are fixed, so that the borrowed set's own order holds.
+        Before any data the weights are fixed, so that the borrowed set's own order holds. So it does for
+        what the prior predicted of the statistic.
         """
+        if order.subject is Subject.INFORMATION:
+            smooth = self.borrowed.patches_for(order, batch)
+            return (WeightedPatch(self, patch, batch, scan(4)) for patch in smooth)
         if order.trend in (Trend.SPREAD, Trend.UNKNOWN):
             return self.patches(batch)
         has_data = np.any(self.sample.n) or np.any(self.sample.tau)
-        if has_data or order.trend not in (Trend.RISING, Trend.FALLING):
+        reweighted = has_data and order.subject is not Subject.STATISTIC
+        if reweighted or order.trend not in (Trend.RISING, Trend.FALLING):
             patches = self.borrowed.patches(batch)
         else:
             patches = self.borrowed.patches_for(order, batch)
@@ -149,6 +154,11 @@ class RobustSet(PosteriorSet[RobustPoint]):
         borrowed = self.borrowed.prior_tail(point.borrowed, upper)
         vague = self.family.prior_tail(self._vague(point.borrowed), upper)
         return blend(borrowed, vague, special.expit(point.log_odds))
+
+    def ess_of_parts(self, point: RobustPoint) -> Array:
+        weight = special.expit(point.log_odds)
+        borrowed = np.where(weight < 1, self.borrowed.ess_of_parts(point.borrowed), 0.0)
+        return blend(borrowed, np.where(weight > 0, self.family.ess(self.prior.vague), 0.0), weight)
 
     def has_density(self, point: RobustPoint) -> Mask:
         return self.borrowed.has_density(point.borrowed) | (

@@ -7,7 +7,18 @@ from pydantic import Field, PlainValidator
 from luckreport.datasets.spec import DatasetSpec
 from luckreport.errors import InputError, suggest
 from luckreport.fields import shown
-from luckreport.priors import boat, elicit, historical, mixture, polygon, preset, rectangle, textbook
+from luckreport.priors import (
+    boat,
+    elicit,
+    historical,
+    lognormal,
+    meta_analysis,
+    mixture,
+    polygon,
+    preset,
+    rectangle,
+    textbook,
+)
 from luckreport.priors.form import Context, Form
 from luckreport.priors.region import PriorSet
 
@@ -18,6 +29,8 @@ FORMS: tuple[type[Form], ...] = (
     elicit.ElicitForm,
     historical.HistoricalForm,
     mixture.MixtureForm,
+    meta_analysis.MetaAnalysisForm,
+    lognormal.LogNormalForm,
     polygon.PolygonForm,
     boat.BoatForm,
     rectangle.RectangleForm,  # last, since other forms take n0 too

@@ -47,6 +47,7 @@ class BoatForm(Form):
     boat: BoatSpec
 
     def shape(self, context: Context) -> PriorSet:
+        context.family.require_observations("n0", "boat")
         boat = self.boat
         origin = f"A boat around y0 = {boat.y0:.12g}, with a = {boat.a:g} and b = {boat.b:g}"
         return PriorSet((Boat(boat.n0, boat.y0, boat.a, boat.b),), origin)

@@ -63,6 +63,7 @@ class PolygonForm(Form):
     """The corners, as [n0, y0], in any order."""
 
     def shape(self, context: Context) -> PriorSet:
+        context.family.require_observations("n0", "polygon")
         points = array(self.polygon)
         n0, y0 = points.T
         if n0.min() < 0 or n0.max() == 0:

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from luckreport.datasets.studies import Studies
 from luckreport.fields import Span
 from luckreport.numerics.arrays import Array, Mask, Values, array, blend, log_blend, no_float_warnings
 from luckreport.numerics.maximise import maximise, scan
@@ -224,6 +225,7 @@ class PriorSet:
     remark: str = ""
     discount: Span | None = None
     undiscounted: "PriorSet | None" = None
+    studies: Studies | None = None  # the earlier ones that it is made from, if there are several
 
     @property
     def n0(self) -> Span:

@@ -87,6 +87,7 @@ class RobustSpec(Part):
             borrowed.remark,
             borrowed.discount,
             borrowed.undiscounted,
+            borrowed.studies,
             borrowed=borrowed,
             weight=self.weight,
             vague=vague,

@@ -35,6 +35,7 @@ class PriorSpace:
 
     def stated(self, n0: Span, y0: Stated, key: str) -> Rectangle:
         """From ranges as a scenario writes them."""
+        self.family.require_observations("n0", "n0")
         if isinstance(y0, dict):
             raise InputError(
                 f"For the {self.family.name} family, {key} is one number or [lower, upper].", key

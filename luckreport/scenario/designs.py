@@ -16,6 +16,7 @@ def design(
     spec: DesignSpec, family: BaseFamily, names: Names, rules: Mapping[str, Mapping[str, Question | Contrast]]
 ) -> Design:
     family = with_one_parameter(family, "designs")
+    family.require_observations("A design")
     key = one_of(spec, "question", "contrast")
     name = known(getattr(spec, key), key, names[f"{key}s"], key)
     arms = 1 if key == "question" else 2

@@ -63,6 +63,7 @@ def question(spec: QuestionSpec, family: BaseFamily, categories: list[str]) -> Q
     if spec.next is None:
         _check_event(event, family.parameter.domain, f"the {family.parameter.words}", key)
     else:
+        family.require_observations("A prediction", key)
         size, most = 1.0, math.inf
         for name in ("trials", "exposure", "n"):
             if (given := getattr(asked, name)) is not None:
