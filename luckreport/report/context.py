@@ -141,6 +141,11 @@ def strength_of(n0: float | Array, prior: PriorSet) -> float:
 
 
 def member_words(member: Member, prior: PriorSet) -> str:
+    if not prior.is_conjugate:
+        stated = {name: value for name, value in member.items() if name != "tau0" and not np.isnan(value)}
+        return ", ".join(
+            f"{name.replace('_', ' ')} = {rounding.brief(value)}" for name, value in stated.items()
+        )
     n0 = strength_of(member.n0, prior)
     parts = ["n₀ → 0" if n0 == 0 < member.n0 else f"n₀ = {rounding.brief(n0)}"]
     if np.isnan(member.y0):

@@ -113,7 +113,8 @@ def test_a_report_claims_no_capability_that_a_set_lacks():
     tables, page = result.tables, result.html()
     assert tables["probabilities"].query("prior == 'other'").upper.iloc[-1] == pytest.approx(0.657, abs=5e-4)
     assert set(tables["intervals"].query("prior == 'other'").quantity) == {"central", "predictive"}
-    assert set(tables["bounds"].prior) == set(tables["conflict"].prior) == {"plain"}
+    assert set(tables["bounds"].prior) == set(tables["conflict"].prior) == {"other", "plain"}
+    assert set(tables["response"].prior) == {"plain"}
     evidence = 0.8 * stats.betabinom.pmf(6, 20, 40 * Y0, 40 * (1 - Y0)) + 0.2 / 21
     sequences = stats.binom.pmf(6, 20, 0.5) * 2**20
     assert np.exp(tables["evidence"].upper[0]) == pytest.approx(evidence.max() / sequences, rel=1e-6)

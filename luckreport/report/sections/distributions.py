@@ -22,7 +22,7 @@ def section(ctx: ReportContext) -> Section:
         f"the prior matters. The bars beneath are the unions of {ctx.level} {ctx.interval}s (cdf.csv)."
     )
     yield from ctx.figure("cdf", "Bands of distribution functions", caption)
-    one = ctx.family.y_domain[1] > 1  # one more trial is just 0 or 1
+    one = ctx.family.y_domain[1] > 1 and not ctx.family.missing_sd  # one more trial is just 0 or 1
     rows = [
         [
             *names,

@@ -91,7 +91,8 @@ def _priors(ctx: ReportContext) -> Section:
             rounding.MISSING if np.isnan(fit.prior.y0.lower) else rounding.stated(*fit.prior.y0),
             interval_text(fit, BEFORE_DATA),
         ]
-        rows.append([*row, span_text(forecast.intervals[prior, component], ctx.family.discrete)])
+        predicted = forecast.intervals.get((prior, component))
+        rows.append([*row, span_text(predicted, ctx.family.discrete) if predicted else ""])
     header = [
         "Prior",
         "Category",
