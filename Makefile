@@ -29,6 +29,7 @@ test-unit: $(READY)
 
 validate: $(READY)
 	$(BIN)/python -m validation
+	$(BIN)/python -m validation.borrowing
 	$(BIN)/python -m validation.alarms
 
 benchmark: $(READY)

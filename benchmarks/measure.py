@@ -50,3 +50,13 @@ def project(folder: Path, scenarios: list[str]) -> Path:
     for i, text in enumerate(scenarios):
         (folder / f"config/scenarios/s{i}.yaml").write_text(text)
     return folder
+
+
+def no_op(folder: Path) -> float:
+    """B: Snakemake with nothing to do, on a workflow of one rule."""
+    (folder / "Snakefile").write_text("rule one:\n    output: touch('done')\n")
+    seconds = min(
+        command(BIN / "snakemake", "-c1", "-s", folder / "Snakefile", "-d", folder).wall for _ in range(5)
+    )
+    print(f"B = {seconds:.2f} s")
+    return seconds

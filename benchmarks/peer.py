@@ -1,4 +1,4 @@
-"""What luckreport is timed against: R luck where it is installed, and otherwise a SciPy baseline."""
+"""What luckreport is timed against: R luck and RBesT where they are installed, or else a SciPy baseline."""
 
 import shutil
 import subprocess
@@ -6,6 +6,7 @@ import tempfile
 import time
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, special
@@ -97,3 +98,16 @@ def report_cpu() -> float | None:
         return None
     render = "sum(system.time(rmarkdown::render('report.Rmd', quiet=TRUE))[-3])"
     return _r(f"cat(min(replicate(3, {render})))")[0]
+
+
+class Run(NamedTuple):
+    value: float
+    seconds: float  # of processor time
+
+
+def in_rbest(code: str, seeds: int) -> list[Run]:
+    """The last value of some R code for each seed, in one session and with RBesT's default settings."""
+    timed = f"cpu <- sum(system.time(capture.output(value <- suppressWarnings({{{code}}})))[-3])"
+    loop = f"for (seed in 1:{seeds}) {{ set.seed(seed); {timed}; cat(value, cpu, '') }}"
+    numbers = _r(f"suppressMessages(library(RBesT))\n{loop}")
+    return [Run(*pair) for pair in zip(numbers[::2], numbers[1::2], strict=True)]

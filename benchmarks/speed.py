@@ -1,4 +1,4 @@
-"""Speed against the goals: python -m benchmarks.speed [engine] [workflow] [scale] [survey]"""
+"""Speed against the goals: python -m benchmarks.speed [engine] [borrowing] [workflow] [scale] [survey]"""
 
 import sys
 import tempfile
@@ -8,7 +8,8 @@ import numpy as np
 
 import luckreport
 from benchmarks import peer
-from benchmarks.measure import BIN, best, command, peak_megabytes, project, snakemake
+from benchmarks.borrowing import borrowing
+from benchmarks.measure import best, no_op, peak_megabytes, project, snakemake
 from benchmarks.survey import survey
 
 THREE_PRIORS = """family: exponential
@@ -70,16 +71,6 @@ def engine(_: Path) -> None:
     print(f"A design of 100 against 100, 20 true values: {seconds:.2f} s (goal 10 s)")
 
 
-def _no_op(folder: Path) -> float:
-    """B: Snakemake with nothing to do, on a workflow of one rule."""
-    (folder / "Snakefile").write_text("rule one:\n    output: touch('done')\n")
-    seconds = min(
-        command(BIN / "snakemake", "-c1", "-s", folder / "Snakefile", "-d", folder).wall for _ in range(5)
-    )
-    print(f"B = {seconds:.2f} s")
-    return seconds
-
-
 def _many(folder: Path, count: int) -> Path:
     values = np.random.default_rng(count).exponential(30, (count, 10)).round(1).tolist()
     return project(folder / str(count), [THREE_PRIORS.format(data={"values": row}) for row in values])
@@ -99,7 +90,7 @@ def _grouped(folder: Path, groups: int) -> Path:
 
 
 def workflow(folder: Path) -> None:
-    b, few, work = _no_op(folder), snakemake(_many(folder, 10)), _many(folder, 100)
+    b, few, work = no_op(folder), snakemake(_many(folder, 10)), _many(folder, 100)
     cold, idle = snakemake(work), min(snakemake(work) for _ in range(3))
     with (work / "config/scenarios/s3.yaml").open("a") as file:
         file.write("level: 0.9\n")
@@ -125,7 +116,7 @@ def scale(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (engine, workflow, scale, survey)}
+    parts = {part.__name__: part for part in (engine, borrowing, workflow, scale, survey)}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[name](Path(scratch))

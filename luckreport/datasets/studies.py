@@ -35,3 +35,8 @@ def read_studies(spec: DatasetSpec, family: BaseFamily, folder: Path) -> Studies
     """None if the rows are too many to be studies."""
     data = read_dataset(spec, family, folder, by_row=True)
     return Studies.of(data, named=spec.by is not None) if data.group_names else None
+
+
+def rows_are_studies(spec: DatasetSpec) -> bool:
+    """Each is a summary of its own, and no single or repeated observation."""
+    return spec.values is None and not spec.simulate and spec.count is None

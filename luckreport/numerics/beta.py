@@ -166,6 +166,10 @@ class Beta(ConjugateDistribution):
         a, b, _ = self._mirrored(False)
         return [np.where(np.abs(shape - 1) < 1e-13, 1.0, shape) for shape in (a, b)]
 
+    def mode(self) -> Array:
+        a, b = np.maximum(self.a - 1, 0), np.maximum(self.b - 1, 0)
+        return array(a / (a + b))
+
     def hdi_kink(self, upper: Mask) -> Array:
         return np.where(upper, self.a, self.b) - 1
 

@@ -114,6 +114,10 @@ class ConjugateDistribution(ParameterDistribution):
     def hdi(self, level: Values) -> tuple[Array, Array]:
         """The ends of the highest-density region."""
 
+    @abstractmethod
+    def mode(self) -> Array:
+        """Where the density is highest, which may be an end of the support; nan if that is not one point."""
+
     def hdi_kink(self, upper: Mask) -> Array | None:
         """A value that passes through 0 where that end of the HDI bends sharply, if it ever does."""
         return None

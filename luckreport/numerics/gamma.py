@@ -124,6 +124,9 @@ class Gamma(ConjugateDistribution):
         finite = self.shape + self.power > 0
         return np.where(finite, self.scale * special.poch(self.shape, self.power), np.inf)
 
+    def mode(self) -> Array:
+        return array(self.scale * np.maximum(self.shape - self.power, 0) ** self.power)
+
     def reciprocal_mean(self) -> Array:
         return Gamma(self.shape, 1 / self.scale, -self.power, self._shape_less_one).mean()
 

@@ -26,6 +26,8 @@ class _Symmetric(ConjugateDistribution):
     def mean(self) -> Array:
         return self.location
 
+    mode = mean
+
     def reciprocal_mean(self) -> Array:
         """The density is positive at 0, so the integral of 1 / x is inf - inf."""
         return np.full(np.broadcast(self.location, self.scale).shape, np.nan)
@@ -74,6 +76,9 @@ class LogNormal(ConjugateDistribution):
 
     def mean(self) -> Array:
         return array(np.exp(self.location + self.scale**2 / 2))
+
+    def mode(self) -> Array:
+        return array(np.exp(self.location - self.scale**2))
 
     def reciprocal_mean(self) -> Array:
         return array(np.exp(self.scale**2 / 2 - self.location))

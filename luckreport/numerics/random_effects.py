@@ -23,9 +23,8 @@ from luckreport.numerics.links import IDENTITY
 from luckreport.numerics.roots import find_root
 from luckreport.numerics.tabulated import Densities, Table
 
-_STEP = (
-    0.2  # between knots, in the log of a distance. Interpolation then errs by under 1e-6 of a log density.
-)
+# Between knots, in the log of a distance. Interpolation then errs by about 1e-6 of a log density.
+_TAU_STEP, _MU_STEP, _THETA_STEP, _SCALE_STEP = 0.14, 0.25, 0.14, 0.1
 _REACH = 1000  # of the tables, in scales
 _DROP = 18.0  # in the log of an integrand, from its peak to the ends of its range
 _MOST_NODES = 2048
@@ -119,15 +118,15 @@ class RandomEffects:
 
         # τ = unit sinh(t). All depends on τ² alone, so the knots are mirrored about t = 0.
         self._unit = min(width, float(widths.min()), scales[0])
-        t = _STEP * (np.arange(math.ceil(math.asinh(largest / self._unit) / _STEP) + 3) + 0.5)
+        t = _TAU_STEP * (np.arange(math.ceil(math.asinh(largest / self._unit) / _TAU_STEP) + 3) + 0.5)
         self._t, tau = np.concatenate([-t[3::-1], t]), self._unit * np.sinh(t)
-        mu = _knots(anchors, 1.5 * reach + 8 * tau[-1], _STEP)
+        mu = _knots(anchors, 1.5 * reach + 8 * tau[-1], _MU_STEP)
         of_mu = self._over_mu(tau, mu)
         self._of_mu, self._mu_marks = Curves(mu, of_mu), mu
-        self.knots = _knots(anchors, reach, _STEP / 2)
+        self.knots = _knots(anchors, reach, _THETA_STEP)
         of_theta = self._over_theta(tau, mu, of_mu)
 
-        steps = max(math.ceil(math.log(scales[1] / scales[0]) / (_STEP / 2)), 7)
+        steps = max(math.ceil(math.log(scales[1] / scales[0]) / _SCALE_STEP), 7)
         self._log_scales = np.unique(np.linspace(math.log(scales[0]), math.log(scales[1]), steps + 1))
         self._values = self._over_tau(self._along_t(of_theta.T))
         # The first pass, on the density as it stands, finds its bulk and its total.

@@ -1,16 +1,18 @@
-"""The prior that matches two statements about the reported parameter."""
+"""The prior that matches two statements about the reported parameter, or comes closest to more."""
 
 from enum import IntEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from luckreport.errors import InputError, suggest
 from luckreport.families import ConjugateFamily
 from luckreport.families.base import State
 from luckreport.fields import Number, Text, parse_number
 from luckreport.numerics.arrays import Array, array
-from luckreport.numerics.distribution import ParameterDistribution
+from luckreport.numerics.distribution import ConjugateDistribution, ParameterDistribution
 from luckreport.numerics.links import IDENTITY
 from luckreport.numerics.maximise import maximise, scan
 from luckreport.numerics.roots import crossings, find_root
@@ -23,9 +25,10 @@ _LOG_SHAPES = np.linspace(-9, 28, 297)  # shapes from 1e-4 to 1e12, in steps of 
 class Elicited(IntEnum):
     """In order of preference for placing a prior. An sd says nothing of place, so it is never first."""
 
-    MEAN = 0
-    PERCENTILE = 1
-    SD = 2
+    MODE = 0
+    MEAN = 1
+    PERCENTILE = 2
+    SD = 3
 
 
 class Statement(NamedTuple):
@@ -36,12 +39,14 @@ class Statement(NamedTuple):
     kind: Elicited
     probability: float = np.nan  # of a percentile
 
-    def of(self, distribution: ParameterDistribution) -> Array:
+    def of(self, distribution: ConjugateDistribution) -> Array:
         """What the distribution gives for this summary, on that scale."""
         if self.kind is Elicited.PERCENTILE:
             return distribution.link_quantile(self.probability, False)
         if self.kind is Elicited.MEAN:
             return distribution.link.forward(distribution.mean())
+        if self.kind is Elicited.MODE:
+            return distribution.link.forward(distribution.mode())
         return array(np.log(distribution.sd()))
 
     def target(self, distribution: ParameterDistribution) -> float:
@@ -61,7 +66,7 @@ def _probability(key: str) -> float:
     try:
         probability = parse_number(key)
     except ValueError:
-        choices = suggest(key, ["mean", "sd", "median", "a percentile such as 95%"])
+        choices = suggest(key, ["mean", "sd", "median", "mode", "a percentile such as 95%"])
         raise InputError(f"Found '{key}'. {choices}", "elicit", key) from None
     if not 0 < probability < 1:
         raise InputError(
@@ -75,8 +80,8 @@ def _statement(family: ConjugateFamily, key: str, value: float) -> Statement:
         if value <= 0:
             raise InputError(f"Found {value:g}, but an sd is above 0.", "elicit", key)
         return Statement(key, value, Elicited.SD)
-    if key == "mean":
-        statement = Statement(key, value, Elicited.MEAN)
+    if key in ("mean", "mode"):
+        statement = Statement(key, value, Elicited[key.upper()])
     else:
         statement = Statement(key, value, Elicited.PERCENTILE, _probability(key))
     family.check_parameter(value, "elicit", key)
@@ -84,7 +89,7 @@ def _statement(family: ConjugateFamily, key: str, value: float) -> Statement:
 
 
 class ElicitForm(Form):
-    """The prior that matches any two of the mean, the sd and percentiles of the reported parameter."""
+    """The prior that matches any two of the mean, mode, sd and percentiles, or best fits more percentiles."""
 
     keys = ("elicit",)
 
@@ -92,24 +97,34 @@ class ElicitForm(Form):
 
     def shape(self, context: Context) -> PriorSet:
         family = context.family.component
-        if len(self.elicit) != 2:
-            raise InputError(
-                "Give exactly two of mean, sd and percentiles, as in {5%: 10, 95%: 80}.", "elicit"
-            )
         statements = [_statement(family, key, value) for key, value in self.elicit.items()]
-        first, second = sorted(statements, key=lambda statement: (statement.kind, statement.probability))
-        in_order = first.value < second.value and first.probability < second.probability
-        if first.kind is second.kind is Elicited.PERCENTILE and not in_order:
-            raise InputError(f"The {second.key} point must lie above the {first.key} point.", "elicit")
-        solver = _Solver(family, first, second)
+        statements.sort(key=lambda statement: (statement.kind, statement.probability))
+        percentiles = [statement for statement in statements if statement.kind is Elicited.PERCENTILE]
+        if len(statements) != 2 and not 2 < len(statements) == len(percentiles):
+            raise InputError(
+                "Give exactly two of mean, mode, sd and percentiles, as in {5%: 10, 95%: 80}, or else "
+                "three or more percentiles.",
+                "elicit",
+            )
+        for first, second in pairwise(percentiles):
+            if not (first.value < second.value and first.probability < second.probability):
+                raise InputError(f"The {second.key} point must lie above the {first.key} point.", "elicit")
+        solver = _Solver(family, statements[0], statements[-1])
         roots = solver.roots()
-        prior = solver.placed(roots[-1:])
-        origin = f"Elicited: {first.key} at {first.value:g} and {second.key} at {second.value:g}"
-        remark = ""
-        if len(roots) > 1:
+        prior, remark = solver.placed(roots[-1:]), ""
+        if len(statements) > 2:
+            prior = solver.closest(statements, roots[-1:])
+            remark = _misses(family.posterior(prior), statements)
+        elif len(roots) > 1:
             remark = "Two priors match these statements; the one with the larger shape is used."
+        *others, last = (f"{statement.key} at {statement.value:g}" for statement in statements)
         region = context.space.single(array(prior.n0).item(), array(prior.tau0).item())
-        return PriorSet((region,), origin, remark)
+        return PriorSet((region,), f"Elicited: {', '.join(others)} and {last}", remark)
+
+
+def _misses(distribution: ConjugateDistribution, percentiles: list[Statement]) -> str:
+    reached = (f"{each.key} at {distribution.quantile(each.probability).item():.3g}" for each in percentiles)
+    return f"The closest conjugate prior has {', '.join(reached)}."
 
 
 class _Solver:
@@ -150,6 +165,26 @@ class _Solver:
     def placed(self, log_shape: Array) -> State:
         """The prior of each shape that meets the first statement."""
         return self._member(self._shift(log_shape), log_shape)
+
+    def closest(self, percentiles: list[Statement], log_shape: Array) -> State:
+        """By least squares, from the prior of this shape that meets the first.
+
+        The misses are in normal scores. Those of plain probabilities would let a tail shrink to nothing.
+        """
+        from scipy.optimize import least_squares  # slow to import, and seldom needed
+
+        values, stated = array([(each.value, each.probability) for each in percentiles]).T
+        shift, width = self._shift(log_shape), (self.target - self.start) / self.unit
+
+        def member(steps: Array) -> State:
+            return self._member(shift + width * steps[0], log_shape + steps[1])
+
+        def misses(steps: Array) -> Array:
+            below = self.family.posterior(member(steps)).tail(values, False)
+            return array(special.ndtri(np.clip(below, 1e-15, 1 - 1e-15)) - special.ndtri(stated))
+
+        fit = least_squares(misses, [0, 0], ftol=1e-14, gtol=1e-14)  # type: ignore[operator]
+        return member(fit.x)
 
     def _reached(self, log_shape: Array) -> Array:
         return self.second.of(self.family.posterior(self.placed(log_shape)))

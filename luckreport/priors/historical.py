@@ -4,6 +4,7 @@ import numpy as np
 
 from luckreport.datasets.read import read_dataset
 from luckreport.datasets.spec import DatasetSpec
+from luckreport.datasets.studies import Studies, rows_are_studies, rows_used
 from luckreport.errors import InputError
 from luckreport.priors.form import Context, Form
 from luckreport.priors.region import PriorSet, Rectangle
@@ -21,12 +22,17 @@ class HistoricalForm(Form):
         return [self.historical]
 
     def shape(self, context: Context) -> PriorSet:
-        family = context.family
+        family, spec = context.family, self.historical
         try:
-            data = read_dataset(self.historical, family, context.folder)
+            data = read_dataset(spec, family, context.folder, by_row=rows_are_studies(spec))
             data.align(context.space.categories)
         except InputError as error:
             raise InputError(str(error), "historical", *error.key) from None
+        studies = (
+            Studies.of(data, named=spec.by is not None) if data.group_names and not data.categories else None
+        )
+        if spec.by is None:  # then its rows are pooled
+            data.group_names = []
         n0 = float(data.pooled.n[0])
         groups = data.groups if data.group_names else data.pooled
         if n0 == 0 and data.pooled.tau.sum() > 0 and not data.group_names:  # time on test, with no failure
@@ -49,6 +55,4 @@ class HistoricalForm(Form):
             )
         region = context.space.spanning(n0, means, groups)
         spanning = f", spanning the means of {len(means):,} groups" if data.group_names else ""
-        skipped = "".join(f"; skipped {count:,}: {reason}" for reason, count in data.skipped.items())
-        remark = f"Rows used: {data.used:,}{skipped}." if self.historical.file else ""
-        return PriorSet((region,), f"Earlier data, {data.source}{spanning}", remark)
+        return PriorSet((region,), f"Earlier data, {data.source}{spanning}", rows_used(data), studies=studies)

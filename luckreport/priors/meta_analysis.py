@@ -7,7 +7,7 @@ import numpy as np
 
 from luckreport import limits
 from luckreport.datasets.spec import DatasetSpec
-from luckreport.datasets.studies import Studies, read_studies
+from luckreport.datasets.studies import Studies, read_studies, rows_are_studies
 from luckreport.errors import InputError
 from luckreport.families import Family
 from luckreport.fields import PositiveRange, Span
@@ -78,7 +78,7 @@ class MetaAnalysisForm(Form):
 
     def _studies(self, family: Family, context: Context) -> Studies:
         spec = self.meta_analysis
-        if spec.by is None and (spec.values is not None or spec.simulate or spec.count is not None):
+        if spec.by is None and not rows_are_studies(spec):
             raise InputError("These rows are observations, not studies. Add by, to name the study of each.")
         studies = read_studies(spec, family, context.folder)
         if not studies or len(studies.names) > limits.STUDIES:

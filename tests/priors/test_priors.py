@@ -113,7 +113,7 @@ def test_an_unattainable_elicitation_says_what_is_attainable():
         ("poisson", {"elicit": {"5%": 2, "95%": 2}}, "must lie above"),
         ("poisson", {"elicit": {"median": 1, "50%": 2}}, "must lie above"),
         ("poisson", {"elicit": {"mean": 1, "95": 2}}, "between 0% and 100%"),
-        ("poisson", {"elicit": {"mean": 1, "mode": 2}}, "Choose from"),
+        ("poisson", {"elicit": {"mean": 1, "skew": 2}}, "Choose from"),
         ("poisson", {"elicit": {"mean": 1, "sd": 0}}, "above 0"),
         ("poisson", {"elicit": {"mean": 0, "sd": 1}}, "above 0"),
         ("binomial", {"elicit": {"mean": 0.5, "sd": 0.6}}, "and 0.49"),

@@ -1,0 +1,1 @@
+"""Mixture, robust, meta-analytic and lognormal priors against brute force that shares no code with them."""
