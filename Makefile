@@ -31,6 +31,7 @@ validate: $(READY)
 	$(BIN)/python -m validation
 	$(BIN)/python -m validation.borrowing
 	$(BIN)/python -m validation.alarms
+	$(BIN)/python -m validation.trials
 
 benchmark: $(READY)
 	$(BIN)/python -m benchmarks.speed

@@ -1,20 +1,34 @@
 """The operating characteristics of a scenario's designs, and their tables."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from luckreport import progress
 from luckreport.analysis.study import Study
-from luckreport.errors import LuckError
+from luckreport.datasets.sample import NO_DATA
+from luckreport.errors import InputError
 from luckreport.inference.designs.estimation import Estimation, estimation
+from luckreport.inference.designs.looks import Monitoring
 from luckreport.inference.designs.null import event_true
-from luckreport.inference.designs.one_arm import OneArm
-from luckreport.inference.designs.performance import Performance, Rule, VerdictRange, performance
+from luckreport.inference.designs.one_arm import Criterion, OneArm
+from luckreport.inference.designs.outcomes import Sizes
+from luckreport.inference.designs.performance import (
+    EFFICACY,
+    FUTILITY,
+    Look,
+    Performance,
+    Plan,
+    VerdictRange,
+    performance,
+)
 from luckreport.inference.designs.recommend import Recommendation, recommend
 from luckreport.inference.designs.sizes import Requirement
-from luckreport.inference.designs.two_arm import Sizes, TwoArm
+from luckreport.inference.designs.trial import Rule
+from luckreport.inference.designs.two_arm import Comparison, TwoArm
 from luckreport.numerics.arrays import Array, Values, array
-from luckreport.priors.region import PriorSet
+from luckreport.posteriors import posterior_set
 from luckreport.scenario.design_spec import Design
 
 
@@ -33,50 +47,102 @@ class Evaluation(NamedTuple):
     recommended: dict[tuple[float, ...], Recommendation]  # by truth, where the event is true
 
 
-def _conjugate(study: Study, name: str) -> PriorSet:
-    if not (prior := study.scenario.priors[name]).is_conjugate:
-        raise LuckError(f"A design needs conjugate priors, and '{name}' is of another kind.")
-    return prior
-
-
 def rule_of(study: Study, design: Design) -> Rule:
-    scenario = study.scenario
-    if design.question:
-        asked = scenario.questions[design.question]
-        return OneArm(
-            design.family, _conjugate(study, design.prior), asked.event, asked.size, asked.threshold or 0.0
-        )
-    contrast = scenario.contrasts[design.contrast]
-    priors = (_conjugate(study, contrast.a.prior), _conjugate(study, contrast.b.prior))
-    return TwoArm(design.family, priors, contrast.scale, contrast.event, contrast.threshold or 0.0)
+    scenario, priors = study.scenario, study.scenario.priors
+    so_far = tuple(study.rows.sample.take(study.rows.of(*data)) for data in design.given)
+    if design.questions:
+        asked = (scenario.questions[name] for name in design.questions)
+        criteria = tuple(Criterion(own.event, own.size, own.threshold or 0.0) for own in asked)
+        return OneArm(design.family, priors[design.prior], criteria, so_far or (NO_DATA,))
+    comparisons = tuple(
+        Comparison((priors[own.a.prior], priors[own.b.prior]), own.scale, own.event, own.threshold or 0.0)
+        for own in (scenario.contrasts[name] for name in design.contrasts)
+    )
+    return TwoArm(design.family, comparisons, so_far or (NO_DATA, NO_DATA))
+
+
+def _plan(study: Study, design: Design) -> Plan:
+    rule = rule_of(study, design)
+    drawn_from = zip(design.assurance, rule.so_far, strict=False)
+    return Plan(
+        rule,
+        truths=array(design.truths).reshape(-1, len(rule.so_far)),
+        monitoring=Monitoring(design.looks, design.efficacy, design.futility, design.predictive),
+        assurance=tuple(
+            posterior_set(study.scenario.priors[name], design.family, data).component()
+            for name, data in drawn_from
+        ),
+        smallest=min(design.sizes),
+    )
+
+
+def _at_size(study: Study, design: Design, plan: Plan, sizes: Sizes) -> AtSize:
+    operating, estimates = performance(plan, sizes), None
+    # Stopping early, and data so far, both change how an estimate behaves.
+    if (
+        operating
+        and isinstance(plan.rule, OneArm)
+        and design.truths
+        and not design.looks
+        and not design.given
+    ):
+        level, alpha = study.scenario.levels[0], study.scenario.alpha
+        estimates = estimation(plan.rule, sizes[0], plan.truths[:, 0], level, alpha)
+    return AtSize(sizes, operating, estimates)
 
 
 def _evaluate(study: Study, design: Design) -> Evaluation:
-    rule, truths = rule_of(study, design), array(design.truths)
-    listed = []
-    for sizes in design.sizes:
-        operating, estimates = performance(rule, sizes, truths), None
-        if operating and isinstance(rule, OneArm):
-            estimates = estimation(
-                rule, sizes[0], truths[:, 0], study.scenario.levels[0], study.scenario.alpha
-            )
-        listed.append(AtSize(sizes, operating, estimates))
-    holds, recommended = event_true(rule, truths), {}
+    plan = _plan(study, design)
+    listed = [_at_size(study, design, plan, sizes) for sizes in progress.counted(design.sizes, "size")]
+    holds = event_true(plan.rule, plan.truths)
+    recommended: dict[tuple[float, ...], Recommendation] = {}
     if design.power is not None:
         requirement = Requirement(design.power, design.alpha)
-        for truth in np.unique(truths[holds], axis=0):
-            recommended[tuple(truth)] = recommend(rule, truth, design.sizes[0], requirement)
-    in_listed_order = {truth: recommended[truth] for truth in design.truths if truth in recommended}
-    return Evaluation(truths, holds, listed, in_listed_order)
+        targets = dict.fromkeys(truth for truth, true in zip(design.truths, holds, strict=True) if true)
+        for truth in progress.counted(targets, "the least size for truth"):
+            is_first = not recommended
+            recommended[truth] = recommend(plan.rule, array(truth), design.sizes[0], requirement, is_first)
+    return Evaluation(plan.truths, holds, listed, recommended)
 
 
 def evaluations(study: Study) -> dict[str, Evaluation]:
-    return {name: _evaluate(study, design) for name, design in study.scenario.designs.items()}
+    by_name = {}
+    for name, design in study.scenario.designs.items():
+        try:
+            with progress.step(f"design {name}"):
+                by_name[name] = _evaluate(study, design)
+        except InputError as error:
+            raise InputError(f"designs.{name}: {error}") from None
+    return by_name
 
 
 def _per_arm(column: str, values: Array | tuple[float, ...]) -> dict[str, Values]:
     """A column for arm a, and one for arm b."""
     return {column: values[0], f"{column}_b": values[1] if len(values) > 1 else np.nan}
+
+
+class Boundaries(NamedTuple):
+    """The totals in arm a at which a trial stops at a look; for two arms, if b has `tau_b`. nan is none."""
+
+    tau_b: float
+    efficacy_from: float
+    efficacy_to: float
+    futility_at_most: float
+    futility_at_least: float
+
+    @classmethod
+    def of(cls, look: Look, lowest: float) -> "Boundaries":
+        """`lowest` is the least total that is possible."""
+        own = [region for region in look.regions if not abs(region.tau_b - look.typical_b) > 0]
+        efficacy, futility = (
+            [region for region in own if region.verdict == kind] for kind in (EFFICACY, FUTILITY)
+        )
+        return cls(
+            look.typical_b,
+            *((efficacy[0].tau_from, efficacy[0].tau_to) if efficacy else (np.nan, np.nan)),
+            next((region.tau_to for region in futility if region.tau_from <= lowest), np.nan),
+            next((region.tau_from for region in futility[::-1] if region.tau_from > lowest), np.nan),
+        )
 
 
 class DesignRows(NamedTuple):
@@ -88,6 +154,32 @@ class DesignRows(NamedTuple):
     p_undecided: Values
     p_not_met: Values
     estimation: Estimation | None
+    expected_n: Values
+
+
+class LookRows(NamedTuple):
+    design: str
+    sizes: dict[str, Values]
+    truths: dict[str, Values]
+    look: dict[str, Values]
+    p_efficacy: Values
+    p_futility: Values
+    boundaries: Boundaries
+
+
+class AssuranceRow(NamedTuple):
+    design: str
+    sizes: dict[str, Values]
+    lower: float
+    upper: float
+
+
+class CurveRows(NamedTuple):
+    design: str
+    sizes: dict[str, Values]
+    truths: dict[str, Values]
+    p_met: Array
+    p_undecided: Array
 
 
 class RiskRows(NamedTuple):
@@ -101,6 +193,7 @@ class BoundaryRow(NamedTuple):
     design: str
     sizes: dict[str, Values]
     verdict_range: VerdictRange
+    look: dict[str, Values] | None = None
 
 
 class SizeRow(NamedTuple):
@@ -121,11 +214,53 @@ def designs(study: Study) -> list[DesignRows]:
     records = []
     for name, evaluation in study.get(evaluations).items():
         truths = _per_arm("truth", evaluation.truths.T)
-        for sizes, operating, estimates in evaluation.listed:
+        for sizes, operating, estimates in evaluation.listed if len(evaluation.truths) else []:
             met, undecided, not_met = operating.verdicts if operating else (np.nan, np.nan, np.nan)
             n, holds = _per_arm("n", sizes), evaluation.event_true
-            records.append(DesignRows(name, n, truths, holds, met, undecided, not_met, estimates))
+            expected_n = operating.expected_n if operating else np.nan
+            records.append(DesignRows(name, n, truths, holds, met, undecided, not_met, estimates, expected_n))
     return records
+
+
+def _performances(study: Study) -> Iterator[tuple[str, dict[str, Values], Performance]]:
+    """Each design and listed size that has a verdict."""
+    for name, evaluation in study.get(evaluations).items():
+        for sizes, operating, _ in evaluation.listed:
+            if operating:
+                yield name, _per_arm("n", sizes), operating
+
+
+def design_looks(study: Study) -> list[LookRows]:
+    """A design without truths has only its boundaries here."""
+    records = []
+    for name, n, operating in _performances(study):
+        truths, design = study.get(evaluations)[name].truths, study.scenario.designs[name]
+        lowest = float(rule_of(study, design).so_far[0].tau + design.family.y_domain[0])
+        for look in operating.looks:
+            at, chances = _per_arm("truth", truths.T), (look.p_efficacy, look.p_futility)
+            if not len(truths):
+                at, chances = _per_arm("truth", (np.nan,)), (array(np.nan), array(np.nan))
+            records.append(
+                LookRows(name, n, at, _per_arm("look", look.sizes), *chances, Boundaries.of(look, lowest))
+            )
+    return records
+
+
+def assurance(study: Study) -> list[AssuranceRow]:
+    rows = []
+    for name, evaluation in study.get(evaluations).items():
+        for sizes, operating, _ in evaluation.listed if study.scenario.designs[name].assurance else []:
+            ends = operating.assurance if operating and operating.assurance is not None else (np.nan, np.nan)
+            rows.append(AssuranceRow(name, _per_arm("n", sizes), *ends))
+    return rows
+
+
+def design_curves(study: Study) -> list[CurveRows]:
+    return [
+        CurveRows(name, n, _per_arm("truth", curve.truths.T), curve.met, curve.undecided)
+        for name, n, operating in _performances(study)
+        for curve in operating.curves
+    ]
 
 
 def design_risks(study: Study) -> list[RiskRows]:
@@ -152,8 +287,10 @@ def design_boundaries(study: Study) -> list[BoundaryRow]:
         for advice in evaluation.recommended.values():
             by_size.setdefault(advice.sizes, advice.performance)
         for sizes, operating in by_size.items():
-            for verdict_range in operating.regions if operating else []:
-                records.append(BoundaryRow(name, _per_arm("n", sizes), verdict_range))
+            n = _per_arm("n", sizes)
+            for look in operating.looks if operating else []:
+                records += [BoundaryRow(name, n, own, _per_arm("look", look.sizes)) for own in look.regions]
+            records += [BoundaryRow(name, n, own) for own in (operating.regions if operating else [])]
     return records
 
 

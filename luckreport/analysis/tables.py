@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from luckreport import progress
 from luckreport.analysis import (
     checks,
     contrasts,
@@ -72,6 +73,9 @@ TABLES: dict[str, Callable[[Study], Records]] = {
     "design_boundaries": designs.design_boundaries,
     "design_risks": designs.design_risks,
     "design_sizes": designs.design_sizes,
+    "design_looks": designs.design_looks,
+    "design_curves": designs.design_curves,
+    "assurance": designs.assurance,
     "model_check": checks.model_check,
     "sequence": what_if.sequence,
     "response": what_if.response,
@@ -92,7 +96,7 @@ _ALWAYS = {
 
 def columns(study: Study, name: str) -> TableColumns:
     """Empty if the scenario has no such table."""
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), progress.watched(study.scenario.id), progress.step(f"table {name}"):
         table = TABLES[name]
         records = table(study) if isinstance(table, ByRow) else study.get(table)
     return stacked(records) or {column: np.empty(0) for column in _ALWAYS.get(name, "").split()}

@@ -137,6 +137,8 @@ def _draw_drift(drawing: Drawing, study: Study, design: Design, evaluation: Eval
 def design_curves(study: Study) -> Drawn:
     for name, design in study.scenario.designs.items():
         evaluation, drawing = study.get(designs.evaluations)[name], Drawing()
+        if not design.truths:
+            continue
         label, curves = _curves(study, design, evaluation)
         _draw_verdicts(drawing, label, curves[:_MOST_CURVES], design.power)
         _draw_drift(drawing, study, design, evaluation)

@@ -39,6 +39,13 @@ class Count(Distribution):
     def largest(self) -> Values:
         return np.inf
 
+    def masses(self, first: Values, number: int) -> Array:
+        """Of so many counts from `first` on, along the last axis, where the parameters have length 1.
+
+        A subclass may be quicker than `mass`, at an absolute accuracy of 1e-12.
+        """
+        return self.mass(first + np.arange(number))
+
 
 def reaches(tail: Array, p: Values, upper: Mask) -> Array:
     """Whether a count with this tail is at or above the quantile for `p`."""
@@ -198,6 +205,21 @@ class BetaBinomial(_Parametric):
         k = np.where(upper, n - k - 1, k)
         a, b = swap_where(upper, a, b)
         return either(k < _TERMS, _short_lower_tail, _long_lower_tail, k, n, a, b)
+
+    def masses(self, first: Values, number: int) -> Array:
+        """Each mass follows from the one below it by a ratio, and together they add up to 1."""
+        if self.trials.ndim or self.trials > 8 * number:
+            return super().masses(first, number)
+        n = int(self.trials)
+        k = np.arange(n)
+        a, b = np.maximum(self.a, EDGE_SHAPE), np.maximum(self.b, EDGE_SHAPE)
+        log_ratios = np.log((a + k) / (k + 1)) - np.log((b + (n - 1 - k)) / (n - k))
+        every = np.zeros((*np.broadcast_shapes(log_ratios.shape[:-1], np.shape(first)[:-1]), n + 2))
+        every[..., 1:-1] = log_ratios.cumsum(axis=-1)
+        every[..., -1] = -np.inf  # the mass of any count outside 0 to n
+        at = np.clip(first + np.arange(number), -1, n + 1).astype(int)
+        at = np.broadcast_to(at, (*every.shape[:-1], number))
+        return np.take_along_axis(special.softmax(every, axis=-1), at, axis=-1)
 
     def _log_mass(self, k: Array) -> Array:
         a, b = np.maximum(self.a, EDGE_SHAPE), np.maximum(self.b, EDGE_SHAPE)

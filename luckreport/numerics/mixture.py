@@ -170,6 +170,9 @@ class CountMixture(_Mixture[Count], Count):
     def mass(self, k: Values) -> Array:
         return self._average(lambda part: part.mass(k))
 
+    def masses(self, first: Values, number: int) -> Array:
+        return self._average(lambda part: part.masses(first, number))
+
     def quantile(self, p: Values, upper: Mask = False) -> Array:
         shape = np.broadcast_shapes(np.shape(p), np.shape(upper), self.centre().shape)
         reached, positions = _by_position(lambda k: reaches(self.tail(k, upper), p, upper), shape)

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from luckreport import progress
 from luckreport.analysis.csv_text import csv_tables
 from luckreport.analysis.study import Study
 from luckreport.analysis.tables import complete
@@ -62,7 +63,7 @@ class _Stage:
     def attempt(self, work: Callable[[], Files]) -> Files:
         """The files that `work` makes, or none if it or an earlier stage fails."""
         try:
-            with warnings.catch_warnings(record=True) as caught:
+            with warnings.catch_warnings(record=True) as caught, progress.watched(self.name):
                 files = {} if self.error else work()
             self.lines += dict.fromkeys(f"{self.name}: {warning.message}" for warning in caught)
             return files

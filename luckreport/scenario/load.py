@@ -19,7 +19,7 @@ from luckreport.posteriors import posterior_set
 from luckreport.priors.form import Context
 from luckreport.priors.region import PriorSet
 from luckreport.priors.space import PriorSpace, prior_space
-from luckreport.scenario.designs import design
+from luckreport.scenario.designs import Stated, design
 from luckreport.scenario.document import YamlFile, data_files, read_document
 from luckreport.scenario.items import Scenario
 from luckreport.scenario.overlap import refuse_shared_rows
@@ -92,13 +92,11 @@ def _build(
     priors = each("priors", lambda item: item.build(context))
     questions = each("questions", lambda item: question(item, family, categories))
     contrasts = each("contrasts", lambda item: contrast(item, family, names, datasets))
-    designs = each(
-        "designs",
-        lambda item: design(item, family, names, {"questions": questions, "contrasts": contrasts}),
-    )
+    stated = Stated(names, priors, datasets, questions, contrasts)
+    designs = each("designs", lambda item: design(item, family, stated))
     for shared in sorted(questions.keys() & contrasts.keys()):
         problems.add(("contrasts", shared), f"A question is also named '{shared}'. Rename one.")
-    pairing = pair_priors(problems, spec, names, contrasts)
+    pairing = pair_priors(problems, spec, names, contrasts, designs)
     histories = {name: spec.priors[name].histories() for name in priors}
     refuse_shared_rows(problems, context, histories, datasets, contrasts, pairing)
     problems.check()

@@ -7,7 +7,8 @@ treatment's own effect as a conflict.
 from collections.abc import Mapping
 
 from luckreport.errors import InputError
-from luckreport.scenario.items import Contrast
+from luckreport.scenario.design_spec import Design
+from luckreport.scenario.items import ArmChoice, Contrast
 from luckreport.scenario.problems import Problems
 from luckreport.scenario.questions import Names, known
 from luckreport.scenario.rows import OTHERS, POOL, Pairing
@@ -15,17 +16,48 @@ from luckreport.scenario.spec import ScenarioSpec
 
 
 def pair_priors(
-    problems: Problems, spec: ScenarioSpec, names: Names, contrasts: Mapping[str, Contrast]
+    problems: Problems,
+    spec: ScenarioSpec,
+    names: Names,
+    contrasts: Mapping[str, Contrast],
+    designs: Mapping[str, Design],
 ) -> Pairing:
     """The priors of each (dataset, group), with the primary one first."""
+    for_assurance = _only_for_assurance(spec, contrasts, designs)
+    priors = [prior for prior in spec.priors if prior not in for_assurance]
+    with_given = {**contrasts, **_given_as_arms(contrasts, designs)}
     pairing: Pairing = {}
     for name, data in spec.datasets.items():
         with problems.at("datasets", name, "priors"):
             if listed := data.priors:
                 pairing[name, POOL] = pairing[name, OTHERS] = _as_listed(name, listed, names, contrasts)
             else:
-                pairing |= _from_contrasts(name, list(spec.priors), contrasts)
+                pairing |= _from_contrasts(name, priors, with_given)
     return pairing
+
+
+def _only_for_assurance(
+    spec: ScenarioSpec, contrasts: Mapping[str, Contrast], designs: Mapping[str, Design]
+) -> set[str]:
+    """Priors that say what a planner hopes for, and that no analysis names."""
+    analysing = {design.prior for design in designs.values()}
+    analysing |= {arm.prior for contrast in contrasts.values() for arm in contrast.arms.values()}
+    analysing |= {prior for data in spec.datasets.values() for prior in data.priors or []}
+    return {prior for design in designs.values() for prior in design.assurance} - analysing
+
+
+def _given_as_arms(contrasts: Mapping[str, Contrast], designs: Mapping[str, Design]) -> dict[str, Contrast]:
+    """The contrasts of two-arm designs, each with the data so far as its arms."""
+    with_data = {}
+    for name, design in designs.items():
+        for key in design.contrasts if design.given else ():
+            if contrast := contrasts.get(key):
+                a, b = (
+                    ArmChoice(arm.prior, *data)
+                    for arm, data in zip(contrast.arms.values(), design.given, strict=True)
+                )
+                with_data[f"{name}\n{key}"] = contrast._replace(a=a, b=b)
+    return with_data
 
 
 def _as_listed(dataset: str, listed: list[str], names: Names, contrasts: Mapping[str, Contrast]) -> list[str]:

@@ -1,95 +1,177 @@
-"""A two-arm rule's critical outcome in arm a for every outcome in arm b, and the chances that follow.
+"""A two-arm rule's critical outcomes in arm a for every outcome in arm b, and the chances that follow.
 
-The edge is costly and smooth, so a spline stands in for it. For counts only its ceiling matters. Wherever
+An edge is costly and smooth, so a spline stands in for it. For counts only its ceiling matters. Wherever
 the spline comes near a whole number, that outcome's own verdict settles it, so the counts are exact.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from luckreport.inference.designs.outcomes import Outcomes, likely_range, outcomes
-from luckreport.inference.designs.two_arm import Edge, Members, Sizes, TwoArm
+from luckreport.inference.designs.edge import Edges, edges_of
+from luckreport.inference.designs.outcomes import (
+    Outcomes,
+    OutcomeScale,
+    chance_within,
+    likely_range,
+    outcomes,
+)
+from luckreport.inference.designs.region import Region
+from luckreport.inference.designs.two_arm import Members, Probability
 from luckreport.numerics.arrays import Array, array, in_blocks
+from luckreport.numerics.spline import Spline
 
 NODES = 3001  # the integrand over arm b is nearly a step if arm a is much the larger
 
 # These are in counts or, for measurements, in standard deviations of arm a's outcome.
 _TOLERANCE = 1e-3  # of the spline, where whatever turns on it is checked
 DOUBT = 5 * _TOLERANCE
-_FINE_TOLERANCE = 1e-5  # where it is final: once the last knots are added, a chance is off by under 1e-6
+_FINE_TOLERANCE = 2e-6  # where it is final: once the last knots are added, a chance is off by under 1e-7
+
+
+class _Curve:
+    """The edges of one criterion, by the total in arm b."""
+
+    def __init__(self, edges: Edges, likely: Array, shortlist: Members | None) -> None:
+        self.edges, self._axis = edges, edges.axes[0]
+        self._verdicts: dict[tuple[float, float], bool] = {}  # of doubtful pairs of counts
+
+        def exact(position_b: Array) -> Array:
+            tau_b = self._axis.tau(position_b)
+            return edges.over_sets(tau_b)[0] if shortlist is None else edges.over(shortlist, tau_b)
+
+        discrete, ends = self._axis.family.discrete, self._axis.position(likely)
+        tolerance = (_TOLERANCE if discrete or shortlist else _FINE_TOLERANCE) * edges.unit
+        if edges.probability.whole_only:
+            counts = np.arange(ends.min(), ends.max() + 1)
+            self._spline = Spline(counts, exact(counts))
+        else:
+            # Each row of `likely` is some 15 standard deviations wide.
+            sd = 0.0 if discrete else float(np.ptp(ends, axis=-1).min()) / 15
+            self._spline = _fitted(exact, ends.min(), ends.max(), tolerance, sd)
+
+    def smooth(self, tau_b: Array) -> Array:
+        return self._spline(self._axis.position(tau_b))
+
+    def settled(self, tau_b: Array, doubt: float) -> Array:
+        """With each edge that lies within `doubt` of a count moved to that count, or to the next."""
+        edges = self.smooth(tau_b)
+        if not self._axis.family.discrete or self.edges.probability.whole_only:
+            return edges
+        for edge, axis, span in zip(edges, self.edges.axes, self.edges.spans, strict=True):
+            nearest = edge.round()
+            doubtful = (np.abs(edge - nearest) < doubt) & (nearest == np.clip(nearest, *span))
+            pairs = list(zip(axis.tau(nearest[doubtful]).tolist(), tau_b[doubtful].tolist(), strict=True))
+            if new := sorted(set(pairs) - self._verdicts.keys()):
+                self._verdicts.update(zip(new, self.edges.reached(*array(new).T), strict=True))
+            edge[doubtful] = nearest[doubtful] + [not self._verdicts[pair] for pair in pairs]
+        return edges
 
 
 class Boundary:
-    """For the outcomes that are likely under `truths`, an array of (a, b) rows.
+    """Where all of some probabilities reach their thresholds, for the outcomes likely under `truths`.
 
-    With a `shortlist`, the edge is that of those priors alone, and is good to within `DOUBT`.
+    `truths` is an array of (a, b) rows. Positions have a first axis by side, as `axes` has. With
+    `shortlists`, one for each probability, the edges are those of these priors alone, to within `DOUBT`.
     """
 
     def __init__(
         self,
-        rule: TwoArm,
-        sizes: Sizes,
+        probabilities: Sequence[Probability],
         truths: Array,
         by_some: bool = False,
-        shortlist: Members | None = None,
+        shortlists: Sequence[Members] | None = None,
     ) -> None:
-        self.family, self.sizes, self.axis = rule.family, sizes, rule.axis
-        self.edge = Edge(rule, sizes, truths[:, 0], by_some)
-        self._verdicts: dict[float, bool] = {}  # by arm b's count, of the doubtful count in arm a
+        self.family, self.sizes = probabilities[0].rule.family, probabilities[0].sizes
+        likely = likely_range(self.family, self.sizes[1], truths[:, 1])
+        self._curves = [
+            _Curve(
+                edges_of(probability, truths[:, 0], by_some), likely, shortlists[i] if shortlists else None
+            )
+            for i, probability in enumerate(probabilities)
+        ]
+        every = [curve.edges for curve in self._curves]
+        spans = {
+            axis.direction: span for own in every for axis, span in zip(own.axes, own.spans, strict=True)
+        }
+        self.directions = tuple(sorted(spans, reverse=True))
+        self.axes = [OutcomeScale(self.family, direction) for direction in self.directions]
+        self.spans = array([spans[direction] for direction in self.directions])
+        self.is_smooth = len(every) == len(self.axes) == 1 and every[0].probability.is_single
+        self.unit, self.scale = every[0].unit, every[0].scale
 
-        def exact(position_b: Array) -> Array:
-            tau_b = self.axis.tau(position_b)
-            return self.edge.over_sets(tau_b)[0] if shortlist is None else self.edge.over(shortlist, tau_b)
-
-        likely = self.axis.position(likely_range(self.family, sizes[1], truths[:, 1]))
-        tolerance = (_TOLERANCE if self.family.discrete or shortlist else _FINE_TOLERANCE) * self.edge.unit
-        self._curve = _spline(exact, likely.min(), likely.max(), tolerance, self.family.discrete)
+    def _hardest(self, edges_of: Callable[[_Curve], Array]) -> Array:
+        by_side: dict[int, Array] = {}
+        for curve in self._curves:
+            for axis, edge in zip(curve.edges.axes, edges_of(curve), strict=True):
+                by_side[axis.direction] = np.maximum(edge, by_side.get(axis.direction, -np.inf))
+        return array([by_side[direction] for direction in self.directions])
 
     def smooth(self, tau_b: Array) -> Array:
-        """The edge, as a position on the rule's axis."""
-        return self._curve(self.axis.position(tau_b))
+        return self._hardest(lambda curve: curve.smooth(tau_b))
 
-    def rounded(self, edge: Array) -> Array:
-        """The first outcome at or past an edge. A count that is never reached lies one past the span."""
-        first, last = self.edge.span
-        return np.clip(np.ceil(edge), first, last + 1) if self.family.discrete else edge
+    def rounded(self, edges: Array) -> Array:
+        """The first outcome at or past each edge. A count that is never reached lies one past the span."""
+        if not self.family.discrete:
+            return edges
+        clipped = zip(np.ceil(edges), self.spans, strict=True)
+        return array([np.clip(edge, first, last + 1) for edge, (first, last) in clipped])
 
     def critical(self, tau_b: Array, doubt: float = DOUBT) -> Array:
-        """The first position in arm a that reaches the threshold. Counts within `doubt` are settled."""
-        edge = self.smooth(tau_b)
-        if not self.family.discrete:
-            return edge
-        nearest = edge.round()
-        doubtful = (np.abs(edge - nearest) < doubt) & (nearest == np.clip(nearest, *self.edge.span))
-        if len(new := np.setdiff1d(tau_b[doubtful], list(self._verdicts))):
-            self._verdicts.update(zip(new, self.edge.reached(self.smooth(new).round(), new), strict=True))
-        reached = [self._verdicts[count] for count in tau_b[doubtful]]
-        edge[doubtful] = np.where(reached, nearest[doubtful], nearest[doubtful] + 1)
-        return self.rounded(edge)
+        """The first position on each side that reaches the threshold. Counts within `doubt` are settled."""
+        return self.rounded(self._hardest(lambda curve: curve.settled(tau_b, doubt)))
+
+    def limits(self, tau_b: Array) -> Array:
+        """The least and the greatest total in arm a that reach it, as two rows. They cross where none does.
+
+        A limit at the end of the span is infinite, since the true one is not known.
+        """
+        limits = np.multiply.outer([-np.inf, np.inf], np.ones(np.shape(tau_b)))
+        for position, axis, (first, last) in zip(self.critical(tau_b), self.axes, self.spans, strict=True):
+            endless = np.where(position <= first, -np.inf, np.inf) * axis.direction
+            known = (position > first) & (position <= last)
+            limits[int(axis.direction < 0)] = np.where(known, axis.tau(position), endless)
+        return array(limits)
+
+    def regions(self, tau_b: Array) -> list[Region | None]:
+        """The same as regions. None where a limit lies past a span that leaves out possible totals."""
+        possible = self.sizes[0] * array(self.family.y_domain)
+        known = np.ones(len(tau_b), bool)
+        for position, axis, (first, last) in zip(self.critical(tau_b), self.axes, self.spans, strict=True):
+            lowest, highest = np.sort(axis.position(possible))
+            known &= ((position > first) | (first == lowest)) & ((position <= last) | (last == highest))
+        least, greatest = self.limits(tau_b)
+        regions = (
+            Region(False, array([start])) & Region(True, array([end + self.family.discrete]))
+            for start, end in zip(least, greatest, strict=True)
+        )
+        return [region if is_known else None for region, is_known in zip(regions, known, strict=True)]
 
     def chance_from(self, critical: Array, truth_a: Array, control: Outcomes) -> Array:
         """That arm a reaches `critical`, which has an entry per outcome of the `control` arm."""
-        return control.expect(self.axis.chance_from(critical, self.sizes[0], truth_a[..., None])).clip(0, 1)
+        chances = chance_within(self.axes, critical, self.sizes[0], truth_a[..., None])
+        return control.expect(chances).clip(0, 1)
 
     def chance(self, truths: Array, doubt: float = DOUBT, nodes: int = NODES) -> Array:
         """Of reaching the threshold, for each (a, b) row."""
 
         def block(truths: Array) -> Array:
-            control = outcomes(self.family, self.sizes[1], truths[:, 1], nodes)
-            return self.chance_from(self.critical(control.tau, doubt), truths[:, 0], control)
+            controls, which = np.unique(truths[:, 1], return_inverse=True)
+            tau, weights = outcomes(self.family, self.sizes[1], controls, nodes)
+            critical = self.critical(tau, doubt)[:, which]
+            return self.chance_from(critical, truths[:, 0], Outcomes(tau[which], weights[which]))
 
-        return in_blocks(block, 64, truths)
+        return in_blocks(block, 256, truths)
 
 
-def _spline(
-    f: Callable[[Array], Array], first: float, last: float, tolerance: float, whole: bool
-) -> Callable[[Array], Array]:
-    """A cubic spline of `f`. Each gap between knots is halved until the spline has predicted its middle.
+def _fitted(f: Callable[[Array], Array], first: float, last: float, tolerance: float, sd: float) -> Spline:
+    """A spline of the edges `f`. Each gap between knots is halved until the spline has predicted its middle.
 
-    If `whole`, the knots are whole numbers, so at worst every one of them is computed.
+    `sd` is that of arm b's measurements: a gap much narrower holds little chance, and may miss by more. It
+    is 0 for counts. Their knots are whole numbers, so at worst every one is computed. Where two edges have
+    passed each other, it is enough to know that they stay so.
     """
-    from scipy.interpolate import CubicSpline  # slow to import, and seldom needed
+    whole = sd == 0
 
     def placed(x: Array) -> Array:
         return np.floor(x) if whole else x
@@ -97,17 +179,17 @@ def _spline(
     # The first two rounds share one call, since a call costs as much as a dozen points.
     knots = np.unique(placed(np.linspace(first, last, 17 if whole else 33)))
     values = f(knots)
-    if whole and len(knots) > last - first:
-        return lambda x: array(np.interp(x, knots, values))
     new = np.arange(len(knots)) % 2 == 1
-    while new.any():
-        missed = np.abs(values - CubicSpline(knots[~new], values[~new])(knots)) > tolerance
-        halved = (missed[:-1] | missed[1:]) & (np.diff(knots) > (1 if whole else 1e-9 * (last - first)))
+    while new.any() and not (whole and len(knots) > last - first):
+        miss = np.abs(values - Spline(knots[~new], values[:, ~new])(knots)).max(axis=0)
+        closed_by = np.pad(values.sum(axis=0) if len(values) > 1 else np.zeros(len(knots)), 1, "edge")
+        stays_closed = np.min([closed_by[:-2], closed_by[1:-1], closed_by[2:]], axis=0) / 4
+        missed = miss > np.maximum(tolerance * np.maximum(1, sd / np.gradient(knots)), stays_closed)
+        halved = (missed[:-1] | missed[1:]) & (np.diff(knots) > (1 if whole else 1e-6 * (last - first)))
         if not halved.any():
             break
         middles = placed((knots[:-1] + knots[1:]) / 2)[halved]
         order = np.argsort(np.concatenate([knots, middles]))
         new = order >= len(knots)
-        knots, values = np.concatenate([knots, middles])[order], np.concatenate([values, f(middles)])[order]
-    spline = CubicSpline(knots, values)
-    return lambda x: array(spline(x))
+        knots, values = np.concatenate([knots, middles])[order], np.hstack([values, f(middles)])[:, order]
+    return Spline(knots, values)

@@ -7,19 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from luckreport import limits
+from luckreport.families import Family
 from luckreport.families.base import State
-from luckreport.inference.designs.boundary import DOUBT, NODES, Boundary
-from luckreport.inference.designs.null import two_arm_nulls
-from luckreport.inference.designs.two_arm import Sizes, TwoArm
+from luckreport.inference.designs.null import strictest, two_arm_nulls
+from luckreport.inference.designs.outcomes import OutcomeScale, Sizes
+from luckreport.inference.designs.paths import steps
+from luckreport.inference.designs.two_arm import TwoArm
 from luckreport.numerics.arrays import Array, array, compute_where
-from luckreport.posteriors import conjugate_set
+from luckreport.posteriors import posterior_set
 
 CONTROL_LEVEL = 0.95
 _SCAN = 129  # points on the parameter's own scale, and as many on its link scale
-_SCAN_NODES = 201  # of the quadrature, while only the place of the peak is sought
 _TABULATED = 11
 _PEAKS = 4
-_FEW_OUTCOMES = 2_000  # in arm b; with more, one doubtful count is too light to move a peak
 
 
 class ControlRange(NamedTuple):
@@ -37,14 +37,21 @@ class Drift(NamedTuple):
     scan: Array  # a finer grid of controls, and its risks, as two rows
 
 
-def control_range(rule: TwoArm, sizes: Sizes, listed: Array) -> ControlRange | None:
-    family, axis = rule.family, rule.axis
-    central = conjugate_set(family, rule.priors[1]).central(CONTROL_LEVEL)
+def room_with_looks(family: Family, sizes: list[Sizes]) -> float:
+    """How far the control's y may drift from the listed ones, before the recursion has too many outcomes."""
+    most = limits.LOOK_OUTCOMES[1] if family.discrete else limits.LOOK_STEPS / 2
+    return float(most / 2 * (steps(family, sizes) / sizes).min())
+
+
+def control_range(rule: TwoArm, sizes: Sizes, listed: Array, room: float) -> ControlRange | None:
+    family, prior, so_far = rule.family, strictest(rule.criteria)[0].priors[1], rule.so_far[1]
+    axis = OutcomeScale(family, 1)
+    central = posterior_set(prior, family, so_far).component().central(CONTROL_LEVEL)
     if np.isnan(central.lower):
         return None
     unbounded = np.isinf([central.lower, central.upper]).any()
     if unbounded:
-        central = conjugate_set(family, rule.priors[1].without_faint()).central(CONTROL_LEVEL)
+        central = posterior_set(prior.without_faint(), family, so_far).component().central(CONTROL_LEVEL)
     ends = np.sort(family.y_of(array([central.lower, central.upper])))
     if family.discrete:
         y = np.geomspace(1e-150, 1e150, 30_001)
@@ -55,7 +62,9 @@ def control_range(rule: TwoArm, sizes: Sizes, listed: Array) -> ControlRange | N
         allowed = array([family.y_of(listed).min() - reach, family.y_of(listed).max() + reach])
     else:
         allowed = array([family.y_of(listed).min() * 1e-12, family.y_of(listed).max() * 1e12])
-    kept = np.clip(ends, *allowed)
+    kept = np.clip(
+        np.clip(ends, *allowed), family.y_of(listed).min() - room, family.y_of(listed).max() + room
+    )
     if np.array_equal(kept, ends) and np.isfinite(array([central.lower, central.upper])).all():
         return ControlRange(float(central.lower), float(central.upper), cut=bool(unbounded))
     lower, upper = np.sort(family.theta_of(kept))
@@ -64,7 +73,8 @@ def control_range(rule: TwoArm, sizes: Sizes, listed: Array) -> ControlRange | N
 
 def null_pairs(rule: TwoArm, controls: Array) -> Array:
     """(a, b) rows on the event's boundary, for those controls that have one."""
-    pairs = np.column_stack([two_arm_nulls(rule, controls), controls])
+    nulls = two_arm_nulls(rule, controls)
+    pairs = np.column_stack([nulls.ravel(), np.tile(controls, len(nulls))])
     return array(pairs[~np.isnan(pairs[:, 0])])
 
 
@@ -98,22 +108,23 @@ def _peak(risks: Callable[[Array], Array], scan: Array, scanned: Array) -> float
     return float(best)
 
 
-def drift(rule: TwoArm, boundary: Boundary, listed: Array, span: ControlRange | None) -> Drift:
-    """`boundary` must cover the null pairs of the listed controls and of `scan_of(rule, span)`."""
+def drift(
+    rule: TwoArm, met: Callable[[Array, bool], Array], listed: Array, span: ControlRange | None
+) -> Drift:
+    """`met(truths, rough)` must cover the null pairs of the listed controls and of `scan_of(rule, span)`."""
 
-    def risks(controls: Array, doubt: float = DOUBT, nodes: int = NODES) -> Array:
+    def risks(controls: Array, rough: bool = False) -> Array:
         def chance(nulls: Array, controls: Array) -> Array:
-            return boundary.chance(np.column_stack([nulls, controls]), doubt, nodes)
+            return met(np.column_stack([nulls, controls]), rough)
 
         nulls = two_arm_nulls(rule, controls)
-        return compute_where(np.full(len(controls), np.nan), ~np.isnan(nulls), chance, nulls, controls)
+        return array(np.fmax.reduce(compute_where(nulls, ~np.isnan(nulls), chance, nulls, controls)))
 
     if span is None:
         controls = np.unique(listed)
         return Drift(controls, risks(controls), None, np.empty((2, 0)))
     scan = scan_of(rule, span)
-    few_outcomes = boundary.sizes[1] * rule.family.y_of(scan).max() <= _FEW_OUTCOMES
-    rough = partial(risks, doubt=DOUBT if few_outcomes else 0.0, nodes=_SCAN_NODES)
+    rough = partial(risks, rough=True)
     scanned = rough(scan)
     added = np.union1d(np.linspace(span.lower, span.upper, _TABULATED), _peak(rough, scan, scanned))
     repeats_listed = np.isclose(added[:, None], listed, rtol=1e-9, atol=0).any(axis=1)

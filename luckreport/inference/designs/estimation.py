@@ -2,17 +2,22 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from itertools import cycle
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from luckreport.families import Family
-from luckreport.families.base import State
-from luckreport.inference.conflict import Grade, conflict
+from luckreport.inference.conflict import Conflict, Grade, conflict
 from luckreport.inference.designs.one_arm import OneArm
 from luckreport.inference.designs.outcomes import Outcomes, outcomes
+from luckreport.inference.designs.prediction import in_columns
+from luckreport.inference.designs.region import Region
 from luckreport.numerics.arrays import Array, array, in_blocks, thinned
 from luckreport.numerics.distribution import Continuous
+from luckreport.numerics.roots import crossings
+from luckreport.posteriors import ConjugateSet
+from luckreport.posteriors.base import HasHdi, Record
 from luckreport.posteriors.order import Order, Trend
 
 _REACH = 30.0  # in normal scores: an expectation that is barely finite has much of its sum far out
@@ -21,7 +26,7 @@ _FAR_TAIL = array([1e-250, 1e-200])
 
 
 class Estimation(NamedTuple):
-    """An entry per truth. Coverage and width are the HDI union's; bias and RMSE the posterior mean's."""
+    """By truth. Coverage and width are the union of intervals'; bias and RMSE the posterior mean's."""
 
     p_strong_conflict: Array
     coverage: Array
@@ -43,51 +48,90 @@ def estimation(rule: OneArm, n: float, truths: Array, level: float, conflict_alp
     )
 
 
+def _chance(
+    rule: OneArm, n: float, truths: Array, f: Callable[..., Array], grid: Array, *args: Array
+) -> Array:
+    """Of the outcomes at which `f` is 0 or more. `grid` has a row per truth, or one for all."""
+    family = rule.family
+    changes = crossings(f, grid, *args, whole=family.discrete)
+    regions = [
+        Region(bool(starts), changes.x[changes.row == i]) for i, starts in enumerate(changes.starts_true)
+    ]
+    totals = (family.sampling(y, n) for y in family.y_of(truths))
+    return array([region.chance(total, family.discrete) for region, total in zip(cycle(regions), totals)])
+
+
 def _strong_conflict(rule: OneArm, n: float, truths: Array, nodes: Array, alpha: float) -> Array:
-    if conflict(rule.given(n, nodes[0, nodes.shape[1] // 2]), alpha).grade == Grade.UNGRADED:
+    def clash(tau: Array) -> Conflict:
+        return conflict(cast(ConjugateSet, rule.given(n, tau)), alpha)
+
+    if not rule.prior.is_conjugate or clash(nodes[0, nodes.shape[1] // 2]).grade == Grade.UNGRADED:
         return np.full(len(truths), np.nan)
 
     def surprise(tau: Array) -> Array:
-        clash = conflict(rule.given(n, tau), alpha)
-        distance = np.fmax(np.abs(1 - clash.tail_upper / alpha), 1e-12)
-        return np.where(clash.grade == Grade.STRONG, distance, -distance)
+        found = clash(tau)
+        distance = np.fmax(np.abs(1 - found.tail_upper / alpha), 1e-12)
+        return np.where(found.grade == Grade.STRONG, distance, -distance)
 
-    return rule.chance(n, truths, rule.changes(surprise, rule.grid(n, nodes, 17)))
+    return _chance(rule, n, truths, surprise, rule.grid(n, nodes, 17))
+
+
+def _union(rule: OneArm, n: float, tau: Array, level: float) -> Array:
+    """(lower, upper) of the HDIs or, for a set that has none, of the central intervals."""
+    distinct, back = np.unique(tau, return_inverse=True)
+    posteriors = rule.given(n, distinct)
+    union = posteriors.hdi(level) if isinstance(posteriors, HasHdi) else posteriors.central(level)
+    return array(union.ends[:, back.reshape(tau.shape)])
 
 
 def _coverage(rule: OneArm, n: float, truths: Array, nodes: Array, level: float) -> Array:
     def depth(tau: Array, truth: Array) -> Array:
-        union = rule.given(n, tau).hdi(level)
-        inside = np.minimum(truth - union.lower, union.upper - truth)
-        return np.nan_to_num(array(inside / (union.upper - union.lower)))
+        if not rule.prior.is_conjugate:  # a mixture's tail is far cheaper than its quantile
+            below = rule.given(n, tau).cdf(truth)
+            return array(np.minimum(below.upper, 1 - below.lower) - (1 - level) / 2)
+        lower, upper = _union(rule, n, tau, level)
+        return np.nan_to_num(array(np.minimum(truth - lower, upper - truth) / (upper - lower)))
 
-    return rule.chance(n, truths, rule.changes(depth, nodes[:, thinned(nodes.shape[1], 65)], truths))
+    grid = nodes[:, thinned(nodes.shape[1], 65 if rule.prior.is_conjugate else 17)]
+    return _chance(rule, n, truths, depth, grid, truths)
 
 
 def _expected_width(rule: OneArm, n: float, truths: Array, level: float) -> Array:
     def width(tau: Array) -> Array:
-        distinct, back = np.unique(tau, return_inverse=True)
-        union = rule.given(n, distinct).hdi(level)
-        return array(union.upper - union.lower)[back]
+        return array(np.diff(_union(rule, n, tau, level), axis=0)[0])
 
-    return _expectation(width, outcomes(rule.family, n, truths, 751), _order_at_zero(rule.family, n))
+    likely = outcomes(rule.family, n, truths, 751 if rule.prior.is_conjugate else 25, reach=7.5)
+    if rule.prior.is_conjugate:
+        return _expectation(width, likely, _order_at_zero(rule.family, n))
+    # Each width is dear, and they are smooth, so a few of each truth's outcomes stand for the rest.
+    knots = likely.tau[:, thinned(likely.tau.shape[1], 41)]
+    if knots.shape == likely.tau.shape:
+        return _expectation(width, likely, _order_at_zero(rule.family, n))
+    by_truth = zip(likely.tau, knots, width(knots), strict=True)
+    return likely.expect(array([np.interp(tau, own, widths) for tau, own, widths in by_truth]))
 
 
 def _errors(rule: OneArm, n: float, truths: Array) -> Array:
     """Bounds on the bias and on the root mean squared error, as four rows."""
-    likely, order = outcomes(rule.family, n, truths, 241, _REACH), _order_at_zero(rule.family, n)
+    conjugate = rule.prior.is_conjugate
+    likely = outcomes(rule.family, n, truths, *((241, _REACH) if conjugate else (61, 7.5)))
+    # The search follows the data only to place its steps, so a typical outcome serves it.
+    posteriors = rule.given(n, likely.tau[:, -1 if conjugate else likely.tau.shape[1] // 2])
+    order, rows = _order_at_zero(rule.family, n), np.arange(len(truths))
 
-    def moment(state: State, _: Array, row: Array, power: int) -> Array:
-        n0, tau0 = array(state.n0)[..., None], array(state.tau0)[..., None]
+    def moment(point: Record, _: Array, row: Array, power: int) -> Array:
+        def of_block(points: list[Record], row: Array) -> Array:
+            def error(tau: Array) -> Array:
+                mean = posteriors.distribution(points[0]._replace(tau=tau)).mean()
+                return array((mean - truths[row]) ** power)
 
-        def error(tau: Array) -> Array:
-            mean = rule.family.posterior(State(n0, tau0, n=n, tau=tau)).mean()
-            return array((mean - truths[row, None]) ** power)
+            return _expectation(error, Outcomes(likely.tau[row[:, 0]], likely.weights[row[:, 0]]), order)
 
-        return _expectation(error, Outcomes(likely.tau[row], likely.weights[row]), order)
+        return in_columns(of_block, [point], row, width=likely.tau.shape[1])
 
-    posteriors, rows = rule.given(n, likely.tau[:, -1]), np.arange(len(truths))
-    bias = posteriors.bound(partial(moment, power=1), Order(Trend.RISING), rows)
+    bias = posteriors.bound(
+        partial(moment, power=1), Order(Trend.RISING if conjugate else Trend.UNKNOWN), rows
+    )
     squared = posteriors.bound(partial(moment, power=2), Order(), rows)
     return array([bias.lower, bias.upper, np.sqrt(squared.lower), np.sqrt(squared.upper)])
 

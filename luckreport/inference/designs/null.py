@@ -4,46 +4,65 @@ An event about future data is neither true nor false of a parameter. With ever m
 probability tends to its sampling probability, so it counts as true where that exceeds the threshold.
 """
 
+from collections.abc import Sequence
+from typing import TypeVar
+
 import numpy as np
 from scipy import special
 
 from luckreport.families import Family
 from luckreport.families.base import State
-from luckreport.inference.designs.one_arm import OneArm
-from luckreport.inference.designs.two_arm import TwoArm
+from luckreport.inference.designs.one_arm import Criterion, OneArm
+from luckreport.inference.designs.two_arm import Comparison, TwoArm
 from luckreport.numerics.arrays import Array, array
 from luckreport.numerics.events import Event
 from luckreport.numerics.roots import crossings
+
+AnyCriterion = TypeVar("AnyCriterion", Criterion, Comparison)
 
 _ROUNDING = 1e-12  # relative: 0.4 - 0.3 is not above 0.1
 _CERTAIN = 1e12  # a prior of this strength predicts as the sampling distribution does, to about 1e-11
 
 
+def _inside(event: Event, value: Array, magnitude: Array) -> Array:
+    noise = _ROUNDING * np.nan_to_num(magnitude, posinf=0)
+    above = (value > event.lower + noise) | np.isinf(event.lower)
+    below = (value < event.upper - noise) | np.isinf(event.upper)
+    return np.asarray(above & below & ~np.isnan(value))
+
+
+def _holds(family: Family, criterion: Criterion | Comparison, truths: Array) -> Array:
+    if isinstance(criterion, Comparison):
+        return _inside(criterion.event, criterion.scale.of(*truths.T), criterion.scale.magnitude(*truths.T))
+    if criterion.size is None:
+        return _inside(criterion.event, truths[:, 0], np.abs(truths[:, 0]))
+    chance = _sampling_chance(family, criterion.event, criterion.size, family.y_of(truths[:, 0]))
+    return chance > criterion.threshold + 1e-10
+
+
 def event_true(rule: OneArm | TwoArm, truths: Array) -> Array:
-    """For each row of truths, one per arm, whether it lies inside the event and off its boundary."""
-    a = truths[:, 0]
-    if isinstance(rule, TwoArm):
-        value = rule.scale.of(a, truths[:, 1])
-        size = rule.scale.magnitude(a, truths[:, 1])
-    elif rule.size is None:
-        value, size = a, np.abs(a)
-    else:
-        chance = _sampling_chance(rule.family, rule.event, rule.size, rule.family.y_of(a))
-        return chance > rule.threshold + 1e-10
-    noise = _ROUNDING * np.nan_to_num(size, posinf=0)
-    return np.asarray(
-        ((value > rule.event.lower + noise) | np.isinf(rule.event.lower) & ~np.isnan(value))
-        & ((value < rule.event.upper - noise) | np.isinf(rule.event.upper) & ~np.isnan(value))
-    )
+    """For each row of truths, one per arm, whether it lies inside every event, and off its boundary."""
+    return np.asarray(np.all([_holds(rule.family, criterion, truths) for criterion in rule.criteria], axis=0))
+
+
+def strictest(criteria: Sequence[AnyCriterion]) -> list[AnyCriterion]:
+    """Those with the highest threshold. Their events give the boundary."""
+    highest = max(criterion.threshold for criterion in criteria)
+    return [criterion for criterion in criteria if criterion.threshold == highest]
 
 
 def one_arm_nulls(rule: OneArm) -> Array:
-    """The truths on the event's boundary: two at most, and none that the parameter cannot take."""
-    if rule.size is None:
-        ends = array([rule.event.lower, rule.event.upper])
-    else:
-        ends = rule.family.theta_of(_where_chance_is(rule.family, rule.event, rule.size, rule.threshold))
-    return array(ends[_possible(rule.family, ends)])
+    """The truths on the boundary, without any that the parameter cannot take."""
+    family = rule.family
+    ends: list[float] = []
+    for event, size, threshold in strictest(rule.criteria):
+        ends += (
+            event.ends
+            if size is None
+            else family.theta_of(_where_chance_is(family, event, size, threshold)).tolist()
+        )
+    nulls = np.unique(array(ends))
+    return array(nulls[possible(family, nulls)])
 
 
 def two_arm_nulls(rule: TwoArm, controls: Array) -> Array:
@@ -51,18 +70,20 @@ def two_arm_nulls(rule: TwoArm, controls: Array) -> Array:
 
     That is on the boundary, or at the end of the parameter's range if no value makes the event true.
     It is nan where every value makes it true, or where the parameter cannot take that end.
+    There is a row for each end of the event.
     """
     lowest, highest = rule.family.parameter.domain
-    nulls = rule.on_boundary(controls)
-    for end in (lowest, highest):
-        nulls = np.where(np.abs(nulls - end) <= _ROUNDING * np.abs(controls), end, nulls)
-    nulls = (
-        np.minimum(nulls, highest) if rule.event.side == rule.scale.direction else np.maximum(nulls, lowest)
-    )
-    return np.where(_possible(rule.family, nulls), nulls, np.nan)
+    by_end = []
+    for criterion in strictest(rule.criteria):
+        for sign, end in criterion.ends().items():
+            nulls = criterion.scale.arm_a(controls, end)
+            for edge in (lowest, highest):
+                nulls = np.where(np.abs(nulls - edge) <= _ROUNDING * np.abs(controls), edge, nulls)
+            by_end.append(np.minimum(nulls, highest) if sign > 0 else np.maximum(nulls, lowest))
+    return np.where(possible(rule.family, array(by_end)), by_end, np.nan)
 
 
-def _possible(family: Family, truths: Array) -> Array:
+def possible(family: Family, truths: Array) -> Array:
     """Counts may have a truth at the end of its range, such as a rate of 0. Measurements may not."""
     lowest, highest = family.parameter.domain
     if family.discrete:

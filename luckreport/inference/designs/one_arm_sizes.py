@@ -3,24 +3,26 @@
 import numpy as np
 
 from luckreport import limits
-from luckreport.inference.designs.one_arm import OneArm
-from luckreport.inference.designs.outcomes import OutcomeScale, likely_range
+from luckreport.inference.designs.one_arm import Criterion, OneArm
+from luckreport.inference.designs.outcomes import OutcomeScale, chance_within, likely_range
 from luckreport.inference.designs.sizes import Chance, Survey, between
-from luckreport.numerics.arrays import Array, array
+from luckreport.numerics.arrays import Array, array, blend
+from luckreport.numerics.maximise import maximise, scan
+from luckreport.numerics.roots import crossings
 
 FEWEST_EVENTS = 1e-9  # expected; a smaller exposure is as good as none
 
 
 class OneArmSurveyor:
-    """For an event with one end, whose verdict is ordered in τ. `nulls` holds one truth or none."""
-
-    branches = 128
-    most_splits = 2_000
+    """Under any prior, the outcomes that reach a threshold form one range. So do those that give `met`."""
 
     def __init__(self, rule: OneArm, truth: float, nulls: Array) -> None:
         self.rule, self.family, self.truth, self.nulls = rule, rule.family, truth, nulls
         self.truths = np.append(nulls, truth)
-        self.axis = OutcomeScale(rule.family, rule.direction(self.truths[0]))
+        self._sides = [rule.directions(criterion, self.truths[0]) for criterion in rule.criteria]
+        self.axes = [OutcomeScale(rule.family, side) for side in sorted(set().union(*self._sides))]
+        on_an_edge = rule.prior.is_conjugate and all(len(sides) == 1 for sides in self._sides)
+        self.branches, self.most_splits = (128, 2_000) if on_an_edge else (16, 150)
         self.smallest, self.largest = 1.0, float(limits.SEARCHED_SIZE)
         if not self.family.whole_n:
             rate = float(self.family.y_of(self.truths).max()) or 1.0
@@ -29,38 +31,59 @@ class OneArmSurveyor:
     def sizes(self, n: float) -> tuple[float, ...]:
         return (n,)
 
+    def _best(self, criterion: Criterion, ends: Array, sizes: Array) -> Array:
+        """For an event with two ends, the outcomes on both sides of its probability's peak, as (sizes, 2)."""
+
+        def lead(rows: Array, share: Array) -> Array:
+            return self.rule.margin(blend(ends[rows, 0], ends[rows, 1], share), sizes[rows], criterion)
+
+        _, (share,) = maximise(lead, len(sizes), [scan(8)], noise=1e-7)
+        peak = blend(ends[:, 0], ends[:, 1], share)
+        return np.column_stack([np.floor(peak), np.ceil(peak)] if self.family.discrete else [peak, peak])
+
+    def _first(self, criterion: Criterion, axis: OutcomeScale, totals: Array, sizes: Array) -> Array:
+        """The first position that reaches the threshold, or one just past `totals`, which bracket it."""
+        grid = np.sort(axis.position(totals), axis=1)
+        changes = crossings(
+            lambda x, n: self.rule.margin(axis.tau(x), n, criterion), grid, sizes, whole=self.family.discrete
+        )
+        first = np.where(changes.starts_true, grid[:, 0], grid[:, -1] + self.family.discrete)
+        np.minimum.at(first, changes.row[changes.rising], changes.x[changes.rising])
+        return array(first)
+
     def _critical(self, sizes: Array) -> Array:
-        """The first position that gives `met`, or one just past the likely outcomes."""
+        """By side, the first position that gives `met`, or one just past the likely outcomes."""
         likely = likely_range(self.family, sizes[:, None], self.truths)
         ends = np.column_stack([likely.min(axis=(1, 2)), likely.max(axis=(1, 2))])
-        first, last = np.sort(self.axis.position(ends), axis=1).T
-        critical = last + self.family.discrete
         proper = np.broadcast_to(self.rule.given(sizes[:, None], ends).proper(), ends.shape).all(axis=1)
-        if len(rows := np.flatnonzero(proper)):
-            grid = np.column_stack([first, last])[rows]
-            changes = self.rule.changes(lambda x, n: self.rule.margin(self.axis.tau(x), n), grid, sizes[rows])
-            critical[rows[changes.row]] = changes.x
-            critical[rows[changes.starts_true]] = first[rows[changes.starts_true]]
-        return array(critical)
+        first, last = np.sort([axis.position(ends) for axis in self.axes]).transpose(2, 0, 1)
+        critical = array(np.where(proper, first, last + self.family.discrete))
+        if not proper.any():
+            return array(critical)
+        ends, sizes = ends[proper], sizes[proper]
+        for criterion, sides in zip(self.rule.criteria, self._sides, strict=True):
+            totals = np.hstack([ends, self._best(criterion, ends, sizes)]) if len(sides) > 1 else ends
+            for own, axis in zip(critical, self.axes, strict=True):
+                if axis.direction in sides:
+                    own[proper] = np.maximum(own[proper], self._first(criterion, axis, totals, sizes))
+        return critical
 
     def _chance(self, sizes: Array, critical: Array, truth: float) -> Chance:
-        at = self.axis.chance_from(critical, sizes, truth)
+        def within(critical: Array, sizes: Array) -> Array:
+            return chance_within(self.axes, critical, sizes, truth)
+
+        at = within(critical, sizes)
         if not self.family.discrete:
             return Chance(at, np.minimum(at[:-1], at[1:]), np.maximum(at[:-1], at[1:]))
-        ends, counts = array([sizes[:-1], sizes[1:]]), array([critical[:-1], critical[1:]])
-        own = (
-            self.axis.chance_from(critical + 1, sizes, truth),
-            self.axis.chance_from(critical - 1, sizes, truth),
-        )
-        shared = (
-            self.axis.chance_from(counts.max(axis=0), ends, truth),
-            self.axis.chance_from(counts.min(axis=0), ends, truth),
-        )
-        return Chance(at, *between(own, shared))
+        ends, counts = array([sizes[:-1], sizes[1:]]), array([critical[:, :-1], critical[:, 1:]])
+        own = within(critical + 1, sizes), within(critical - 1, sizes)
+        return Chance(at, *between(own, (within(counts.max(axis=0), ends), within(counts.min(axis=0), ends))))
 
     def survey(self, sizes: Array) -> Survey:
         critical, none = self._critical(sizes), np.zeros(len(sizes))
-        power = self._chance(sizes, critical, self.truth)
-        if not len(self.nulls):
-            return Survey(power, Chance(none, none[1:], none[1:]), none[1:])
-        return Survey(power, self._chance(sizes, critical, self.nulls[0]), none[1:])
+        risks = [
+            Chance(none, none[1:], none[1:]),
+            *(self._chance(sizes, critical, null) for null in self.nulls),
+        ]
+        worst = Chance(*(np.max(by_null, axis=0) for by_null in zip(*risks, strict=True)))
+        return Survey(self._chance(sizes, critical, self.truth), worst, none[1:])

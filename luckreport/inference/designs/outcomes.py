@@ -1,14 +1,18 @@
 """The outcomes of a sample that is yet to be taken, and their chances."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
+from luckreport.datasets.sample import Sample
 from luckreport.families import Family
 from luckreport.numerics.arrays import Array, Values, array
 from luckreport.numerics.counts import Count
+
+Sizes = tuple[float, ...]  # one per arm
 
 _UNLIKELY = 1e-14  # the chance left out in each tail
 
@@ -34,6 +38,10 @@ class Verdicts(NamedTuple):
     def of(cls, by_all: Array, by_some: Array) -> "Verdicts":
         """From the chances that all priors, and that some, reach the threshold."""
         return cls(by_all, np.maximum(by_some - by_all, 0), 1 - by_some)
+
+
+def continued(so_far: Sample, n: Values, tau: Values) -> Sample:
+    return Sample.of(so_far.n + n, so_far.tau + tau, timed=so_far.timed)
 
 
 def likely_range(family: Family, n: Values, truths: Values) -> Array:
@@ -87,3 +95,15 @@ class OutcomeScale:
         return array(
             np.abs(self.position(distribution.quantile(0.84)) - self.position(distribution.quantile(0.5)))
         )
+
+
+def within_all(by_side: Array) -> Array:
+    """The chance of a range, from that of being within each of its one or two ends, along the first axis."""
+    return array(np.maximum(by_side.sum(axis=0) - (len(by_side) - 1), 0))
+
+
+def chance_within(axes: Sequence[OutcomeScale], critical: Array, n: Values, truth: Values) -> Array:
+    """Of an outcome at or beyond the critical position on every axis."""
+    return within_all(
+        array([axis.chance_from(own, n, truth) for axis, own in zip(axes, critical, strict=True)])
+    )

@@ -1,20 +1,43 @@
 """All that is reported of a rule at one size."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from luckreport import progress
 from luckreport.inference.designs.boundary import Boundary
-from luckreport.inference.designs.drift import Drift, control_range, drift, null_pairs, scan_of
-from luckreport.inference.designs.null import one_arm_nulls
+from luckreport.inference.designs.curves import Curve, curve_truths
+from luckreport.inference.designs.drift import (
+    Drift,
+    control_range,
+    drift,
+    null_pairs,
+    room_with_looks,
+    scan_of,
+)
+from luckreport.inference.designs.looks import Monitoring
+from luckreport.inference.designs.null import one_arm_nulls, possible
 from luckreport.inference.designs.one_arm import OneArm
-from luckreport.inference.designs.outcomes import Verdicts, outcomes
-from luckreport.inference.designs.two_arm import Sizes, TwoArm
+from luckreport.inference.designs.outcomes import Sizes, Verdicts, outcomes
+from luckreport.inference.designs.paths import Stage
+from luckreport.inference.designs.prediction import likely_truths
+from luckreport.inference.designs.region import EVERYWHERE, Region
+from luckreport.inference.designs.trial import Rule, Trial, check_work, trial_of
 from luckreport.inference.verdict import Verdict
 from luckreport.numerics.arrays import Array, array, thinned
-from luckreport.numerics.roots import Crossings
+from luckreport.posteriors import PosteriorSet
 
-Rule = OneArm | TwoArm
+EFFICACY, FUTILITY = "efficacy", "futility"  # in place of a verdict, at a look
+
+
+class Plan(NamedTuple):
+    """A design, apart from its final size. Its sizes include the rule's data so far."""
+
+    rule: Rule
+    truths: Array  # a row per listed truth, a column per arm; there may be none
+    monitoring: Monitoring = Monitoring()
+    assurance: tuple[PosteriorSet[Any], ...] = ()  # per arm, what the truth is drawn from
+    smallest: Sizes = ()  # of the listed sizes, which sets the range of the curves; without it there are none
 
 
 class VerdictRange(NamedTuple):
@@ -26,19 +49,83 @@ class VerdictRange(NamedTuple):
     tau_to: float
 
 
+class Look(NamedTuple):
+    sizes: Sizes
+    p_efficacy: Array  # of stopping at just this look, by truth
+    p_futility: Array
+    regions: list[VerdictRange]
+    typical_b: float  # the median total in arm b under the first truth; nan for one arm
+
+
 class Performance(NamedTuple):
     verdicts: Verdicts
     regions: list[VerdictRange]
+    typical_b: float
     risk: float  # the largest type I error; nan if no truth on the boundary is possible
     risk_at: float  # the truth at which it occurs; for two arms, the control's
     drift: Drift | None  # for two arms
+    looks: list[Look]
+    expected_n: Array  # both arms together, by truth
+    assurance: Array | None  # (lower, upper)
+    curves: list[Curve]
 
 
-def performance(rule: Rule, sizes: Sizes, truths: Array) -> Performance | None:
-    """`truths` has a column per arm. None if some likely outcome leaves the posterior improper."""
+def _to_come(rule: Rule, sizes: Sizes) -> Sizes:
+    return tuple(float(n - so_far.n) for n, so_far in zip(sizes, rule.so_far, strict=True))
+
+
+def performance(plan: Plan, sizes: Sizes) -> Performance | None:
+    """None if some likely outcome leaves the posterior improper."""
+    rule, listed, looks = plan.rule, plan.truths, plan.monitoring.looks
+    to_come = _to_come(rule, sizes)
+    monitoring = plan.monitoring._replace(looks=tuple(_to_come(rule, look) for look in looks))
+    first_sizes = (*monitoring.looks, to_come)[0]
+    drawn = likely_truths(list(plan.assurance)) if plan.assurance else listed[:0]
+    anchors = listed if len(listed) else drawn[1:2]
+    check_work(rule, to_come, monitoring, anchors, drawn)
+    if not rule.has_verdict(first_sizes, anchors):
+        return None
+
+    lines = curve_truths(rule, to_come, _to_come(rule, plan.smallest), anchors) if plan.smallest else []
+    detailed = np.vstack([anchors, *(line for line in lines if rule.has_verdict(first_sizes, line))])
+    drawn = drawn[possible(rule.family, drawn).all(axis=1)] if isinstance(rule, OneArm) else drawn
     if isinstance(rule, OneArm):
-        return _one_arm(rule, sizes[0], truths[:, 0])
-    return _two_arms(rule, sizes, truths)
+        nulls = one_arm_nulls(rule)[:, None]
+        nulls = nulls if rule.has_verdict(first_sizes, nulls) else nulls[:0]
+        trial = trial_of(rule, to_come, monitoring, np.vstack([detailed, nulls, drawn]), detailed)
+        risks, risk, risk_at = None, *_largest(trial.met(nulls) if len(nulls) else array([]), nulls[:, 0])
+    else:
+        room = room_with_looks(rule.family, [*monitoring.looks, to_come]) if looks else np.inf
+        span = control_range(rule, to_come, anchors[:, 1], room)
+        nulls = null_pairs(rule, np.append(anchors[:, 1], scan_of(rule, span)))
+        if not rule.has_verdict(first_sizes, covered := np.vstack([detailed, nulls, drawn])):
+            return None
+        trial = trial_of(rule, to_come, monitoring, covered, detailed)
+        risks = drift(rule, trial.met, anchors[:, 1], span)
+        risk, risk_at = _largest(risks.risks, risks.controls)
+
+    verdicts, efficacy, futility = trial.chances(anchors)
+    rows = slice(len(listed))
+    stops, saved = (efficacy + futility)[:, rows], sum(sizes) - array([sum(look) for look in looks])
+    *interim, final = (_outcomes(rule, stage, anchors, stage is trial.stages[-1]) for stage in trial.stages)
+    with progress.step("assurance"):
+        assurance = trial.assurance(list(plan.assurance)) if plan.assurance else None
+    return Performance(
+        Verdicts(*(chance[rows] for chance in verdicts)),
+        *final,
+        risk=risk,
+        risk_at=risk_at,
+        drift=risks,
+        looks=[Look(look, efficacy[i, rows], futility[i, rows], *interim[i]) for i, look in enumerate(looks)],
+        expected_n=sum(sizes) - saved @ stops,
+        assurance=assurance,
+        curves=[_curve(trial, line) for line in lines if rule.has_verdict(first_sizes, line)],
+    )
+
+
+def _curve(trial: Trial, truths: Array) -> Curve:
+    met, undecided, _ = trial.chances(truths).verdicts
+    return Curve(truths, met, undecided)
 
 
 def _largest(risks: Array, truths: Array) -> tuple[float, float]:
@@ -47,69 +134,32 @@ def _largest(risks: Array, truths: Array) -> tuple[float, float]:
     return float(np.nanmax(risks)), float(truths[np.nanargmax(risks)])
 
 
-def _one_arm(rule: OneArm, n: float, truths: Array) -> Performance | None:
-    nulls = one_arm_nulls(rule)
-    if not rule.has_verdict(n, truths):
-        return None
-    if not rule.has_verdict(n, nulls):
-        nulls = np.empty(0)
-    boundaries = rule.boundaries(n, np.append(truths, nulls))
-    regions = [
-        *_one_arm_regions(rule, n, boundaries.by_all, Verdict.MET.value, holds=True),
-        *_one_arm_regions(rule, n, boundaries.by_some, Verdict.NOT_MET.value, holds=False),
+def _outcomes(rule: Rule, stage: Stage, truths: Array, is_final: bool) -> tuple[list[VerdictRange], float]:
+    """The totals that end the trial at this stage, data so far included, and arm b's typical total."""
+    family, n = rule.family, stage.sizes[0]
+    tau_b, typical, so_far_b = array([np.nan]), np.nan, float(rule.so_far[-1].tau)
+    if not isinstance(rule, OneArm):
+        typical = float(family.sampling(family.y_of(truths[0, 1]), stage.sizes[1]).quantile(0.5))
+        tau_b = np.unique(outcomes(family, stage.sizes[1], np.unique(truths[:, 1]), 9).tau)
+        tau_b = np.union1d(tau_b[thinned(len(tau_b), 101 if family.discrete else 9)], typical)
+
+    def by_control(region: Region | Boundary | None, otherwise: Region) -> list[Region | None]:
+        if isinstance(region, Boundary):
+            return region.regions(tau_b)
+        return [otherwise if region is None else region] * len(tau_b)
+
+    passes, viable = by_control(stage.passes, ~EVERYWHERE), by_control(stage.viable, EVERYWHERE)
+    fails = [
+        None if own is None else ~own & ~(other or ~EVERYWHERE)
+        for own, other in zip(viable, passes, strict=True)
     ]
-    risk, risk_at = _largest(rule.chance(n, nulls, boundaries.by_all), nulls)
-    return Performance(rule.verdicts(n, truths, boundaries), regions, risk, risk_at, None)
-
-
-def _one_arm_regions(
-    rule: OneArm, n: float, changes: Crossings, verdict: str, holds: bool
-) -> list[VerdictRange]:
-    step = float(rule.family.discrete)
-    cuts = [n * rule.family.y_domain[0], *changes.x, n * rule.family.y_domain[1] + step]
-    first = 0 if changes.starts_true[0] == holds else 1
-    return [
-        VerdictRange(np.nan, verdict, cuts[i], cuts[i + 1] - step) for i in range(first, len(cuts) - 1, 2)
-    ]
-
-
-def _two_arms(rule: TwoArm, sizes: Sizes, truths: Array) -> Performance | None:
-    listed = truths[:, 1]
-    span = control_range(rule, sizes, listed)
-    covered = np.vstack([truths, null_pairs(rule, np.append(listed, scan_of(rule, span)))])
-    if not rule.has_verdict(sizes, covered):
-        return None
-    by_all = Boundary(rule, sizes, covered)
-    by_some = by_all if rule.is_single else Boundary(rule, sizes, truths, by_some=True)
-    tau_b = np.unique(outcomes(rule.family, sizes[1], listed, 9).tau)
-    tau_b = tau_b[thinned(len(tau_b), 101 if rule.family.discrete else 9)]
-    tau_b = np.union1d(tau_b, median_outcome(rule, sizes, listed[0]))
-    regions = [
-        *_two_arm_regions(by_all, tau_b, Verdict.MET.value),
-        *_two_arm_regions(by_some, tau_b, Verdict.NOT_MET.value),
-    ]
-    risks = drift(rule, by_all, listed, span)
-    verdicts = Verdicts.of(by_all.chance(truths), by_some.chance(truths))
-    return Performance(verdicts, regions, *_largest(risks.risks, risks.controls), risks)
-
-
-def median_outcome(rule: Rule, sizes: Sizes, control: float) -> float:
-    """Of arm b."""
-    return float(rule.family.sampling(rule.family.y_of(control), sizes[1]).quantile(0.5))
-
-
-def _two_arm_regions(boundary: Boundary, tau_b: Array, verdict: str) -> list[VerdictRange]:
-    axis, discrete = boundary.axis, boundary.family.discrete
-    position = boundary.critical(tau_b)
-    if verdict == Verdict.NOT_MET:  # it ends just before some prior reaches the threshold
-        position = position - discrete
-    tau, (first, last) = axis.tau(position), boundary.edge.span
-    lowest, highest = boundary.sizes[0] * array(boundary.family.y_domain)
-    # At the end of a span that stops short of the domain, the true boundary is not known.
-    at_domain_end = ((tau == lowest) | (tau == highest)) & (position >= first) & (position <= last)
-    known = ((position > first) & (position < last)) | at_domain_end
-    upwards = (axis.direction > 0) == (verdict == Verdict.MET)
-    return [
-        VerdictRange(b, verdict, a, highest) if upwards else VerdictRange(b, verdict, lowest, a)
-        for a, b in zip(tau[known], tau_b[known], strict=True)
-    ]
+    names = (Verdict.MET.value, Verdict.NOT_MET.value) if is_final else (EFFICACY, FUTILITY)
+    (lowest, highest), so_far = n * array(family.y_domain) if n else (0.0, 0.0), float(rule.so_far[0].tau)
+    ranges = []
+    for name, regions in zip(names, (passes, fails), strict=True):
+        for control, region in zip(tau_b, regions, strict=True):
+            for start, end in region.ranges() if region else []:
+                first, last = max(start, lowest), min(end - family.discrete, highest)
+                if first <= last and start < end:
+                    ranges.append(VerdictRange(control + so_far_b, name, first + so_far, last + so_far))
+    return ranges, typical + so_far_b

@@ -7,18 +7,21 @@ import numpy as np
 from luckreport.inference.designs.null import one_arm_nulls
 from luckreport.inference.designs.one_arm import OneArm
 from luckreport.inference.designs.one_arm_sizes import OneArmSurveyor
-from luckreport.inference.designs.performance import (
-    Performance,
-    Rule,
-    VerdictRange,
-    median_outcome,
-    performance,
-)
+from luckreport.inference.designs.outcomes import Sizes
+from luckreport.inference.designs.performance import Performance, Plan, VerdictRange, performance
 from luckreport.inference.designs.sizes import Requirement, SizeSearch, Surveyor, search_sizes, tolerant
-from luckreport.inference.designs.two_arm import Sizes
+from luckreport.inference.designs.trial import Rule
 from luckreport.inference.designs.two_arm_sizes import TwoArmSurveyor
 from luckreport.inference.verdict import Verdict
 from luckreport.numerics.arrays import Array
+
+
+class SizeCurve(NamedTuple):
+    """For a figure: the chances by the size of arm a, so close around the answer that teeth show."""
+
+    n: Array
+    power: Array
+    risk: Array
 
 
 class Recommendation(NamedTuple):
@@ -34,37 +37,57 @@ class Recommendation(NamedTuple):
     risk: float  # for two arms, with the control at its listed truth
     performance: Performance | None
     met: list[VerdictRange]  # for two arms, at the control's median outcome
+    curve: SizeCurve | None
 
 
-def recommend(rule: Rule, truth: Array, listed_sizes: Sizes, requirement: Requirement) -> Recommendation:
+def recommend(
+    rule: Rule, truth: Array, listed_sizes: Sizes, requirement: Requirement, with_curve: bool
+) -> Recommendation:
     """`truth` has an entry per arm. Two arms keep the allocation of `listed_sizes`."""
     if isinstance(rule, OneArm):
-        return _search(rule, truth, OneArmSurveyor(rule, truth[0], one_arm_nulls(rule)), requirement)
+        return _search(
+            rule, truth, OneArmSurveyor(rule, truth[0], one_arm_nulls(rule)), requirement, with_curve
+        )
     surveyor = TwoArmSurveyor(rule, truth, listed_sizes[1] / listed_sizes[0], requirement)
-    advice = _search(rule, truth, surveyor, requirement)
+    advice = _search(rule, truth, surveyor, requirement, with_curve)
     # The chances at the size found come from the whole sets, and so test the shortlists once more.
     needed = tolerant(requirement, rule.family)
     if advice.performance and (
         advice.performance.verdicts.met[0] < needed.power or advice.risk > needed.alpha
     ):
         surveyor.drop_shortlists()
-        return _search(rule, truth, surveyor, requirement)
+        return _search(rule, truth, surveyor, requirement, with_curve)
     return advice
 
 
-def _search(rule: Rule, truth: Array, surveyor: Surveyor, requirement: Requirement) -> Recommendation:
+def _curve(surveyor: Surveyor, search: SizeSearch) -> SizeCurve | None:
+    """Where a size is cheap, every one of a few hundred. Otherwise a sketch, and those near the answer."""
+    centre = search.n_for_power if np.isnan(search.n) else search.n
+    if not surveyor.smallest < centre < np.inf:
+        return None
+    points, whole = 3 * max(surveyor.branches, 6), surveyor.family.whole_n
+    last = min(max(1.5 * centre, np.fmin(1.1 * search.n_stable, 3 * centre), 10 * whole), surveyor.largest)
+    near = centre + (np.arange(points) - points // 3) * (1.0 if whole else centre / points / 2)
+    sizes = np.append(np.linspace(centre / 4, last, points // 2), near[(near >= centre / 4) & (near <= last)])
+    sizes = np.unique(np.ceil(sizes) if whole else sizes)
+    survey = surveyor.survey(sizes)
+    return SizeCurve(sizes, survey.power.at, survey.risk.at)
+
+
+def _search(
+    rule: Rule, truth: Array, surveyor: Surveyor, requirement: Requirement, with_curve: bool
+) -> Recommendation:
     def per_arm(n: float) -> Sizes:
         return surveyor.sizes(0.0 if n == surveyor.smallest and not rule.family.whole_n else n)
 
     search = search_sizes(surveyor, requirement)
     sizes = surveyor.sizes(search.n)
-    at_n = None if np.isnan(search.n) else performance(rule, sizes, truth[None])
+    at_n = None if np.isnan(search.n) else performance(Plan(rule, truth[None]), sizes)
     risk = at_n.risk if at_n else np.nan
     met = [region for region in at_n.regions if region.verdict == Verdict.MET] if at_n else []
     if at_n and at_n.drift:
         risk = float(at_n.drift.risks[at_n.drift.controls == truth[1]][0])
-        median = median_outcome(rule, sizes, truth[1])
-        met = [region for region in met if region.tau_b == median]
+        met = [region for region in met if region.tau_b == at_n.typical_b]
     return Recommendation(
         search=search,
         sizes=per_arm(search.n),
@@ -76,4 +99,5 @@ def _search(rule: Rule, truth: Array, surveyor: Surveyor, requirement: Requireme
         risk=risk,
         performance=at_n,
         met=met,
+        curve=_curve(surveyor, search) if with_curve else None,
     )

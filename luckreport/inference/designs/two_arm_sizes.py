@@ -14,15 +14,14 @@ from typing import NamedTuple
 import numpy as np
 
 from luckreport import limits
-from luckreport.datasets.sample import Sample
 from luckreport.inference.designs.boundary import DOUBT, NODES, Boundary
 from luckreport.inference.designs.drift import null_pairs
+from luckreport.inference.designs.edge import Edges, edges_of
 from luckreport.inference.designs.one_arm_sizes import FEWEST_EVENTS
-from luckreport.inference.designs.outcomes import Outcomes, outcomes
+from luckreport.inference.designs.outcomes import Outcomes, Sizes, outcomes, within_all
 from luckreport.inference.designs.sizes import Chance, Requirement, Survey, bend, between, tolerant
-from luckreport.inference.designs.two_arm import Edge, Members, Sizes, TwoArm
+from luckreport.inference.designs.two_arm import Members, TwoArm
 from luckreport.numerics.arrays import Array, array, blend
-from luckreport.posteriors import conjugate_set
 
 _SHORTLIST_RANGE = 4.0
 # Quantiles of arm b's outcome at which the deciding priors are found, and others at which they are tested.
@@ -30,8 +29,16 @@ _FOUND_AT, _TESTED_AT = array([1e-4, 0.1, 0.9, 1 - 1e-4]), array([3e-3, 0.5, 1 -
 
 
 class _Shortlist(NamedTuple):
-    members: Members
+    members: list[Members]  # by criterion
     error: float  # of its edge, in the edge's units
+
+
+def _at(tau: Array, known: Array, by_side: Array, beyond: float) -> Array:
+    return array([np.interp(tau, known, positions, beyond, beyond) for positions in by_side])
+
+
+def _power_and_risk(chances: Array) -> Array:
+    return array([chances[0], chances[1:].max(initial=0)])
 
 
 @dataclass(frozen=True)
@@ -41,14 +48,13 @@ class _Point:
     boundary: Boundary
     control: Outcomes  # one row
     doubt: float  # how far `edge` may be off
-    edge: Array  # this and the next two have an entry per outcome of the control
+    edge: Array  # this and the next two have the shape (sides, outcomes of the control)
     hardest: Array  # the critical position lies between these two
     easiest: Array
-    truths_a: Array  # the truth, and the null if there is one
+    truths_a: Array  # the truth, and then any nulls
 
     def chances(self, critical: Array) -> Array:
-        chances = self.boundary.chance_from(critical, self.truths_a, self.control)
-        return np.append(chances, 0.0)[:2]
+        return _power_and_risk(self.boundary.chance_from(critical, self.truths_a, self.control))
 
     @cached_property
     def envelope(self) -> tuple[Array, Array]:
@@ -60,15 +66,16 @@ class _Point:
         if not self.boundary.family.discrete:
             return self.chances(self.hardest), self.chances(self.easiest)
 
-        def between_counts(position: Array) -> Array:
-            below, boundary = np.floor(position), self.boundary
-            tails = boundary.axis.chance_from(
-                array([below, below + 1]), boundary.sizes[0], self.truths_a[:, None, None]
-            )
-            chances = self.control.expect(blend(tails[:, 0], tails[:, 1], position - below))
-            return np.append(chances.clip(0, 1), 0.0)[:2]
+        def between_counts(positions: Array) -> Array:
+            by_side = []
+            for axis, position in zip(self.boundary.axes, positions, strict=True):
+                below = np.floor(position)
+                counts = array([below, below + 1])
+                tails = axis.chance_from(counts, self.boundary.sizes[0], self.truths_a[:, None, None])
+                by_side.append(blend(tails[:, 0], tails[:, 1], position - below))
+            return _power_and_risk(self.control.expect(within_all(array(by_side))).clip(0, 1))
 
-        spread = self.boundary.axis.spread(self.boundary.sizes[0], self.truths_a).min()
+        spread = self.boundary.axes[0].spread(self.boundary.sizes[0], self.truths_a).min()
         ripple = 0.5 / max(spread, 1.0) + self.doubt
         return between_counts(self.edge + 1 + ripple), between_counts(self.edge - ripple)
 
@@ -85,7 +92,7 @@ class TwoArmSurveyor:
         self.targets = array(tolerant(requirement, rule.family))
         self.use_shortlists = True
         self._points: dict[float, _Point | None] = {}
-        self._deciding: dict[float, Members] = {}
+        self._deciding: dict[float, list[Members]] = {}
         self._shortlists: dict[int, _Shortlist | None] = {}
         y, shares = self.family.y_of(self.truths), array([1.0, allocation])
         unit = 1.0 if self.family.whole_n else 1 / (float(y.max()) or 1.0)
@@ -104,32 +111,39 @@ class TwoArmSurveyor:
     def drop_shortlists(self) -> None:
         self.use_shortlists, self._points = False, {}
 
-    def _probe(self, n: float, shares: Array) -> tuple[Edge, Array]:
-        """The edge at a size, and these quantiles of arm b's outcome."""
+    def _probe(self, n: float, shares: Array) -> tuple[list[Edges], Array]:
+        """Each criterion's edges at a size, and these quantiles of arm b's outcome."""
         sizes = self.sizes(n)
         distribution = self.family.sampling(self.family.y_of(self.truths[0, 1]), sizes[1])
-        return Edge(self.rule, sizes, self.truths[:, 0]), np.unique(distribution.quantile(shares))
+        edges = [edges_of(probability, self.truths[:, 0]) for probability in self.rule.probabilities(sizes)]
+        return edges, np.unique(distribution.quantile(shares))
 
-    def _deciding_at(self, n: float) -> Members:
+    def _deciding_at(self, n: float) -> list[Members]:
         if n not in self._deciding:
-            edge, tau_b = self._probe(n, _FOUND_AT)
-            self._deciding[n] = edge.over_sets(tau_b)[1]
+            every, tau_b = self._probe(n, _FOUND_AT)
+            self._deciding[n] = [Members.distinct(edges.over_sets(tau_b)[1]) for edges in every]
         return self._deciding[n]
+
+    def _tested(self, first: float, middle: float, last: float) -> _Shortlist:
+        every, tau_b = self._probe(middle, _TESTED_AT)
+        lists, shortfall = [], 0.0
+        for edges, *deciding in zip(every, self._deciding_at(first), self._deciding_at(last), strict=True):
+            members = Members.distinct(*deciding)
+            (exact, more), rough = edges.over_sets(tau_b), edges.over(members, tau_b)
+            closed = len(rough) > 1 and rough.sum(axis=0) > 0  # and so it is for the whole sets
+            shortfall = max(shortfall, float(np.where(closed, 0, np.abs(exact - rough)).max()) / edges.unit)
+            lists.append(Members.distinct(members, more))
+        return _Shortlist(lists, 2 * shortfall)
 
     def _shortlist(self, n: float) -> _Shortlist | None:
         """From the priors that decide at both ends of n's range. It is tested in the middle."""
         if self.rule.is_single:
-            return _Shortlist(Members.distinct(self._deciding_at(next(iter(self._deciding), n))), 0.0)
+            return _Shortlist(self._deciding_at(next(iter(self._deciding), n)), 0.0)
         step = int(np.floor(np.log(n) / np.log(_SHORTLIST_RANGE)))
         if step not in self._shortlists:
             first, middle, last = _SHORTLIST_RANGE ** (step + array([0, 0.5, 1]))
-            self._shortlists[step] = None
-            if self.rule.has_verdict(self.sizes(first), self.truths):
-                members = Members.distinct(self._deciding_at(first), self._deciding_at(last))
-                edge, tau_b = self._probe(middle, _TESTED_AT)
-                exact, more = edge.over_sets(tau_b)
-                shortfall = float(np.abs(exact - edge.over(members, tau_b)).max()) / edge.unit
-                self._shortlists[step] = _Shortlist(Members.distinct(members, more), 2 * shortfall)
+            has_verdict = self.rule.has_verdict(self.sizes(first), self.truths)
+            self._shortlists[step] = self._tested(first, middle, last) if has_verdict else None
         return self._shortlists[step]
 
     def _point(self, n: float) -> _Point | None:
@@ -143,12 +157,12 @@ class TwoArmSurveyor:
     def _evaluate(self, n: float, shortlist: _Shortlist | None) -> _Point:
         sizes, discrete = self.sizes(n), self.family.discrete
         members, error = shortlist or (None, 0.0)
-        boundary = Boundary(self.rule, sizes, self.truths, shortlist=members)
+        boundary = Boundary(self.rule.probabilities(sizes), self.truths, shortlists=members)
         control = outcomes(self.family, sizes[1], self.truths[:1, 1], NODES)
         edge = boundary.smooth(control.tau[0])
         if discrete or shortlist:
             error += DOUBT
-        doubt = error * boundary.edge.unit
+        doubt = error * boundary.unit
         hardest, easiest = boundary.rounded(edge + doubt), boundary.rounded(edge - doubt)
         point = _Point(boundary, control, doubt, edge, hardest, easiest, self.truths[:, 0])
         if not np.any((point.chances(hardest) < self.targets) & (point.chances(easiest) >= self.targets)):
@@ -163,11 +177,12 @@ class TwoArmSurveyor:
 
     def _stray(self, point: _Point, bend: float) -> Array:
         """In counts, how far the edge inside a gap can lie outside its values at the ends."""
-        stray = np.full(len(point.edge), bend * point.boundary.edge.scale)
+        stray = np.full(point.edge.shape, bend * point.boundary.scale)
         if self._rounds():
             # One more observation in arm b moves the edge as its expected count would. Allow twice that.
             n_b, tau_b = point.boundary.sizes[1], point.control.tau[0]
-            expected = conjugate_set(self.family, self.rule.priors[1], Sample.of(n_b, tau_b)).y().upper
+            means = self.rule.given(self.rule.criteria[0], 1, n_b, tau_b).mean()
+            expected = np.nan_to_num(self.family.y_of(means.ends).max(axis=0), posinf=1e6)
             stray += 2 * expected * np.abs(np.diff(point.edge)).max(initial=1 / self.allocation)
         return stray
 
@@ -183,8 +198,8 @@ class TwoArmSurveyor:
         shared = []
         for point in ends:
             tau = point.control.tau[0]  # an outcome that is unlikely at the other end could need any count
-            hardest = np.max([np.interp(tau, own, hard, np.inf, np.inf) for own, hard, _ in ranges], axis=0)
-            easiest = np.min([np.interp(tau, own, easy, -np.inf, -np.inf) for own, _, easy in ranges], axis=0)
+            hardest = np.max([_at(tau, own, hard, np.inf) for own, hard, _ in ranges], axis=0)
+            easiest = np.min([_at(tau, own, easy, -np.inf) for own, _, easy in ranges], axis=0)
             shared.append([point.chances(hardest), point.chances(easiest)])
         return array(shared).swapaxes(0, 1)
 

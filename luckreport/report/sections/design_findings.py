@@ -5,10 +5,10 @@ import numpy as np
 from luckreport.analysis import designs
 from luckreport.analysis.designs import AtSize, Evaluation
 from luckreport.inference.designs.drift import CONTROL_LEVEL
+from luckreport.inference.designs.outcomes import Sizes
 from luckreport.inference.designs.performance import Performance
 from luckreport.inference.designs.recommend import Recommendation
 from luckreport.inference.designs.sizes import Obstacle, Requirement, tolerant
-from luckreport.inference.designs.two_arm import Sizes
 from luckreport.inference.verdict import Verdict
 from luckreport.report.context import ReportContext
 from luckreport.report.sections.design_words import (
@@ -205,6 +205,15 @@ def listed_sentences(ctx: ReportContext, name: str) -> str:
     if sized:
         largest = max(sized, key=lambda entry: entry[0])
         sentences += [_risk_sentence(ctx, design, sized), _power_sentence(ctx, evaluation, *largest)]
+    if len(criteria := design.questions + design.contrasts) > 1:
+        sentences.append(f"The rule needs all of {phrases.listing(list(criteria))}.")
+    if design.looks:
+        sentences.append("These chances allow for the interim looks, which design_looks.csv gives.")
+    if design.given:
+        sentences.append("All chances here, the type I error too, are conditional on the data so far.")
+    for sizes, operating in sized:
+        if operating.assurance is not None:
+            sentences.append(f"With {per_arm(sizes)}, the assurance is {chance(*operating.assurance)}.")
     if design.power and not evaluation.recommended:
         sentences.append("No listed truth makes the event true, so there is no size to give for the power.")
     return " ".join(filter(None, sentences))

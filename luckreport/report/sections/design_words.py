@@ -3,9 +3,9 @@
 import numpy as np
 
 from luckreport.datasets.sample import Sample
+from luckreport.inference.designs.outcomes import Sizes
 from luckreport.inference.designs.performance import VerdictRange
 from luckreport.inference.designs.recommend import Recommendation
-from luckreport.inference.designs.two_arm import Sizes
 from luckreport.report.context import ReportContext
 from luckreport.wording import phrases, rounding
 

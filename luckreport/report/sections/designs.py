@@ -97,7 +97,8 @@ def _tables(ctx: ReportContext, evaluation: Evaluation) -> Section:
                 rmse = rounding.span(estimates.rmse_lower[i], estimates.rmse_upper[i])
                 errors.append([*keys, *union, rounding.span(*bias), rmse])
     header = ["n", "Truth", "Event", "Met", "Depends on the prior", "Not met", "Strong conflict"]
-    yield table("The chance of each verdict.", header, chances, labels=3)
+    if chances:
+        yield table("The chance of each verdict.", header, chances, labels=3)
     if errors:
         caption = f"The union of {ctx.level} HDIs, and the error of the posterior mean over the set."
         yield table(caption, ["n", "Truth", "Coverage", "Expected width", "Bias", "RMSE"], errors)
@@ -113,9 +114,7 @@ def section(ctx: ReportContext) -> Section:
         if design.question:
             rule = f"“{scenario.label('questions', design.question)}” under {ctx.prior_name(design.prior)}"
         yield Heading(scenario.label("designs", name), figure, 2)
-        yield paragraph(
-            f"The rule is the verdict on {rule}, from the new data alone. {listed_sentences(ctx, name)}"
-        )
+        yield paragraph(f"The rule is the verdict on {rule}. {listed_sentences(ctx, name)}")
         yield from ctx.note("designs", name)
         yield from _rules(ctx, design, evaluation)
         yield from _needed_sizes(ctx, design, evaluation)

@@ -1,0 +1,233 @@
+"""A two-arm probability's edges: the outcomes in arm a at which it reaches its threshold, given arm b's.
+
+An edge is a root for one pair of priors, and the outermost such root over both sets. A posterior exists for
+fractional counts too, which makes it a continuous curve even where the outcomes are whole.
+
+Edges have a first axis by side. Each is a position on its side's own axis, so a larger one is harder.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+from scipy import special
+
+from luckreport.errors import SearchError
+from luckreport.inference.designs.outcomes import OutcomeScale, likely_range
+from luckreport.inference.designs.two_arm import Members, Probability
+from luckreport.inference.verdict import margin
+from luckreport.numerics.arrays import Array, array, blend
+from luckreport.numerics.maximise import maximise, scan
+from luckreport.numerics.roots import find_root, outermost_root
+
+# From outcomes in both arms, the priors under which the probability is most extreme there.
+Challenger = Callable[[Array, Array], Members]
+
+_CERTAIN = 1e-15  # keeps the normal score of a probability finite
+_OVERHANG = 1.5  # how many units an edge may lie outside the span; not whole, so that it is near no count
+_SETTLED = 1e-6  # in units: the last gain of a search over the priors
+
+
+def _score(chance: Array) -> Array:
+    return array(special.ndtri(np.clip(chance, _CERTAIN, 1 - _CERTAIN)))
+
+
+class Edges(ABC):
+    """For all priors or `by_some`. They are sought within `spans`, which hold arm a's likely outcomes."""
+
+    def __init__(self, probability: Probability, truths: Array, by_some: bool) -> None:
+        self.probability, self.by_some = probability, by_some
+        family, sizes = probability.rule.family, probability.sizes
+        self.axes = [OutcomeScale(family, direction) for direction in probability.directions]
+        ends = sizes[0] * array(family.y_domain)
+        if np.isinf(ends).any():
+            likely = likely_range(family, sizes[0], truths)
+            ends = array([ends[0] if family.discrete else likely.min(), likely.max()])
+            if family.y_domain[0] < 0:  # an edge that meets the end of its span has a corner, which is costly
+                ends += 10 * np.ptp(ends) * array([-1, 1])
+        self.spans = np.sort([axis.position(ends) for axis in self.axes])  # (sides, 2)
+        spread = self.axes[0].spread(sizes[0], truths)
+        self.unit = 1.0 if family.discrete else float(spread.min())
+        # About the step in position that adds one to the normal score of the probability.
+        self.scale = max(float(spread.max()), self.unit) * float(np.sqrt(1 + sizes[0] / max(sizes[1], 1e-3)))
+
+    def _tau(self, side: int, position: Array) -> Array:
+        return self.axes[side].tau(np.clip(position, *self.spans[side]))
+
+    def reached(self, tau_a: Array, tau_b: Array) -> Array:
+        """Whether these outcomes reach the threshold, from a search of both whole sets."""
+        bound, _ = self.probability.bound(tau_a, tau_b, self.by_some)
+        return margin(bound, self.probability.threshold) >= 0
+
+    def _solve(
+        self, side: int, score: Callable[[Array, Array], Array], start: Array, below: Array | float = np.inf
+    ) -> Array:
+        """The position at which `score(tau_a, rows)` is 0. Normal scores are nearly linear in it, so the
+        secant steps are few. Outside the span they go on as a straight line, so there is always a root.
+        """
+        first, last = self.spans[side]
+
+        def excess(x: Array, rows: Array) -> Array:
+            return array(score(self._tau(side, x), rows) + (x - np.clip(x, first, last)) / self.scale)
+
+        root = find_root(
+            excess,
+            start,
+            np.arange(len(start)),
+            slope=1 / self.scale,
+            bracket=(-np.inf, below),
+            tolerance=1e-6,
+            resolution=1e-8 * self.unit,
+        )
+        return array(np.clip(root, first - _OVERHANG * self.unit, last + _OVERHANG * self.unit))
+
+    def _root(
+        self, side: int, members: Members, tau_b: Array, start: Array, below: Array | float = np.inf
+    ) -> Array:
+        """For one pair of priors per outcome."""
+        target = special.ndtri(self.probability.threshold)
+
+        def score(tau_a: Array, rows: Array) -> Array:
+            return array(_score(self.probability.under(members.take(rows), tau_a, tau_b[rows])) - target)
+
+        root = self._solve(side, score, start, below)
+        return np.ceil(root - _SETTLED) if self.probability.whole_only else root
+
+    def _guess(self, side: int, tau_b: Array) -> Array:
+        """The edge as it would be with no prior and normal errors."""
+        axis, margin = self.axes[side], special.ndtri(self.probability.threshold) * self.scale
+        guess = axis.position(self.probability.null_total(tau_b, axis.direction)) + margin
+        return array(np.clip(np.nan_to_num(guess), *self.spans[side]))
+
+    def _in_doubt(self, side: int, edge: Array) -> Array:
+        """The outcome at which other priors could move an edge: for a whole one, the next count out."""
+        return self._tau(side, edge - (self.probability.whole_only and self.by_some))
+
+    @abstractmethod
+    def _outermost(
+        self, tau_b: Array, starts: list[Members], challenger: Challenger | None
+    ) -> tuple[Array, Members]:
+        """The hardest edges over the priors (`by_some`, the easiest), and the last priors tried."""
+
+    def over_sets(self, tau_b: Array) -> tuple[Array, Members]:
+        """The edges for each outcome in arm b, and priors among which are those that decide them."""
+
+        def searched(tau_a: Array, tau_b: Array) -> Members:
+            return Members(*self.probability.bound(tau_a, tau_b, self.by_some).members)
+
+        starts = []
+        for side, axis in enumerate(self.axes):
+            tau_a = self._tau(side, self._guess(side, tau_b))
+            starts.append(self.probability.likely_extreme(tau_a, tau_b, axis.direction, self.by_some))
+        return self._outermost(tau_b, starts, None if self.probability.is_single else searched)
+
+    def over(self, shortlist: Members, tau_b: Array) -> Array:
+        """The edges if the sets held only these pairs: tens of times cheaper than a search of both."""
+
+        def most_extreme(tau_a: Array, tau_b: Array) -> Members:
+            chances = self.probability.under(shortlist, tau_a[:, None], tau_b[:, None])
+            return shortlist.take(chances.argmax(axis=1) if self.by_some else chances.argmin(axis=1))
+
+        first = shortlist.take(np.zeros(len(tau_b), dtype=int))
+        return self._outermost(tau_b, [first], most_extreme if len(shortlist.a.n0) > 1 else None)[0]
+
+
+class _OneSide(Edges):
+    def _outermost(
+        self, tau_b: Array, starts: list[Members], challenger: Challenger | None
+    ) -> tuple[Array, Members]:
+        (members,) = starts
+        edge = self._root(0, members, tau_b, self._guess(0, tau_b))
+        if challenger is None:
+            return edge[None], members
+
+        def challenge(rows: Array, position: Array) -> Array:
+            challengers = challenger(self._in_doubt(0, position), tau_b[rows])
+            members.a.put(rows, challengers.a)
+            members.b.put(rows, challengers.b)
+            return self._root(0, challengers, tau_b[rows], position)
+
+        return outermost_root(edge, -1 if self.by_some else 1, challenge, _SETTLED * self.unit)[None], members
+
+
+class _TwoSides(Edges):
+    """Under one pair of priors the probability has one peak along arm a, and an edge on each side of it.
+
+    Where the peak falls short, the edges pass each other by as much, so that they stay continuous. The sum of
+    the two positions is then above 0. All priors reach the threshold where their ranges intersect. Some do in
+    the union, for which its hull stands.
+    """
+
+    def _peak(self, members: Members, tau_b: Array) -> tuple[Array, Array]:
+        """A position on the first axis that reaches the threshold or else comes nearest, and its chance."""
+
+        def imbalance(tau_a: Array, rows: Array) -> Array:
+            rising, falling = _score(self.probability.by_side(members.take(rows), tau_a, tau_b[rows]))
+            return array((rising - falling) / 2)
+
+        middle = (self._guess(0, tau_b) - self._guess(1, tau_b)) / 2
+        peak = np.clip(self._solve(0, imbalance, middle), *self.spans[0])
+        height = self.probability.under(members, self._tau(0, peak), tau_b)
+        # The true peak lies near where both ends are equally at risk, and is only a little higher.
+        threshold = self.probability.threshold
+        if len(short := np.flatnonzero((height < threshold) & (height > threshold / 2))):
+            low, high = np.clip([peak[short] - self.scale, peak[short] + self.scale], *self.spans[0])
+
+            def chance(rows: Array, share: Array) -> Array:
+                tau_a = self._tau(0, blend(low[rows], high[rows], share))
+                return self.probability.under(members.take(short[rows]), tau_a, tau_b[short[rows]])
+
+            height[short], (share,) = maximise(chance, len(short), [scan(4)], noise=1e-7)
+            peak[short] = blend(low, high, share)
+        return peak, height
+
+    def _range(self, members: Members, tau_b: Array) -> Array:
+        peak, height = self._peak(members, tau_b)
+        shortfall = special.ndtri(self.probability.threshold) - _score(height)
+        peaks = array([peak, -peak])
+        edges = peaks + shortfall * self.scale
+        if len(rows := np.flatnonzero(shortfall <= 0)):
+            for side in (0, 1):
+                start = np.minimum(edges[side, rows], peaks[side, rows] - 0.1 * self.unit)
+                edges[side, rows] = self._root(
+                    side, members.take(rows), tau_b[rows], start, peaks[side, rows]
+                )
+        return array(edges)
+
+    def _merged(self, edges: Array, other: Array) -> Array:
+        if not self.by_some:
+            return array(np.maximum(edges, other))
+        gap, other_gap = edges.sum(axis=0), other.sum(axis=0)
+        nearer = np.where(gap <= other_gap, edges, other)
+        return np.where((gap <= 0) & (other_gap <= 0), np.minimum(edges, other), nearer)
+
+    def _outermost(
+        self, tau_b: Array, starts: list[Members], challenger: Challenger | None
+    ) -> tuple[Array, Members]:
+        if challenger is None:
+            return self._range(starts[0], tau_b), starts[0]
+        members = Members.joined(starts[0], starts[-1])  # for the first side, then for the second
+        edges = self._merged(*np.hsplit(self._range(members, np.tile(tau_b, 2)), 2))
+        rows = np.arange(len(tau_b))
+        for _ in range(100):
+            if not self.by_some:
+                rows = rows[edges[:, rows].sum(axis=0) <= 0]  # more priors cannot open a closed range
+            if not len(rows):
+                return edges, members
+            old = edges[:, rows]
+            ends = np.where(old.sum(axis=0) > 0, (old - old[::-1]) / 2, old)  # if closed, the peak
+            both = np.tile(tau_b[rows], 2)
+            challengers = challenger(np.concatenate([self._in_doubt(s, ends[s]) for s in (0, 1)]), both)
+            for own, new in zip(members, challengers, strict=True):
+                own.put(np.append(rows, rows + len(tau_b)), new)
+            edges[:, rows] = self._merged(old, self._merged(*np.hsplit(self._range(challengers, both), 2)))
+            gap = edges[:, rows].sum(axis=0)
+            # A closed range that gains little of its gap will stay closed.
+            gain = np.abs(gap - old.sum(axis=0))
+            rows = rows[gain > np.maximum(10 * _SETTLED * self.unit, gap / 50)]
+        raise SearchError("The search for a decision boundary did not settle.")
+
+
+def edges_of(probability: Probability, truths: Array, by_some: bool = False) -> Edges:
+    """`truths` are arm a's."""
+    return (_OneSide if len(probability.directions) == 1 else _TwoSides)(probability, truths, by_some)

@@ -1,0 +1,219 @@
+"""A rule at one size, with its looks: the chance of each way in which the trial can end."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from luckreport import limits, progress
+from luckreport.families import Family
+from luckreport.inference.designs.boundary import DOUBT, NODES, Boundary
+from luckreport.inference.designs.lattice import Lattice, Tabulated
+from luckreport.inference.designs.looks import Monitoring, at_threshold, promising_boundary, promising_region
+from luckreport.inference.designs.measured_paths import MeasuredPaths
+from luckreport.inference.designs.one_arm import OneArm
+from luckreport.inference.designs.outcomes import OutcomeScale, Sizes, Verdicts, likely_range, within_all
+from luckreport.inference.designs.paths import LatticePaths, Stage, lattices
+from luckreport.inference.designs.prediction import Law, likely_truths, orders, predicted, sampling_laws
+from luckreport.inference.designs.region import Region
+from luckreport.inference.designs.two_arm import TwoArm
+from luckreport.numerics.arrays import Array, array, in_blocks
+from luckreport.posteriors import PosteriorSet
+from luckreport.search.extreme import both_sides, extreme
+
+Rule = OneArm | TwoArm
+
+_ROUGH_NODES = 201
+_MOST_ROUGH_COUNTS = 2_000  # in arm b; with more, one doubtful count is too light to move a peak
+# Nodes per standard deviation of a tabulated boundary. A corner in it then costs about 1e-7, or 1e-6 where it
+# is summed for each of many outcomes.
+_COARSEST, _FOR_LOOKS, _FOR_ASSURANCE = 3, 24, 96
+
+
+class Chances(NamedTuple):
+    """The last axis goes by truth."""
+
+    verdicts: Verdicts
+    efficacy: Array  # of stopping at just that look, as (looks, truths)
+    futility: Array
+
+
+class Trial(ABC):
+    stages: list[Stage]  # the looks, and then the final analysis
+    directions: tuple[int, ...]  # whether met needs arm a's totals to be large (1), small (-1) or both
+    _width = 1  # of the arrays that `_met_under` needs for each row
+
+    @abstractmethod
+    def chances(self, truths: Array) -> Chances: ...
+
+    def met(self, truths: Array, rough: bool = False) -> Array:
+        """The chance of that verdict. A `rough` one is enough to find where it peaks."""
+        return self.chances(truths).verdicts.met
+
+    @abstractmethod
+    def _met_under(self, laws: list[Law]) -> Array: ...
+
+    def assurance(self, sets: list[PosteriorSet[Any]]) -> Array:
+        """The lower and upper chance of met, if each arm's truth is drawn from a member of its set."""
+
+        def met(*points_and_side: Any) -> Array:
+            return predicted(self._met_under, sets, list(points_and_side[:-1]), width=self._width)
+
+        spaces = [own.space(order) for own, order in zip(sets, orders(self.directions), strict=False)]
+        return extreme(spaces, met, both_sides(0.0), noise=1e-9).value
+
+
+def _without_looks(by_all: Array, by_some: Array) -> Chances:
+    return Chances(Verdicts.of(by_all, by_some), *np.empty((2, 0, len(by_all))))
+
+
+def _one_arm_directions(rule: OneArm, truths: Array) -> tuple[int, ...]:
+    truth = float(np.median(truths))
+    return tuple({side for criterion in rule.criteria for side in rule.directions(criterion, truth)})
+
+
+class _FixedOneArm(Trial):
+    def __init__(self, rule: OneArm, sizes: Sizes, truths: Array) -> None:
+        self._family, self._n, self.directions = rule.family, sizes[0], _one_arm_directions(rule, truths)
+        self.by_all = rule.region(sizes, truths)
+        self._by_some = self.by_all if rule.prior.is_single else rule.region(sizes, truths, by_some=True)
+        self.stages = [Stage(sizes, self.by_all, self._by_some)]
+
+    def chances(self, truths: Array) -> Chances:
+        total = sampling_laws(self._family, truths)[0](self._n)
+        by_all, by_some = (own.chance(total, self._family.discrete) for own in (self.by_all, self._by_some))
+        return _without_looks(by_all, by_some)
+
+    def _met_under(self, laws: list[Law]) -> Array:
+        return self.by_all.chance(laws[0](self._n), self._family.discrete)
+
+
+class _FixedTwoArms(Trial):
+    """Only the chance of met is sought under `truths`; the others only under those that are `detailed`."""
+
+    def __init__(self, rule: TwoArm, sizes: Sizes, truths: Array, detailed: Array) -> None:
+        self._family, self._sizes, self._truths = rule.family, sizes, truths
+        self._by_all = self._by_some = Boundary(rule.probabilities(sizes), truths)
+        if not rule.is_single:
+            self._by_some = Boundary(rule.probabilities(sizes), detailed, by_some=True)
+        self.stages, self.directions = [Stage(sizes, self._by_all, self._by_some)], self._by_all.directions
+
+    def chances(self, truths: Array) -> Chances:
+        met = self._by_all.chance(truths)
+        return _without_looks(met, met if self._by_some is self._by_all else self._by_some.chance(truths))
+
+    def met(self, truths: Array, rough: bool = False) -> Array:
+        few = self._sizes[1] * self._family.y_of(truths[:, 1]).max() <= _MOST_ROUGH_COUNTS
+        return self._by_all.chance(
+            truths, DOUBT if few or not rough else 0.0, _ROUGH_NODES if rough else NODES
+        )
+
+    def tabulated(self, truths: Array, to_come: Sizes, nodes: int) -> Tabulated:
+        """The boundary of met, finely enough for totals of these sizes that are likely under the truths."""
+        nodes = 2 * _COARSEST if self._by_all.is_smooth else nodes
+        control = _control_lattice(self._family, self._sizes, to_come, truths, nodes)
+        return Tabulated(control, self._by_all.limits(control.tau), self.directions)
+
+    def assurance(self, sets: list[PosteriorSet[Any]]) -> Array:
+        self._met = self.tabulated(likely_truths(sets), self._sizes, _FOR_ASSURANCE)
+        self._width = self._met.width
+        return super().assurance(sets)
+
+    def _met_under(self, laws: list[Law]) -> Array:
+        return within_all(self._met.by_side(laws[0](self._sizes[0]), laws[1](self._sizes[1])))
+
+
+def _control_lattice(
+    family: Family, sizes: Sizes, to_come: Sizes, truths: Array, nodes: int = _COARSEST
+) -> Lattice:
+    if family.discrete:
+        return Lattice.covering(family, sizes[1], truths[:, 1], 1.0, limits.PREDICTED_OUTCOMES)
+    # The step suits arm b's own spread, and that of arm a if its mean is the more precise.
+    axis = OutcomeScale(family, 1)
+    sd = float(axis.spread(to_come[1], truths[:, 1]).min()) * min(1.0, np.sqrt(sizes[1] / sizes[0]))
+    coarse = Lattice.covering(family, sizes[1], truths[:, 1], sd / _COARSEST, limits.PREDICTED_OUTCOMES)
+    finer = np.clip(limits.PREDICTED_OUTCOMES // (8 * len(coarse.tau)), 1, nodes // _COARSEST)
+    return Lattice.covering(family, sizes[1], truths[:, 1], sd / _COARSEST / finer, limits.PREDICTED_OUTCOMES)
+
+
+class _Sequential(Trial):
+    def __init__(
+        self,
+        family: Family,
+        stages: list[Stage],
+        directions: tuple[int, ...],
+        paths: LatticePaths | MeasuredPaths,
+    ) -> None:
+        self._family, self.stages, self.directions = family, stages, directions
+        self._paths, self._width = paths, paths.width
+
+    def chances(self, truths: Array) -> Chances:
+        def block(truths: Array) -> Array:
+            return self._paths.chances(sampling_laws(self._family, truths))
+
+        passes, fails, neither = in_blocks(block, 64, truths)
+        verdicts = Verdicts(passes.sum(axis=0).clip(0, 1), neither[-1], fails.sum(axis=0).clip(0, 1))
+        return Chances(verdicts, passes[:-1], fails[:-1])
+
+    def met(self, truths: Array, rough: bool = False) -> Array:
+        return in_blocks(lambda truths: self._met_under(sampling_laws(self._family, truths)), 64, truths)
+
+    def _met_under(self, laws: list[Law]) -> Array:
+        return array(self._paths.chances(laws, slice(1))[0].sum(axis=0)).clip(0, 1)
+
+
+def _reaching(rule: Rule, sizes: Sizes, truths: Array, threshold: float, by_some: bool) -> Region | Boundary:
+    if isinstance(rule, OneArm):
+        return at_threshold(rule, threshold).region(sizes, truths, by_some)
+    return Boundary(at_threshold(rule, threshold).probabilities(sizes), truths, by_some)
+
+
+def _predicted_truths(rule: TwoArm, first_look: Sizes, truths: Array) -> Array:
+    """The range of truths that the posteriors at a look leave room for. They are widest at the first."""
+    ends = (likely_range(rule.family, n, truths[:, arm]) for arm, n in enumerate(first_look))
+    totals = [array([own.min(), own.max()]) for own in ends]
+    return likely_truths([rule.given(rule.criteria[0], arm, first_look[arm], totals[arm]) for arm in (0, 1)])
+
+
+def check_work(rule: Rule, sizes: Sizes, monitoring: Monitoring, listed: Array, drawn: Array) -> None:
+    """Refuse, before any of it is done, a design with too many outcomes under listed or `drawn` truths."""
+    if monitoring.looks and (rule.family.discrete or isinstance(rule, TwoArm)):
+        lattices(rule.family, [*monitoring.looks, sizes], np.vstack([listed, drawn]))
+    elif len(drawn) and isinstance(rule, TwoArm):
+        _control_lattice(rule.family, sizes, sizes, drawn)
+        _control_lattice(rule.family, sizes[::-1], sizes[::-1], drawn[:, ::-1])
+
+
+def trial_of(rule: Rule, sizes: Sizes, monitoring: Monitoring, truths: Array, detailed: Array) -> Trial:
+    """Good for the outcomes that are likely under `truths`. All verdicts are given under those `detailed`."""
+    looks, efficacy, futility, predictive = monitoring
+    family = rule.family
+    if isinstance(rule, OneArm):
+        final: _FixedOneArm | _FixedTwoArms = _FixedOneArm(rule, sizes, truths)
+    else:
+        reach = np.vstack([truths, _predicted_truths(rule, looks[0], truths)]) if predictive else truths
+        final = _FixedTwoArms(rule, sizes, reach, detailed)
+    if not looks:
+        return final
+
+    def viable(look: Sizes, threshold: float) -> Region | Boundary:
+        if predictive and isinstance(rule, OneArm) and isinstance(final, _FixedOneArm):
+            return promising_region(rule, look[0], sizes[0], final.by_all, threshold, truths)
+        if predictive and isinstance(rule, TwoArm) and isinstance(final, _FixedTwoArms):
+            met = final.tabulated(reach, tuple(np.subtract(sizes, look)), _FOR_LOOKS)
+            return promising_boundary(rule, look, sizes, met, threshold, truths)
+        return _reaching(rule, look, truths, threshold, by_some=True)
+
+    stages = [
+        Stage(
+            look,
+            None if efficacy is None else _reaching(rule, look, truths, efficacy, by_some=False),
+            None if futility is None else viable(look, futility),
+        )
+        for look in progress.counted(looks, "look")
+    ]
+    stages += final.stages
+    if isinstance(rule, OneArm) and not family.discrete:
+        return _Sequential(family, stages, final.directions, MeasuredPaths(family, stages))
+    grids = lattices(family, [*looks, sizes], truths, slack=3)
+    return _Sequential(family, stages, final.directions, LatticePaths(stages, grids))
