@@ -124,10 +124,16 @@ class PosteriorSet(JointPosteriorSet[Point]):
     def space(self, order: Order) -> Space[Point]:
         return Space(self.arrays, partial(self.patches_for, order))
 
-    def bound(self, f: Quantity, order: Order, *args: Values, where: Mask | None = None) -> Bounds:
-        """Of `f(point, upper, *args)`, `where` it exists. By default, that is where the set is proper."""
+    def bound(
+        self, f: Quantity, order: Order, *args: Values, where: Mask | None = None, noise: float = 0.0
+    ) -> Bounds:
+        """Of `f(point, upper, *args)`, `where` it exists. By default, that is where the set is proper.
+
+        Gains below `noise` are not pursued.
+        """
         space, defined = self.space(order), self.proper() if where is None else where
-        ends, (members,) = extreme([space], f, both_sides(*space.arrays, *args), *args, defined=defined)
+        sides = both_sides(*space.arrays, *args)
+        ends, (members,) = extreme([space], f, sides, *args, defined=defined, noise=noise)
         return Bounds.of(ends, members)
 
     def mean(self) -> Bounds:
@@ -181,14 +187,16 @@ class PosteriorSet(JointPosteriorSet[Point]):
 
     def ess(self) -> Bounds:
         """The priors' effective sample size, as `information` defines it; nan unless every member has one."""
-        priors = self.before_data()
+        priors, order = self.before_data(), Order(Trend.UNKNOWN, Subject.INFORMATION)
 
-        def size(point: Point, _: Array) -> Array:
-            return np.nan_to_num(effective_size(priors, point), nan=-np.inf, neginf=-np.inf)
+        def is_missing(point: Point, _: Array) -> Array:
+            return array(np.isnan(priors.ess_of_parts(point)))
 
-        bounds = priors.bound(size, Order(Trend.UNKNOWN, Subject.INFORMATION))
-        exists = bounds.lower > -np.inf
-        return Bounds.of(np.where(exists, bounds.ends, np.nan), bounds.members.blank_unless(exists))
+        # The first search is cheap, and a member without one lies at an edge, where the scan finds it.
+        exists = priors.bound(is_missing, order, noise=np.inf).upper == 0
+        rough = priors.bound(lambda point, _: priors.ess_of_parts(point), order, where=exists, noise=np.inf)
+        noise = 1e-7 * float(np.fmax.reduce(np.abs(rough.ends), axis=None, initial=0))
+        return priors.bound(lambda point, _: effective_size(priors, point), order, where=exists, noise=noise)
 
     def log_occam(self) -> Bounds:
         proper = self.before_data().proper()
@@ -222,7 +230,11 @@ def _count_interval(posteriors: PosteriorSet[Point], tail: Values, size: float) 
     more than `tail`. The slack of 1e-12 keeps a tail that equals `tail` from being decided by rounding.
     """
     rising, falling = (Order(trend, Subject.FUTURE) for trend in (Trend.RISING, Trend.FALLING))
-    centres = posteriors.bound(lambda point, *_: posteriors.predictive(point, size).centre(), rising, tail)
+    # A mixture's centre leaps from part to part, and a start need not be refined.
+    noise = 0.0 if posteriors.is_ordered(Subject.FUTURE) else np.inf
+    centres = posteriors.bound(
+        lambda point, *_: posteriors.predictive(point, size).centre(), rising, tail, noise=noise
+    )
     shape, members = centres.ends.shape, centres.members.reshape(-1)
     valid = np.flatnonzero(~np.isnan(centres.ends))
     high, p = (np.broadcast_to(part, shape).ravel()[valid] for part in (both_sides(centres.lower), tail))

@@ -42,9 +42,6 @@ class Member(Mapping[str, Array]):
     def where(self, chosen: Mask, otherwise: "Member") -> "Member":
         return Member(self.names, np.where(chosen, self.table, otherwise.table))
 
-    def blank_unless(self, kept: Mask) -> "Member":
-        return Member(self.names, np.where(kept, self.table, np.nan))
-
     def put(self, rows: Array, other: "Member") -> None:
         self.table[:, rows] = other.table
 

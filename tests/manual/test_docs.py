@@ -10,7 +10,8 @@ import luckreport
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "scenarios.md", "families.md", "priors.md", "borrowing.md", "decisions.md", "designs.md"]
+    "page",
+    ["README.md", "scenarios.md", "families.md", "priors.md", "borrowing.md", "decisions.md", "designs.md"],
 )
 @pytest.mark.slow
 def test_yaml_examples(page, tmp_path):
