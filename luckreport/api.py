@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-    from luckreport.report.blocks import Document
+    from luckreport.report.context import ReportContext
 
 Bounded = ArrayLike | tuple[ArrayLike, ArrayLike]
 
@@ -66,15 +67,15 @@ class Result:
 
     def html(self) -> str:
         """The report, as one self-contained page."""
-        from luckreport.report.html import to_html
-
-        return to_html(self._document())
+        return self._render("html").decode()
 
     def pdf(self) -> bytes:
         """The report, as a PDF."""
-        from luckreport.report.pdf import to_pdf
+        return self._render("pdf")
 
-        return to_pdf(self._document())
+    def docx(self) -> bytes:
+        """The report, as a Word document."""
+        return self._render("docx")
 
     def figure(self, name: str) -> "Figure":
         """One of the report's figures, named as its SVG file is, as a matplotlib figure of ordinary `Axes`.
@@ -90,14 +91,18 @@ class Result:
             raise LuckError(f"This scenario has no figure '{name}'. {suggest(name, by_name)}")
         return by_name[name].figure()
 
-    def _document(self) -> "Document":
+    @cached_property
+    def _context(self) -> "ReportContext":
         from luckreport.figures import draw_all
         from luckreport.report.context import ReportContext
+
+        return ReportContext(self._study, draw_all(self._study), csv_tables(self._study))
+
+    def _render(self, kind: str) -> bytes:
+        from luckreport.report.formats import render
         from luckreport.report.scenario import scenario_report
 
-        return scenario_report(
-            ReportContext(self._study, draw_all(self._study), csv_tables(self._study)), self._author
-        )
+        return render(scenario_report(self._context, self._author, on_screen=kind == "html"), kind)
 
     def _repr_html_(self) -> str:
         style = "width: 100%; height: 80vh; border: 0"

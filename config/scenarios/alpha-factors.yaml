@@ -5,6 +5,7 @@ description: >
   three or four, so those alpha factors rest on the prior, and the bounds say so. Data: Kelly and Atwood
   (2011); the set of priors is that of Walter's 2013 thesis.
 family: categorical
+words: {observation: event, parameter: alpha factor}
 priors:
   cautious:
     label: Cautious

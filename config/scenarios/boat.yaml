@@ -5,6 +5,7 @@ description: >
   Coolen (2016) gives the narrower posterior: it rewards agreement, which a rectangle cannot. Under
   conflict both widen. The data are made up.
 family: binomial
+words: {parameter: success rate}
 priors:
   rectangle: {n0: [3, 8], y0: [0.18, 0.82], label: Rectangle}
   boat: {boat: {n0: [3, 8], y0: 0.5, a: 2, b: 0.8}, label: Boat}

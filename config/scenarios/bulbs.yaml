@@ -7,6 +7,7 @@ description: >
   Purdue's Econ 690 slides.
 family: exponential
 unit: days
+words: {observation: bulb, parameter: mean life}
 priors:
   lecture: {inverse_gamma: {shape: 3, scale: 40}, label: Lecture}
   flexible: {n0: [1, 8], y0: [15, 25], label: Expert range}

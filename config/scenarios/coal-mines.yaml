@@ -7,6 +7,7 @@ description: >
   the partial first and last years are left out.
 family: poisson
 unit: year
+words: {event: explosion}
 priors:
   history:
     historical: &early {file: ../data/coal_disasters.csv, values: explosions, where: {period: early}}

@@ -6,6 +6,7 @@ description: >
   four times out of five, and the length from which every longer test does as well. The numbers are made up.
 family: poisson
 unit: hour
+words: {event: failure}
 priors:
   engineering: {n0: [200, 1000], y0: [0.0005, 0.0015], label: Engineering estimate}
 datasets:

@@ -5,6 +5,7 @@ description: >
   the set with a fixed strength are just as precise after either. Only the sets with a *range* of
   strengths widen when the data contradict them. The numbers are from Walter's 2015 lecture notes.
 family: binomial
+words: {parameter: success rate}
 priors:
   precise: {n0: 8, y0: 0.75, label: Precise}
   fixed_n: {n0: 8, y0: [0.7, 0.8], label: Fixed strength}

@@ -2,10 +2,11 @@
 title: Remission in leukaemia
 description: >
   Twelve of the 21 patients on 6-MP had not relapsed when the study ended. Their weeks count as time at risk
-  but not as failures, so that arm has n = 9. One illustrative prior fits the controls, but expects
+  but not as relapses. One illustrative prior fits the controls, but expects
   far too little of the treated arm. Data: Gehan (1965), Biometrika 52, through R's MASS package.
 family: exponential
 unit: weeks
+words: {observation: patient, event: relapse, parameter: mean time in remission}
 priors:
   usual: {n0: [2, 10], y0: [8, 15], label: Usual care}
 datasets:

@@ -6,6 +6,7 @@ description: >
   Data: Michelson (1882) and Stigler (1977), through R's datasets package.
 family: normal_unknown_sd
 unit: km/s
+words: {observation: measurement, parameter: speed of light}
 priors:
   earlier: {n0: [2, 40], y0: [299950, 300050], sd0: [50, 150], label: Earlier belief}
 datasets:

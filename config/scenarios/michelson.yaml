@@ -7,6 +7,7 @@ description: >
 family: normal
 known: {sd: 80}
 unit: km/s
+words: {observation: measurement, parameter: speed of light}
 priors:
   earlier: {n0: [2, 40], y0: [299950, 300050], label: Earlier belief}
   flat: {preset: jeffreys, label: Flat}

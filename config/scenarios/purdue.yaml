@@ -6,6 +6,7 @@ description: >
   predicted the season best. From Purdue's Econ 690 slides, which give the optimist's mean of 0.8 but
   no strength: Beta(8, 2) is a choice made here.
 family: binomial
+words: {observation: game, event: win, parameter: win rate}
 priors:
   neutral: {beta: {a: 1, b: 1}, label: Neutral}
   optimist: {beta: {a: 8, b: 2}, label: Optimist}

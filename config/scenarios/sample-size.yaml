@@ -5,6 +5,7 @@ description: >
   far off; with 1,000 the prior hardly matters. The conflict stays strong throughout, although the single
   prior's intervals never show it. The experiment follows Purdue's Econ 690 slides, with simulated data.
 family: binomial
+words: {parameter: success rate}
 priors:
   optimist: {beta: {a: 8, b: 2}, label: Optimist}
   cautious: {beta: {a: 8, b: 2}, discount: [0.5, 1], label: 'Optimist, half to fully sure'}

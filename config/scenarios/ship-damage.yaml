@@ -6,6 +6,7 @@ description: >
   prior is illustrative. Data: McCullagh and Nelder, *Generalized Linear Models*, through R's MASS package.
 family: poisson
 unit: month
+words: {event: incident}
 priors:
   fleet: {n0: [2000, 10000], y0: [0.0015, 0.003], label: Fleet experience}
 datasets:

@@ -5,6 +5,8 @@ description: >
   Beta(11, 32). Here the borrowing may be anything from a fifth to all of that. The design shows what the
   rule risks if the placebo rate has drifted. Figures: Baeten et al. (2013), Lancet 382, as R's RBesT gives them.
 family: binomial
+interval: central
+words: {observation: patient, event: response, parameter: response rate}
 priors:
   history: {beta: {a: 11, b: 32}, discount: [0.2, 1], label: Earlier placebo arms}
   vague: {beta: {a: 0.5, b: 1}, label: Vague}
@@ -24,8 +26,3 @@ designs:
     contrast: better
     n: [[24, 6]]
     truth: [[0.25, 0.25], [0.35, 0.25], [0.45, 0.25], [0.6, 0.25], [0.75, 0.25]]
-  drift:
-    label: If the placebo rate has drifted
-    contrast: better
-    n: [[24, 6]]
-    truth: [[0.15, 0.15], [0.25, 0.25], [0.35, 0.35], [0.45, 0.45]]

@@ -2,11 +2,12 @@
 title: A Weibull life test
 description: >
   An expert is 90% sure that the characteristic life lies between 700 and 1,500 hours. That becomes a prior
-  without anyone naming n₀ or y₀, and a discount allows for overconfidence. Three of eight units were still
+  without anyone naming its parameters, and a discount allows for overconfidence. Three of eight units were still
   running at the end. The numbers are made up.
 family: weibull
 known: {shape: 2}
 unit: hours
+words: {observation: unit, parameter: characteristic life}
 priors:
   expert: {elicit: &said {5%: 700, 95%: 1500}, label: Expert}
   doubted: {elicit: *said, discount: [0.25, 1], label: 'Expert, discounted'}

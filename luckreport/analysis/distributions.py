@@ -26,23 +26,23 @@ class CdfBand(NamedTuple):
 
 
 class Densities(NamedTuple):
-    """The likelihood, and the prior and posterior of the two members that set the ends of the union."""
+    """The likelihood, and the prior and posterior of the members that reach furthest left and right."""
 
     keys: Keys
     x: Array
-    prior_lower: Array
-    posterior_lower: Array
-    prior_upper: Array
-    posterior_upper: Array
+    prior_left: Array
+    posterior_left: Array
+    prior_right: Array
+    posterior_right: Array
     likelihood: Array  # scaled to an area of 1
 
     def per_log_x(self) -> "Densities":
         """For a logarithmic axis, so that areas are still probabilities."""
         return self._replace(
-            prior_lower=self.prior_lower * self.x,
-            posterior_lower=self.posterior_lower * self.x,
-            prior_upper=self.prior_upper * self.x,
-            posterior_upper=self.posterior_upper * self.x,
+            prior_left=self.prior_left * self.x,
+            posterior_left=self.posterior_left * self.x,
+            prior_right=self.prior_right * self.x,
+            posterior_right=self.posterior_right * self.x,
             likelihood=self.likelihood / np.trapezoid(self.likelihood, np.log(self.x)),
         )
 
@@ -84,10 +84,10 @@ def _densities(study: Study, prior: str, case: Case) -> Densities:
     return Densities(
         keys=Keys.of(study.rows, prior, case.row, case.component),
         x=x,
-        prior_lower=_density(posteriors.before_data(), union.lower_at, x),
-        posterior_lower=_density(posteriors, union.lower_at, x),
-        prior_upper=_density(posteriors.before_data(), union.upper_at, x),
-        posterior_upper=_density(posteriors, union.upper_at, x),
+        prior_left=_density(posteriors.before_data(), union.lower_at, x),
+        posterior_left=_density(posteriors, union.lower_at, x),
+        prior_right=_density(posteriors.before_data(), union.upper_at, x),
+        posterior_right=_density(posteriors, union.upper_at, x),
         likelihood=height / np.trapezoid(height, x) if case.has_data else np.nan * x,
     )
 

@@ -6,7 +6,9 @@ import numpy as np
 
 from luckreport.analysis.quantities import QuantityRows, quantity_rows
 from luckreport.analysis.study import Study
+from luckreport.families import Family
 from luckreport.numerics.arrays import Array, array
+from luckreport.numerics.counts import Count
 from luckreport.posteriors import posterior_set
 from luckreport.search.bounds import Bounds
 
@@ -34,6 +36,21 @@ def log_evidence(study: Study) -> dict[str, Bounds]:
     return {
         name: bounds.shifted(study.rows.sample.log_peak) for name, bounds in study.get(_log_occam).items()
     }
+
+
+def count_chances(study: Study) -> dict[str, Array]:
+    """By prior, the bounds on the chance that it gave each row's total count: shape (2, rows).
+
+    Unlike the marginal likelihood, this adds up all orders in which the outcomes could have come. It is
+    empty where the data are no single count.
+    """
+    family, sample = study.family, study.rows.sample
+    if not (isinstance(family, Family) and family.discrete):
+        return {}
+    at_best_fit = family.sampling(family.best_y(sample.n, sample.tau), sample.n)
+    assert isinstance(at_best_fit, Count)
+    peak = at_best_fit.mass(sample.tau)
+    return {name: array(np.exp(bounds.ends) * peak) for name, bounds in study.get(_log_occam).items()}
 
 
 def log_bayes_factors(study: Study) -> dict[str, Array]:

@@ -35,7 +35,9 @@ def posteriors_of(unit: Unit) -> PosteriorSet[Any]:
 
 
 def headline_interval(scenario: Scenario) -> Interval:
-    """The kind of interval by which a report compares the priors: HDIs, if every set has them."""
+    """By which intervals a report compares the priors: HDIs, if asked for and every set has them."""
+    if scenario.interval == Interval.CENTRAL:
+        return Interval.CENTRAL
     first = (0,) if scenario.categories else ()
     sets = (posteriors_of(unit.marginal(first)) for unit in scenario.units.values())
     return Interval.HDI if all(isinstance(posteriors, HasHdi) for posteriors in sets) else Interval.CENTRAL

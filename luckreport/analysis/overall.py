@@ -18,15 +18,18 @@ class Hull(NamedTuple):
     union: Span
     least_width: float  # of any one prior's union
     dependence: float  # the range of means as a share of the union's width; nan if there is no choice
+    sd_ratio: float  # the largest standard deviation over the smallest
 
 
-def _hull(study: Study, case: Case) -> Hull | None:
-    paired = {prior: study.fit(prior, case.component) for prior in study.rows.priors_of(case.row)}
-    fits = {prior: fit for prior, fit in paired.items() if not np.isnan(fit.union.lower[case.row])}
+def hull(study: Study, row: int, about: str | tuple[int, ...] = ()) -> Hull | None:
+    """About the parameter, a component, or a sum of categories."""
+    paired = {prior: study.fit(prior, about) for prior in study.rows.priors_of(row)}
+    fits = {prior: fit for prior, fit in paired.items() if not np.isnan(fit.union.lower[row])}
     if not fits:
         return None
-    means = np.array([fit.estimates["mean"].take(case.row).ends for fit in fits.values()])
-    unions = np.array([fit.union.take(case.row).ends for fit in fits.values()])
+    means = np.array([fit.estimates["mean"].take(row).ends for fit in fits.values()])
+    unions = np.array([fit.union.take(row).ends for fit in fits.values()])
+    sds = np.array([fit.estimates["sd"].take(row).ends for fit in fits.values()])
     is_single = len(fits) == 1 and all(fit.prior.is_single for fit in fits.values())
     measurable = len(fits) == len(paired) and np.isfinite(means).all() and 0 < np.ptp(unions) < np.inf
     return Hull(
@@ -36,8 +39,9 @@ def _hull(study: Study, case: Case) -> Hull | None:
         union=Span(unions.min(), unions.max()),
         least_width=float(np.nan_to_num(np.diff(unions), nan=np.inf).min()),
         dependence=float(np.ptp(means) / np.ptp(unions)) if measurable and not is_single else np.nan,
+        sd_ratio=float(sds.max() / sds.min()),
     )
 
 
 def hulls(study: Study) -> dict[Case, Hull | None]:
-    return {case: _hull(study, case) for case in study.cases}
+    return {case: hull(study, case.row, case.component) for case in study.cases}

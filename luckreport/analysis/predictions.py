@@ -34,8 +34,8 @@ class Histogram(NamedTuple):
     question: str
     from_: Array
     to: Array
-    mass_lower: Array
-    mass_upper: Array
+    mass_at_lower: Array
+    mass_at_upper: Array
 
 
 def _typical_size(study: Study) -> float:

@@ -22,7 +22,7 @@ class Study:
         self.cases = [
             Case(row, self.rows.dataset[row], part) for row in self.rows.reported for part in self.components
         ]
-        self.shown = Shown(self.rows, self.cases)
+        self.shown = Shown(scenario, self.cases)
         self.interval = headline_interval(scenario)
         self._fits: dict[tuple[str, tuple[int, ...]], Fit] = {}
         self._computed: dict[Callable[..., Any], Any] = {}

@@ -20,7 +20,7 @@ from luckreport.posteriors.order import Subject
 from luckreport.priors.space import SpreadSpace, prior_space
 from luckreport.scenario.rows import BEFORE_DATA
 
-_NO_BORROWING = 1e-9  # stands in for a discount of 0
+NO_BORROWING = 1e-9  # stands in for a discount of 0
 
 
 class TippingRows(NamedTuple):
@@ -150,7 +150,7 @@ def borrowing(study: Study) -> list[BorrowingBand]:
             marks = [*prior.discount, *(own.values if (own := turns.get(decision)) else [])]
             small = np.geomspace(min(0.01, prior.discount.lower or 0.01), 0.2, 7)
             shares = np.unique([*small, *np.linspace(0.3, 1, 8), *marks])
-            borrowed = prior.borrowing(np.maximum(shares, _NO_BORROWING))
+            borrowed = prior.borrowing(np.maximum(shares, NO_BORROWING))
             lower, upper = (probability_under(study, decision, borrowed, side)[0] for side in (False, True))
             bands.append(BorrowingBand(DecisionKeys.of(study, decision), shares, lower, upper))
     return bands

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from luckreport.analysis.shown import telling
 from luckreport.analysis.study import Study
 from luckreport.inference.verdict import Verdict, verdict
 from luckreport.numerics.arrays import Array
@@ -53,3 +54,11 @@ def shortfalls(study: Study) -> dict[tuple[str, str], Shortfall]:
                 hidden = pooled == Verdict.MET or (pooled == Verdict.UNDECIDED and len(not_met) > 0)
                 by_key[name, dataset] = Shortfall(not_met, undecided, bool(hidden))
     return by_key
+
+
+def leading_rows(study: Study) -> dict[str, list[int]]:
+    """By question, the few rows that a summary has room for. Each verdict that occurs is among them."""
+    rows, by_question = study.rows.reported, {}
+    for name, answer in study.get(overall).items():
+        by_question[name] = [rows[place] for place in telling(answer.verdict[rows].tolist(), 4)]
+    return by_question

@@ -74,8 +74,11 @@ def response(study: Study) -> list[Course]:
         kinks = [end for fit in fits[:SHOWN_PRIORS] for end in fit.prior.y0 if grid[0] < end < grid[-1]]
         for row in rows:
             seen = fits[0].sample.take(row)
-            means = np.union1d(grid, [*kinks, seen.mean])
-            samples[int(row)] = Sample(*np.broadcast_arrays(*seen._replace(tau=seen.n * means)))
+            totals = seen.n * np.append(grid, kinks)
+            if study.family.discrete:  # only counts that these data could have had
+                totals = np.append(np.floor(totals + 1e-9), np.ceil(totals[len(grid) - 1 :] - 1e-9))
+            totals = np.union1d(totals, seen.tau)
+            samples[int(row)] = Sample(*np.broadcast_arrays(*seen._replace(tau=totals)))
         courses += _courses(study, component, samples)
     return courses
 

@@ -10,6 +10,7 @@ from scipy import special
 from luckreport.errors import InputError
 from luckreport.families.base import Family, Parameter, State, Textbook
 from luckreport.families.rows import Columns, Layout, Rows, counts, require, whole_total
+from luckreport.families.words import Noun
 from luckreport.numerics import counts as distributions
 from luckreport.numerics.arrays import Array, Values, array
 from luckreport.numerics.beta import Beta
@@ -37,11 +38,9 @@ class Binomial(Family):
     parameters = {"probability": Parameter("success probability", 0, (0.0, 1.0))}
     y_domain = (0.0, 1.0)
     textbook_forms: ClassVar[tuple[str, ...]] = ("beta",)
-    model = "independent trials that each succeed with probability p"
-    n_words = "trials"
-    y_words = "share of successes"
+    observation = Noun.of("trial")
+    event = Noun.of("success")
     y_unit_power = 0
-    next_words = "the number of successes"
     canonical = ("x", "log(p / (1 − p))", "−log(1 − p)")
     size_key = "trials"
     value_kind = "number_or_flag"
@@ -52,10 +51,26 @@ class Binomial(Family):
         counted = [Layout(roles, partial(_read_counts, *roles), observed=True) for roles in _COUNT_ROLES]
         return [*counted, *super().layouts()]
 
-    @classmethod
-    def worded_for(cls, keys: Collection[str]) -> type["Binomial"]:
-        if cls is not Binomial:  # a subclass has words of its own
-            return cls
+    @property
+    def model(self) -> str:
+        return (
+            f"independent {self.observation.plural}, each with the same chance p of the outcome "
+            f"“{self.event.singular}”"
+        )
+
+    @property
+    def default_parameter_words(self) -> str:
+        return self.parameter.words.replace("success", self.event.singular)
+
+    @property
+    def y_words(self) -> str:
+        return f"share of {self.event.plural}"
+
+    @property
+    def next_words(self) -> str:
+        return f"the number of {self.event.plural}"
+
+    def speak_as_data_do(self, keys: Collection[str]) -> None:
         counts_successes = "successes" in keys or "success" in keys
         counts_failures = "failures" in keys or "failure" in keys
         if counts_successes and counts_failures:
@@ -64,9 +79,10 @@ class Binomial(Family):
                 "Count the same outcome throughout.",
                 "datasets",
             )
-        if counts_failures:
-            return FailuresOnDemand if "demands" in keys else FailuresInTrials
-        return EventsInTrials if "events" in keys else Binomial
+        if counts_failures or "events" in keys:
+            self.event = Noun.of("failure" if counts_failures else "event")
+        if "demands" in keys:
+            self.observation = Noun.of("demand")
 
     def read_values(self, columns: Columns) -> Rows:
         x = columns["values"]
@@ -134,22 +150,3 @@ class Binomial(Family):
     def member(self, strength: Array, z: Array) -> State:
         a, b = strength * (1 + np.exp(z)), strength * (1 + np.exp(-z))
         return State(a + b, a)
-
-
-class EventsInTrials(Binomial):
-    parameters = {"probability": Parameter("event probability", 0, (0.0, 1.0))}
-    model = "independent trials that each have the event with probability p"
-    y_words = "share of trials with the event"
-    next_words = "the number of events"
-
-
-class FailuresInTrials(Binomial):
-    parameters = {"probability": Parameter("failure probability", 0, (0.0, 1.0))}
-    model = "independent trials that each fail with probability p"
-    y_words = "share of failures"
-    next_words = "the number of failures"
-
-
-class FailuresOnDemand(FailuresInTrials):
-    model = "independent demands that each fail with probability p"
-    n_words = "demands"

@@ -14,7 +14,7 @@ from luckreport.families.rows import Columns, Layout, Rows, counts
 class Categorical(BaseFamily):
     name = "categorical"
     aliases = ("multinomial",)
-    parameters = {"probability": Parameter("category probability", 0, (0.0, 1.0))}
+    parameters = {"probability": Parameter("probability", 0, (0.0, 1.0))}
     y_domain = (0.0, 1.0)
     model = "independent outcomes that fall in category j with probability pⱼ"
     y_unit_power = 0

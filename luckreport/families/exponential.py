@@ -3,19 +3,27 @@
 from luckreport.families.base import Parameter
 from luckreport.families.gamma_statistic import GammaStatistic
 from luckreport.families.rows import Columns, Layout, Rows, amounts, counts, require
+from luckreport.families.words import LifetimeWords
 
 
-class Exponential(GammaStatistic):
+class Exponential(GammaStatistic, LifetimeWords):
     name = "exponential"
     parameters = {"mean": Parameter("mean lifetime"), "rate": Parameter("failure rate", -1, direction=-1)}
     model = "independent exponential lifetimes with failure rate λ and mean 1/λ"
-    n_words = "failures"
-    y_words = "mean lifetime"
     total_words = "time on test"
-    next_words = "the next lifetime"
     canonical = ("x", "−λ", "−log λ")
     censoring = True
     predicts_mean = True
+
+    @property
+    def default_parameter_words(self) -> str:
+        return self.parameter.words.replace("failure", self.event.singular)
+
+    @property
+    def y_words(self) -> str:
+        return (
+            self.parameter.words if self.parameter_name == "mean" else f"mean time to {self.event.singular}"
+        )
 
     def power(self) -> tuple[float, float]:
         return 1.0, self.parameter.direction

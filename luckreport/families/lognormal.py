@@ -28,7 +28,7 @@ class LogNormal(Normal):
         return self.known["sigma"]
 
     @classmethod
-    def worded_for(cls, keys: Collection[str]) -> type["LogNormal"]:
+    def for_data(cls, keys: Collection[str]) -> type["LogNormal"]:
         return RatioEstimates if cls is LogNormal and are_all_estimates(keys) else cls
 
     def estimate_of_y(self, columns: Columns, role: str) -> Array:

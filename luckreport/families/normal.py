@@ -42,7 +42,7 @@ class Normal(Family):
         return self.known["sd"]
 
     @classmethod
-    def worded_for(cls, keys: Collection[str]) -> type["Normal"]:
+    def for_data(cls, keys: Collection[str]) -> type["Normal"]:
         return NormalEstimates if cls is Normal and are_all_estimates(keys) else cls
 
     def layouts(self) -> list[Layout]:

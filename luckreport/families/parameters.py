@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from luckreport.errors import InputError, suggest
-from luckreport.families.words import Words
+from luckreport.families.words import Noun, Words
 from luckreport.numerics.arrays import Array, Values, array
 
 
@@ -49,6 +49,18 @@ class Parameters(Words):
         self.known = {key: self._constant(key, known.get(key)) for key in self.constants}
         self.known_shape = np.broadcast_shapes(*map(np.shape, self.known.values()))
 
+    def speak_of(self, observation: list[str], event: list[str], parameter: list[str], unit: str) -> None:
+        """Take a scenario's own nouns. Each is empty, one form, or its singular and plural."""
+        self.observation = Noun.of(*observation) if observation else self.observation
+        self.event = Noun.of(*event) if event else self.event
+        self.unit = Noun.of_unit(unit)
+        words = parameter[0] if parameter else self.default_parameter_words
+        self.parameter = self.parameter._replace(words=words)
+
+    @property
+    def default_parameter_words(self) -> str:
+        return self.parameter.words
+
     def _constant(self, key: str, given: float | None) -> float:
         constant = self.constants[key]
         value = constant.default if given is None else given
@@ -82,6 +94,17 @@ class Parameters(Words):
                 f"Add known: {{{self.missing_sd}: ...}}.",
                 *key,
             )
+
+    @property
+    def y_fixes_parameter(self) -> bool:
+        return not np.isnan(self.y_of(0.5)).any()
+
+    def guess_of(self, y0: Values) -> Array:
+        """A prior's *best guess*: its y0 on the scale of the reported parameter, where y0 fixes that."""
+        return self.theta_of(y0) if self.y_fixes_parameter else array(y0)
+
+    def y_of_guess(self, guess: Values) -> Array:
+        return self.y_of(guess) if self.y_fixes_parameter else array(guess)
 
     def check_parameter(self, value: float, *key: str | int, closed: bool = False) -> None:
         check_within(value, self.parameter.domain, f"the {self.parameter.words}", *key, closed=closed)

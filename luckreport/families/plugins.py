@@ -12,7 +12,7 @@ from luckreport.errors import LuckError
 from luckreport.families import Registry, built_in, defined_in
 from luckreport.families.base import BaseFamily
 
-_WORDS = ("parameters", "model", "canonical")
+_WORDS = ("parameters", "canonical")
 
 
 def load_plugins(paths: Iterable[Path]) -> Registry:

@@ -4,6 +4,7 @@ import numpy as np
 
 from luckreport.families.base import Family, Parameter, State, Textbook
 from luckreport.families.rows import Columns, Layout, Rows, amounts, counts, require, whole_total
+from luckreport.families.words import Noun, is_rate
 from luckreport.numerics import counts as distributions
 from luckreport.numerics.arrays import Array, Values, array
 from luckreport.numerics.gamma import Gamma
@@ -15,16 +16,33 @@ class Poisson(Family):
     name = "poisson"
     parameters = {"rate": Parameter("event rate", -1)}
     textbook_forms = ("gamma",)
-    model = "events that occur independently at a constant rate λ per unit of exposure"
-    n_words = "units of exposure"
-    y_words = "event rate"
+    observation = Noun.of("unit of exposure")
     y_unit_power = -1
-    next_words = "the number of events"
     canonical = ("x", "log λ", "λ")
     size_key = "exposure"
     whole_n = False
     discrete = True
     ordered_hdi = True
+
+    @property
+    def model(self) -> str:
+        return f"{self.event.plural} that occur independently at a constant rate λ"
+
+    @property
+    def size_noun(self) -> Noun:
+        return self.unit if self.unit.plural and not is_rate(self.unit.plural) else self.observation
+
+    @property
+    def default_parameter_words(self) -> str:
+        return self.parameter.words.replace("event", self.event.singular)
+
+    @property
+    def y_words(self) -> str:
+        return self.parameter.words
+
+    @property
+    def next_words(self) -> str:
+        return f"the number of {self.event.plural}"
 
     def layouts(self) -> list[Layout]:
         return [Layout(("events", "exposure"), self._read_events, observed=True), *super().layouts()]

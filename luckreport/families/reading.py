@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from typing import ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -21,9 +21,12 @@ class Reading(ABC):
     whole_n = True
 
     @classmethod
-    def worded_for(cls, keys: Collection[str]) -> type[Self]:
-        """The same family, speaking of what a scenario's datasets count. `keys` are all that they use."""
+    def for_data(cls, keys: Collection[str]) -> type[Any]:
+        """This family, or the variant of it for datasets that use these keys."""
         return cls
+
+    def speak_as_data_do(self, keys: Collection[str]) -> None:  # noqa: B027
+        """Take the nouns for what a scenario's datasets count. `keys` are all that they use."""
 
     def layouts(self) -> list[Layout]:
         return [

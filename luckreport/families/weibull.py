@@ -5,11 +5,12 @@ from scipy import special
 
 from luckreport.families.base import Constant, Parameter
 from luckreport.families.gamma_statistic import GammaStatistic
+from luckreport.families.words import LifetimeWords
 from luckreport.numerics.arrays import Array, array
 from luckreport.numerics.links import LOG, Link
 
 
-class Weibull(GammaStatistic):
+class Weibull(GammaStatistic, LifetimeWords):
     name = "weibull"
     constants = {
         "shape": Constant(
@@ -19,11 +20,9 @@ class Weibull(GammaStatistic):
     }
     parameters = {"scale": Parameter("characteristic life"), "mean": Parameter("mean lifetime")}
     model = "independent Weibull lifetimes with known shape k and scale η"
-    n_words = "failures"
     y_words = "mean of xᵏ"
     y_unit_power = 0
     total_words = "sum of xᵏ"
-    next_words = "the next lifetime"
     canonical = ("xᵏ", "−η⁻ᵏ", "k log η")
     rate_symbol = "η⁻ᵏ"
     censoring = True

@@ -3,11 +3,13 @@
 import numpy as np
 
 from luckreport.analysis.study import Study
-from luckreport.figures import curves, decisions, designs, model_check, ranges, sets, what_if
-from luckreport.figures.drawing import Drawing
+from luckreport.figures import curves, decisions, designs, gauges, model_check, ranges, sets, what_if
+from luckreport.figures.drawing import PAPER, PHONE, Drawing, Page
+from luckreport.figures.picture import Picture
 
 FIGURES = (
-    *(ranges.forest, ranges.groups, ranges.imprecision, ranges.probabilities),
+    *(gauges.questions, gauges.contrasts, gauges.designs),
+    *(ranges.forest, ranges.groups, ranges.imprecision),
     *(sets.plane, sets.simplex),
     *(curves.densities, curves.bands, curves.predictive, model_check.observed_and_predicted),
     *(what_if.response, what_if.sequence),
@@ -16,11 +18,12 @@ FIGURES = (
 
 
 @np.errstate(all="ignore")
-def drawings(study: Study) -> dict[str, Drawing]:
-    return {name: drawing for draw in FIGURES for name, drawing in draw(study)}
+def drawings(study: Study, page: Page = PAPER) -> dict[str, Drawing]:
+    return {name: drawing for draw in FIGURES for name, drawing in draw(study, page)}
 
 
 @np.errstate(all="ignore")
-def draw_all(study: Study) -> dict[str, bytes]:
-    """As SVG, by name."""
-    return {name: drawing.svg() for name, drawing in drawings(study).items()}
+def draw_all(study: Study) -> dict[str, Picture]:
+    """Those that have something to show, by name."""
+    narrow = drawings(study, PHONE)
+    return {name: wide.picture(narrow[name]) for name, wide in drawings(study).items() if wide.is_telling}

@@ -10,7 +10,7 @@ from matplotlib.transforms import ScaledTranslation, Transform, blended_transfor
 
 from luckreport.figures.marks import Mark
 from luckreport.figures.panel import Panel
-from luckreport.figures.scale import HUGE, Scale, tick_label
+from luckreport.figures.scale import HUGE, Scale
 from luckreport.numerics.arrays import Array
 
 POINTS_PER_INCH = 72
@@ -52,7 +52,7 @@ class AxesPanel(Panel):
         self.axes.set_ylim(y.lower, y.upper)
         for axis, scale in ((self.axes.xaxis, x), (self.axes.yaxis, y)):
             axis.set_major_locator(_RoundTicks(self, axis, scale))
-            axis.set_major_formatter(FuncFormatter(lambda value, _: tick_label(value)))
+            axis.set_major_formatter(FuncFormatter(lambda value, _, scale=scale: scale.tick_label(value)))
             axis.set_minor_locator(NullLocator())
 
     def add(self, mark: Mark) -> None:

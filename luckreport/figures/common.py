@@ -2,17 +2,19 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
-from typing import Protocol, TypeVar
+from collections.abc import Container, Iterable, Iterator, Sequence
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
+from luckreport.analysis.axes import parameter_ranges
 from luckreport.analysis.records import Keys
 from luckreport.analysis.shown import Case
 from luckreport.analysis.study import Study
-from luckreport.figures.drawing import Drawing
+from luckreport.figures.drawing import Drawing, Page
+from luckreport.figures.scale import Scale
 from luckreport.numerics.arrays import Array
-from luckreport.wording import phrases
+from luckreport.wording import amounts, phrases
 from luckreport.wording.styles import Style, style_of
 
 MOST_PANELS = 16
@@ -41,20 +43,30 @@ def styles(study: Study) -> dict[str, Style]:
 
 
 def with_legend(
-    study: Study, *more: tuple[str, Style], priors: Iterable[str] | None = None, marked: bool = False
+    study: Study, page: Page, priors: Iterable[str], *more: tuple[str, Style], marked: bool = False
 ) -> Drawing:
-    drawing, looks = Drawing(), styles(study)
-    entries = [
-        (study.scenario.label("priors", prior), looks[prior]) for prior in priors or study.shown.priors
-    ]
-    drawing.legend([*entries, *more], marked)
+    drawing, looks = Drawing(page), styles(study)
+    entries = [(study.scenario.label("priors", prior), looks[prior]) for prior in dict.fromkeys(priors)]
+    if entries or more:
+        drawing.legend([*entries, *more], marked)
     return drawing
 
 
-def of_row(study: Study, curves: Iterable[KeyedRecord], row: int, component: str = "") -> list[KeyedRecord]:
-    """Those of the shown priors."""
-    wanted = [Keys.of(study.rows, prior, row, component) for prior in study.shown.priors]
-    return [curve for curve in curves if curve.keys in wanted]
+def parameter_scale(study: Study, component: str) -> Scale:
+    """The one axis on which all curves of this parameter are compared."""
+    scale = Scale(phrases.parameter_axis(study.scenario), *study.get(parameter_ranges)[component])
+    return scale.showing(study.get(amounts.of_parameter))
+
+
+def by_view(study: Study, curves: Iterable[KeyedRecord]) -> dict[tuple[Case, str], KeyedRecord]:
+    """By the case and the prior that each is about."""
+    return {
+        (
+            Case(curve.keys.row(study.rows), str(curve.keys.dataset), curve.keys.component),
+            curve.keys.prior,
+        ): curve
+        for curve in curves
+    }
 
 
 def gathered(arrays: Iterable[Array | tuple[Array, ...]]) -> Array:
@@ -67,18 +79,63 @@ def steps(start: Array, stop: Array, *heights: Array) -> list[Array]:
     return [np.column_stack([start, stop]).ravel(), *(np.repeat(height, 2) for height in heights)]
 
 
-def small_multiples(study: Study) -> tuple[list[tuple[Case, str]], list[list[str]], int]:
-    """One panel per case and prior, as many as fit on a page: those pairs, their titles, and the columns."""
-    pairs: list[tuple[Case, str]] = []
-    for case in study.shown.cases:
-        own = [(case, prior) for prior in study.shown.priors_of(case.row)]
-        if len(pairs) + len(own) > MOST_PANELS:
-            break
-        pairs += own
-    several_priors, several_cases = len(study.scenario.priors) > 1, len(study.cases) > 1
-    titles = []
-    for case, prior in pairs:
-        title = [study.scenario.label("priors", prior)] if several_priors or not several_cases else []
-        titles.append([*title, phrases.case_name(study, case)] if several_cases else title)
-    most_priors = max(len(study.shown.priors_of(case.row)) for case, _ in pairs)
-    return pairs, titles, min(most_priors, 4) if most_priors > 1 else 0
+class View(NamedTuple):
+    """What one panel compares."""
+
+    case: Case
+    priors: list[str]
+    title: list[str]
+
+
+class Views(NamedTuple):
+    """The panels of one figure."""
+
+    panels: list[View]
+    columns: int  # 0 leaves it to the layout
+    is_whole: bool  # no prior or dataset was left out for room
+
+    @property
+    def titles(self) -> list[list[str]]:
+        return [view.title for view in self.panels]
+
+    def drawing(self, study: Study, page: Page, *more: tuple[str, Style], marked: bool = False) -> Drawing:
+        """With a legend of the priors that no title names."""
+        unnamed = (prior for view in self.panels if len(view.title) == 1 for prior in view.priors)
+        drawing = with_legend(study, page, unnamed, *more, marked=marked)
+        if not self.is_whole:
+            drawing.shows.add("left_out")
+        return drawing
+
+
+def views(
+    study: Study,
+    cases: Sequence[Case],
+    drawable: Container[tuple[Case, str]],
+    most_together: int = 3,
+    most_panels: int = MOST_PANELS,
+) -> Views:
+    """A panel for each case, or for each of its priors if they are too many to tell apart in one.
+
+    Only the `drawable` pairs of a case and a prior count.
+    """
+    priors = {case: [p for p in study.shown.priors_of(case.row) if (case, p) in drawable] for case in cases}
+    cases = [case for case in cases if priors[case]]
+    widest = max(map(len, priors.values()), default=0)
+    apart = widest > most_together
+    kept = study.shown.foremost(cases, max(most_panels // (widest if apart else 1), 1))
+    panels = []
+    for case in kept:
+        name = phrases.case_name(study, case)
+        if apart:
+            panels += [View(case, [p], [study.scenario.label("priors", p), name]) for p in priors[case]]
+        else:
+            panels.append(View(case, priors[case], [name]))
+    all_shown = len(study.shown.cases) == len(study.cases) and len(study.shown.priors) == len(
+        study.scenario.priors
+    )
+    return Views(panels, min(widest, 4) if apart and widest > 1 else 0, all_shown and kept == cases)
+
+
+def has_set(study: Study) -> bool:
+    """Whether any prior that is shown has more than one member."""
+    return not all(study.fit(prior, study.components[0]).prior.is_single for prior in study.shown.priors)

@@ -3,111 +3,120 @@
 import numpy as np
 
 from luckreport.analysis import distributions, predictions
-from luckreport.analysis.axes import parameter_ranges
-from luckreport.analysis.shown import SHOWN_CASES, Case
+from luckreport.analysis.distributions import Densities
+from luckreport.analysis.shown import Case
 from luckreport.analysis.study import Study
 from luckreport.figures.common import (
     Drawn,
+    by_view,
     figure_name,
     gathered,
-    of_row,
-    small_multiples,
+    has_set,
+    parameter_scale,
     steps,
     styles,
-    with_legend,
+    views,
 )
-from luckreport.figures.drawing import Drawing
-from luckreport.figures.scale import Scale
+from luckreport.figures.drawing import Page
+from luckreport.figures.scale import CHANCE, Scale
 from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import phrases
 from luckreport.wording.styles import GREY, INK, Style
 
-
-def _parameter_scales(study: Study, components: list[str]) -> list[Scale]:
-    label, ranges = phrases.parameter_axis(study.scenario), study.get(parameter_ranges)
-    return [Scale(label, *ranges[component]) for component in components]
+_PRIOR_DASHES = (2, 1.5)
 
 
-def densities(study: Study) -> Drawn:
-    looks, (pairs, titles, columns) = styles(study), small_multiples(study)
-    drawing, legend = Drawing(), {"Prior": Style(INK, (2, 1.5))}
-    drawing.legend(
-        legend
-        | ({"Posterior": Style(INK), "Likelihood (shaded)": Style("#a9b0b8")} if study.rows.pooled else {})
-    )
-    scales = _parameter_scales(study, [case.component for case, _ in pairs])
-    panels = drawing.grid(
-        titles, scales, Scale("Density", 0, 1, bare=True), columns, 60 if len(pairs) > 1 else 90
-    )
-    for panel, (case, prior) in zip(panels, pairs, strict=True):
-        own = of_row(study, study.get(distributions.density), case.row, case.component)
-        curves = next((curves for curves in own if curves.keys.prior == prior), None)
-        if curves is None:
-            panel.note("improper")
-            continue
-        curves = curves.per_log_x() if panel.x.log else curves
-        x, colour = curves.x, looks[prior].colour
-        # A density that is infinite at an edge must not flatten the rest.
-        heights = np.nan_to_num([curves.posterior_lower, curves.posterior_upper, curves.likelihood])
-        inner = np.abs(panel.x.share(x) - 0.5) < 0.485
-        top = 1.08 * min(heights.max(initial=0), 3 * heights[:, inner].max(initial=0) or np.inf) or 1.0
-        panel.set_scales(panel.x, Scale("Density", 0, top, bare=True))
+def _heights(curves: Densities) -> np.ndarray:
+    """The two posteriors and the likelihood, then the two priors."""
+    after = [curves.posterior_left, curves.posterior_right, curves.likelihood]
+    return np.nan_to_num([*after, curves.prior_left, curves.prior_right])
+
+
+def _top(curves: Densities, x: Scale) -> float:
+    """The tallest posterior or likelihood. One that is infinite at an edge must not flatten the rest."""
+    heights, inner = _heights(curves)[:3], np.abs(x.share(curves.x) - 0.5) < 0.485
+    return float(min(heights.max(initial=0), 3 * heights[:, inner].max(initial=0) or np.inf))
+
+
+def densities(study: Study, page: Page) -> Drawn:
+    records, looks = by_view(study, study.get(distributions.density)), styles(study)
+    if not records:
+        return
+    shown = views(study, study.shown.cases, records, most_together=0)
+    xs = [parameter_scale(study, view.case.component) for view in shown.panels]
+    drawn = [records[case, prior] for case, (prior,), _ in shown.panels]
+    drawn = [curves.per_log_x() if x.log else curves for curves, x in zip(drawn, xs, strict=True)]
+    tops: dict[str, float] = {}  # by component, since only panels of the same one are compared
+    for curves, scale in zip(drawn, xs, strict=True):
+        tops[curves.keys.component] = max(tops.get(curves.keys.component, 0), _top(curves, scale))
+    ys = [Scale("Density", 0, 1.08 * tops[curves.keys.component] or 1.0, bare=True) for curves in drawn]
+    legend = [("Prior", Style(INK, _PRIOR_DASHES))]
+    if study.rows.pooled:
+        legend += [("Posterior", Style(INK)), ("Likelihood (shaded)", Style("#a9b0b8"))]
+    drawing = shown.drawing(study, page, *legend)
+    drawing.shows |= {"update"} if study.rows.pooled else set()
+    drawing.shows |= {"set"} if has_set(study) else set()
+    drawing.shows |= {"shared"} if len(drawn) > 1 == len(tops) else set()
+    panels = drawing.grid(shown.titles, xs, ys if len(tops) > 1 else ys[0], shown.columns, 58)
+    for panel, view, curves in zip(panels, shown.panels, drawn, strict=True):
+        x, colour = curves.x, looks[curves.keys.prior].colour
         if len(x):
             panel.area([x[0], *x, x[-1]], [0, *np.nan_to_num(curves.likelihood), 0], GREY, 0.25)
-        panel.band(x, curves.prior_lower, curves.prior_upper, Style(colour, (2, 1.5)), 0, 0.9)
-        if case.has_data:
-            panel.band(x, curves.posterior_lower, curves.posterior_upper, Style(colour), 0, 1.2)
+        panel.band(x, curves.prior_left, curves.prior_right, Style(colour, _PRIOR_DASHES), 0, 0.9)
+        if view.case.has_data:
+            panel.band(x, curves.posterior_left, curves.posterior_right, Style(colour), 0, 1.2)
+        drawing.shows |= {"cut"} if _heights(curves).max(initial=0) > panel.y.upper else set()
     yield "densities", drawing
 
 
-def bands(study: Study) -> Drawn:
+def bands(study: Study, page: Page) -> Drawn:
+    records, looks = by_view(study, study.get(distributions.cdf)), styles(study)
     before = [Case(BEFORE_DATA, "", "")] if study.rows.pooled and not study.scenario.categories else []
-    cases, looks, priors = [*before, *study.shown.cases][:SHOWN_CASES], styles(study), study.shown.priors
-    step = 0.07 if len(priors) < 5 else 0.05
-    drawing = with_legend(study)
-    y = Scale("Probability", -step * (len(priors) + 1), 1.02, tick_range=(0, 1))
-    scales = _parameter_scales(study, [case.component for case in cases])
-    for panel, case in zip(
-        drawing.grid([phrases.case_name(study, c) for c in cases], scales, y), cases, strict=True
+    shown = views(study, [*before, *study.shown.cases], records)
+    if not shown.panels:
+        return
+    drawing = shown.drawing(study, page)
+    # A question gives the probabilities that matter, and a single prior's density says the rest.
+    drawing.is_telling = has_set(study) and not (study.scenario.questions or study.scenario.contrasts)
+    xs = [parameter_scale(study, view.case.component) for view in shown.panels]
+    for panel, view in zip(
+        drawing.grid(shown.titles, xs, CHANCE, shown.columns, 66), shown.panels, strict=True
     ):
-        for curve in of_row(study, study.get(distributions.cdf), case.row, case.component):
-            prior = curve.keys.prior
+        for prior in view.priors:
+            curve = records[view.case, prior]
             panel.band(curve.x, curve.lower, curve.upper, looks[prior])
-            union = study.fit(prior, case.component).union.take(case.row)
-            panel.line([union.lower, union.upper], [-step * (priors.index(prior) + 1)] * 2, looks[prior], 2.2)
     yield "cdf", drawing
 
 
-def predictive(study: Study) -> Drawn:
-    records, looks, discrete = study.get(predictions.predictive), styles(study), study.family.discrete
-    for name in dict.fromkeys(curve.question for curve in records):
-        own, asked = (
-            [curve for curve in records if curve.question == name],
-            study.scenario.questions.get(name),
-        )
-        rows = sorted({curve.keys.row(study.rows) for curve in own})
+def predictive(study: Study, page: Page) -> Drawn:
+    every, looks, discrete = study.get(predictions.predictive), styles(study), study.family.discrete
+    for name in dict.fromkeys(curve.question for curve in every):
+        own, asked = [curve for curve in every if curve.question == name], study.scenario.questions.get(name)
+        records = by_view(study, own)
+        rows = study.rows.reported
+        shown = views(study, [Case(row, study.rows.dataset[row], "") for row in rows], records)
+        if not shown.panels:
+            continue
+        drawn = [records[view.case, prior] for view in shown.panels for prior in view.priors]
         size = asked.size or 1.0 if asked else study.get(predictions.typical).size
         x = Scale(phrases.future_axis(study.scenario, size), own[0].from_[0], own[0].to[-1], whole=discrete)
-        after = [curve for curve in own if curve.stage == "posterior"] or own
-        top = min(
-            gathered((curve.mass_lower, curve.mass_upper) for curve in own).max(),
-            2 * gathered((curve.mass_lower, curve.mass_upper) for curve in after).max(),
-        )
+        top = gathered((curve.mass_at_lower, curve.mass_at_upper) for curve in drawn).max()
         single = discrete and own[0].to[0] - own[0].from_[0] == 1
         y = Scale("Probability" if single else "Density", 0, 1.06 * top or 1.0, bare=not single)
-        drawing = with_legend(study)
-        for panel, row in zip(
-            drawing.grid([phrases.row_name(study, row) for row in rows], x, y, height=72), rows, strict=True
+        drawing = shown.drawing(study, page)
+        drawing.is_telling = asked is not None
+        drawing.shows |= {"set"} if has_set(study) else set()
+        for panel, view in zip(
+            drawing.grid(shown.titles, x, y, shown.columns, 62), shown.panels, strict=True
         ):
             if asked:
                 first, last = asked.event.counts()
                 panel.shade(*((first - 0.5, last + 0.5) if discrete else asked.event.ends))
-            for curve in of_row(study, own, row):
-                masses = curve.mass_lower, curve.mass_upper
-                curves = (
-                    steps(curve.from_, curve.to, *masses)
-                    if discrete
-                    else [(curve.from_ + curve.to) / 2, *masses]
+            for curve in (records[view.case, prior] for prior in view.priors):
+                masses = [curve.mass_at_lower, curve.mass_at_upper]
+                middles = (curve.from_ + curve.to) / 2
+                across, lower, upper = (
+                    steps(curve.from_, curve.to, *masses) if discrete else [middles, *masses]
                 )
-                panel.band(curves[0], curves[1], curves[2], looks[curve.keys.prior], 0)
+                panel.band(across, lower, upper, looks[curve.keys.prior], 0)
         yield figure_name("question", name) if name else "predictive", drawing

@@ -7,30 +7,26 @@ from luckreport.analysis.decisions import Decision, is_reported
 from luckreport.analysis.shown import SHOWN_CASES
 from luckreport.analysis.study import Study
 from luckreport.figures.common import Drawn, figure_name, gathered, styles, with_legend
-from luckreport.figures.drawing import Drawing
+from luckreport.figures.drawing import Drawing, Page
 from luckreport.figures.panel import Panel
 from luckreport.figures.scale import CHANCE, Scale
 from luckreport.figures.sets import draw_set
 from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import phrases
+from luckreport.wording.amounts import PERCENT, of_statistic
 from luckreport.wording.styles import GREY, INK, Style
 
 
-def contrast_bands(study: Study) -> Drawn:
+def contrast_bands(study: Study, page: Page) -> Drawn:
     for curve in study.get(contrasts.contrast_cdf):
-        name, drawing = curve.contrast, Drawing()
+        name, drawing = curve.contrast, Drawing(page)
         contrast = study.scenario.contrasts[name]
-        x = Scale.around(
-            phrases.contrast_axis(study.scenario, contrast), curve.x, 8 if contrast.ratio else np.inf, 0
-        )
-        (panel,) = drawing.grid([""], x, CHANCE, height=90)
+        x = Scale.around(phrases.contrast_axis(study, contrast), curve.x, 8 if contrast.ratio else np.inf, 0)
+        (panel,) = drawing.grid([""], x.showing(phrases.contrast_amounts(study, contrast)), CHANCE, height=80)
         panel.shade(*contrast.event.ends)
         panel.band(curve.x, curve.lower, curve.upper, Style(INK))
+        drawing.shows.add("curve" if np.array_equal(curve.lower, curve.upper) else "band")
         yield figure_name("contrast", name), drawing
-
-
-def _title(study: Study, arm: str, row: int) -> str:
-    return (f"Arm {arm}: " if arm else "") + phrases.row_name(study, row)
 
 
 def _draw_map(panel: Panel, curve: tipping.TippingCurve) -> None:
@@ -39,27 +35,46 @@ def _draw_map(panel: Panel, curve: tipping.TippingCurve) -> None:
         panel.line(n0, y0, Style(INK), 1.4)
 
 
-def tipping_curves(study: Study) -> Drawn:
-    looks = styles(study)
-    by_name: dict[str, dict[tuple[str, int], list[tuple[Decision, tipping.TippingCurve]]]] = {}
+_Map = list[tuple[Decision, tipping.TippingCurve]]  # the decisions of one panel, which share their curve
+
+
+def _maps(study: Study) -> dict[str, list[_Map]]:
+    """By question or contrast. More than three priors of the same data get a panel each."""
+    by_place: dict[tuple[str, str, int], _Map] = {}
     for decision, curve in study.get(tipping.curves):
         if decision.arm or (is_reported(study, decision) and decision.prior in study.shown.priors):
-            by_name.setdefault(decision.name, {}).setdefault((decision.arm, decision.row), []).append(
-                (decision, curve)
-            )
-    for name, views in by_name.items():
-        shown = list(views.items())[:SHOWN_CASES]
-        priors = dict.fromkeys(decision.prior for _, own in shown for decision, _ in own)
-        drawing = with_legend(study, ("Tipping curve", Style(INK, marker="")), priors=priors, marked=True)
-        xs = [
-            Scale(f"Prior strength n₀ ({study.family.n_words})", *own[0][1].n0_range, log=True)
-            for _, own in shown
+            by_place.setdefault((decision.name, decision.arm, decision.row), []).append((decision, curve))
+    by_name: dict[str, list[_Map]] = {}
+    for (name, _, _), own in by_place.items():
+        together = len(own) <= 3 and all(curve is own[0][1] for _, curve in own)
+        by_name.setdefault(name, []).extend([own] if together else [[each] for each in own])
+    return by_name
+
+
+def _map_title(study: Study, own: _Map) -> list[str]:
+    decision = own[0][0]
+    prior = [study.scenario.label("priors", decision.prior)] if len(own) == 1 else []
+    return [*prior, phrases.row_name(study, decision.row)]
+
+
+def tipping_curves(study: Study, page: Page) -> Drawn:
+    looks = styles(study)
+    for name, maps in _maps(study).items():
+        shown = maps[:SHOWN_CASES]
+        unnamed = (decision.prior for own in shown if len(own) > 1 for decision, _ in own)
+        drawing = with_legend(study, page, unnamed, marked=True)
+        drawing.is_telling = any(len(own[0][1].n0) for own in shown)
+        drawing.shows |= {"left_out"} if len(shown) < len(maps) else set()
+        drawing.shows |= {"other_arm"} if name in study.scenario.contrasts else set()
+        frames = [own[0][1] for own in shown]
+        # Each curve is known within its own frame only, so two arms keep theirs.
+        xs = [Scale(f"Prior's strength n₀ ({study.family.n_words})", *f.n0_range, log=True) for f in frames]
+        ys = [
+            Scale.around("Expectation y₀", f.y0_range, pad=0.02).showing(of_statistic(study)) for f in frames
         ]
-        ys = [Scale.around("Prior expectation y₀", own[0][1].y0_range, pad=0.02) for _, own in shown]
-        panels = drawing.grid(
-            [_title(study, *key) for key, _ in shown], xs, ys if len(set(ys)) > 1 else ys[0]
-        )
-        for panel, (_, own) in zip(panels, shown, strict=True):
+        titles = [_map_title(study, own) for own in shown]
+        panels = drawing.grid(titles, xs, ys if len(set(ys)) > 1 else ys[0], height=80)
+        for panel, own in zip(panels, shown, strict=True):
             _draw_map(panel, own[0][1])
             for decision, _ in own:
                 plane = study.fit(decision.prior, decision.categories).plane
@@ -69,24 +84,25 @@ def tipping_curves(study: Study) -> Drawn:
         yield figure_name("tipping", name), drawing
 
 
-def borrowing(study: Study) -> Drawn:
+def borrowing(study: Study, page: Page) -> Drawn:
     bands, scenario, looks = study.get(tipping.borrowing), study.scenario, styles(study)
     for name in dict.fromkeys(band.decision.question for band in bands):
         own = [band for band in bands if band.decision.question == name][:SHOWN_CASES]
         threshold = (scenario.questions.get(name) or scenario.contrasts[name]).threshold or np.nan
         titles = [
-            [scenario.label("priors", keys.prior), _title(study, arm, keys.row(study.rows))]
-            for keys, _, arm in (band.decision for band in own)
+            [scenario.label("priors", keys.prior), phrases.row_name(study, keys.row(study.rows))]
+            for keys, *_ in (band.decision for band in own)
         ]
         heights = gathered((band.lower, band.upper) for band in own)
         y = Scale.around("Probability", [*heights, threshold], pad=0.08)
-        drawing = Drawing()
-        panels = drawing.grid(
-            titles, Scale("Share of the prior's full strength that is borrowed", 0, 1), y, height=80
-        )
+        drawing = Drawing(page)
+        drawing.shows |= set() if np.isnan(threshold) else {"threshold"}
+        x = Scale("Share of the prior's full strength that is borrowed", 0, 1).showing(PERCENT)
+        panels = drawing.grid(titles, x, y, height=72)
         for panel, band in zip(panels, own, strict=True):
             prior = band.decision.keys.prior
-            panel.shade(*scenario.priors[prior].discount or (0, 0))
+            least, most = scenario.priors[prior].discount or (0, 0)
+            panel.shade(least - 0.003, most + 0.003)  # a single discount shows as a strip
             panel.horizontal(threshold)
             panel.band(band.discount, band.lower, band.upper, looks[prior])
         yield figure_name("borrowing", name), drawing

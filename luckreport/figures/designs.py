@@ -8,7 +8,7 @@ from luckreport.analysis import designs
 from luckreport.analysis.designs import Evaluation
 from luckreport.analysis.study import Study
 from luckreport.figures.common import Drawn, figure_name
-from luckreport.figures.drawing import Drawing
+from luckreport.figures.drawing import Drawing, Page
 from luckreport.figures.panel import RULE, Panel
 from luckreport.figures.scale import CHANCE, Scale
 from luckreport.numerics.arrays import Array, array
@@ -71,8 +71,8 @@ def _curves(study: Study, design: Design, evaluation: Evaluation) -> tuple[str, 
     controls = truths[:, 1]
     # Truths with one effect would pile up, so each curve holds either the control or the effect fixed.
     if len(np.unique(effects)) >= len(np.unique(controls)):
-        label = f"Truth. {phrases.contrast_axis(study.scenario, contrast)}"
-        x, fixed, fixed_name = effects, controls, "b"
+        label = f"Truth. {phrases.contrast_axis(study, contrast)}"
+        x, fixed, fixed_name = effects * phrases.contrast_amounts(study, contrast).factor, controls, "b"
     else:
         label = f"{_truth_axis(study)} in arm b"
         x, fixed, fixed_name = controls, effects, contrast.scale.formula
@@ -123,6 +123,7 @@ def _draw_drift(drawing: Drawing, study: Study, design: Design, evaluation: Eval
         entries.append(("Limit", RULE))
         highest = max(highest, design.alpha)
     drawing.legend(entries, marked=True)
+    drawing.shows.add("drift")
     controls = np.concatenate([drift.controls for _, drift in drifts])
     x = Scale.around(f"{_truth_axis(study)} in arm b", controls)
     y = Scale.around("Probability", [0, highest or 1], pad=0.06)
@@ -134,9 +135,9 @@ def _draw_drift(drawing: Drawing, study: Study, design: Design, evaluation: Eval
         _mark(panel, drift.controls[listed], drift.risks[listed], _look(i))
 
 
-def design_curves(study: Study) -> Drawn:
+def design_curves(study: Study, page: Page) -> Drawn:
     for name, design in study.scenario.designs.items():
-        evaluation, drawing = study.get(designs.evaluations)[name], Drawing()
+        evaluation, drawing = study.get(designs.evaluations)[name], Drawing(page)
         if not design.truths:
             continue
         label, curves = _curves(study, design, evaluation)

@@ -7,7 +7,7 @@ import io
 import math
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib.style
 from matplotlib.artist import Artist
@@ -19,13 +19,25 @@ from luckreport.figures import marks
 from luckreport.figures.axes import POINTS_PER_INCH
 from luckreport.figures.frame import TICK_ROOM, Caption, Frame
 from luckreport.figures.marks import Mark
+from luckreport.figures.picture import Picture
 from luckreport.figures.scale import Scale
 from luckreport.figures.text import LINE, width, wrap
 from luckreport.wording.styles import Style
 
-WIDTH = 480.0
 RIGHT_MARGIN = 12
 _SVG_SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "luckreport"}
+
+
+class Page(NamedTuple):
+    """The room that a figure is laid out for. Text has the same size on each."""
+
+    width: float  # points
+    most_columns: int
+
+
+PAPER = Page(480.0, 4)
+PHONE = Page(240.0, 1)
+MARGIN_NOTE = Page(170.0, 1)
 
 
 class Drawing:
@@ -35,8 +47,11 @@ class Drawing:
     allows for one font at one size.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, page: Page = PAPER) -> None:
+        self.page, self.width = page, page.width
         self.bottom = 2.0
+        self.shows: set[str] = set()  # the features that it has, which its caption explains
+        self.is_telling = True  # otherwise a report does without it
         self._parts: list[Frame | Mark] = []
         self._artists: list[Artist] = []  # those of the last SVG
 
@@ -56,8 +71,8 @@ class Drawing:
         """Samples of lines with their labels, flowing over as many rows as they need."""
         x = 2.0
         for label, style in entries.items() if isinstance(entries, Mapping) else entries:
-            (label,) = wrap(label, WIDTH - 40, 1)
-            if x > 2 and x + 28 + width(label) > WIDTH:
+            (label,) = wrap(label, self.width - 40, 1)
+            if x > 2 and x + 28 + width(label) > self.width:
                 x, self.bottom = 2.0, self.bottom + LINE + 2
             y = self.bottom + LINE / 2
             self._parts.append(marks.stroke([x, x + 22], [y, y], style, 1.4))
@@ -77,17 +92,17 @@ class Drawing:
     ) -> list[Frame]:
         """One panel per title, which is a text or several. A single scale is shared by all of them."""
         count, shared_y = len(titles), isinstance(y, Scale)
-        columns = columns or _columns_for(count)
+        columns = min(columns or _columns_for(count), self.page.most_columns)
         height = height or _height_for(count, columns)
         xs, ys = ([scale] * count if isinstance(scale, Scale) else scale for scale in (x, y))
         y_labels = [label for scale in set(ys) for label in scale.ticks(height, upright=True).values()]
         margin = 20 + max(map(width, y_labels), default=-4)
         gap = 16 if shared_y else margin + 10
-        room = (WIDTH - margin - RIGHT_MARGIN - gap * (columns - 1)) / columns
+        room = (self.width - margin - RIGHT_MARGIN - gap * (columns - 1)) / columns
         panels = []
         for row in range(math.ceil(count / columns)):
             members = range(row * columns, min(count, (row + 1) * columns))
-            heads = [_title_lines(titles[i], room + gap - 6) for i in members]
+            heads = [_title_lines(titles[i], room + gap - 6 if columns > 1 else room) for i in members]
             top = self.bottom + LINE * max(map(len, heads)) + 4
             for column, (i, head) in enumerate(zip(members, heads, strict=True)):
                 panel = self.panel(margin + column * (room + gap), top, room, height, xs[i], ys[i])
@@ -101,8 +116,10 @@ class Drawing:
 
     def caption_axis(self, lowest: Frame, label: str, left: float) -> None:
         """Label the x axis below this panel, centred between `left` and the right margin."""
-        lines = wrap(label, WIDTH - left - RIGHT_MARGIN)
-        lowest.caption = Caption(lines, (left + WIDTH - RIGHT_MARGIN) / 2)
+        if width(label) > self.width - left - RIGHT_MARGIN:
+            left = RIGHT_MARGIN
+        lines = wrap(label, self.width - left - RIGHT_MARGIN, 3)
+        lowest.caption = Caption(lines, (left + self.width - RIGHT_MARGIN) / 2)
         self.bottom = lowest.top + lowest.height + TICK_ROOM + LINE * len(lines) + 3
 
     def figure(self) -> Figure:
@@ -131,10 +148,14 @@ class Drawing:
             canvas.print_svg(out, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
         return out.getvalue()
 
+    def picture(self, narrow: "Drawing") -> Picture:
+        """With the same figure as laid out for a phone."""
+        return Picture(self.svg(), narrow.svg() if narrow.width < self.width else b"", frozenset(self.shows))
+
     def _blank(self, dpi: float | None = None) -> tuple[Figure, Transform]:
         """An empty figure, and the transform from the coordinates of the page."""
-        figure = Figure((WIDTH / POINTS_PER_INCH, self.bottom / POINTS_PER_INCH), dpi, facecolor="white")
-        to_shares = Affine2D().scale(1 / WIDTH, -1 / self.bottom).translate(0, 1)
+        figure = Figure((self.width / POINTS_PER_INCH, self.bottom / POINTS_PER_INCH), dpi, facecolor="white")
+        to_shares = Affine2D().scale(1 / self.width, -1 / self.bottom).translate(0, 1)
         return figure, to_shares + figure.transFigure
 
 
@@ -155,8 +176,8 @@ def _columns_for(count: int) -> int:
 
 def _height_for(count: int, columns: int) -> float:
     if columns < 3 and count < 3:
-        return 112
-    return 84 if count < 7 else 66
+        return 96
+    return 80 if count < 7 else 62
 
 
 def _title_lines(title: Sequence[str], room: float) -> list[str]:

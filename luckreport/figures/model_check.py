@@ -3,9 +3,9 @@
 import numpy as np
 
 from luckreport.analysis import checks
-from luckreport.analysis.shown import SHOWN_CASES
 from luckreport.analysis.study import Study
-from luckreport.figures.common import Drawn, gathered, of_row, steps, styles, with_legend
+from luckreport.figures.common import Drawn, by_view, gathered, steps, styles, views
+from luckreport.figures.drawing import Page
 from luckreport.figures.scale import Scale
 from luckreport.wording import phrases
 from luckreport.wording.styles import INK, Style
@@ -20,27 +20,21 @@ def _share_scale(records: list[checks.PredictiveCheck]) -> Scale:
     return Scale("Share at or below", -0.02 * top, 1.02 * top)
 
 
-def observed_and_predicted(study: Study) -> Drawn:
-    records, looks = study.get(checks.predictive_check), styles(study)
-    own = {check.row: of_row(study, records, check.row) for check in study.get(checks.model_checks)}
-    shown = [check for check in study.get(checks.model_checks) if own[check.row]][:SHOWN_CASES]
-    if not shown:
+def observed_and_predicted(study: Study, page: Page) -> Drawn:
+    records, looks = by_view(study, study.get(checks.predictive_check)), styles(study)
+    if not records:
         return
-    unit = study.scenario.unit if not study.family.discrete else ""
-    x = Scale.around(
-        "Observed value" + (f" ({unit})" if unit else ""), gathered(curve.x for curve in records), 2000
-    )
-    ys = [_share_scale(own[check.row]) for check in shown]
-    drawn = {curve.keys.prior for check in shown for curve in own[check.row]}
-    drawing = with_legend(
-        study, ("Observed", Style(INK)), priors=[p for p in study.shown.priors if p in drawn]
-    )
-    titles = [phrases.row_name(study, check.row) for check in shown]
-    panels = drawing.grid(titles, x, ys[0] if len(set(ys)) == 1 else ys, height=84)
-    for panel, check in zip(panels, shown, strict=True):
-        grid, observed = own[check.row][0].x, own[check.row][0].observed
+    by_row = {check.row: check for check in study.get(checks.model_checks)}
+    shown = views(study, list(dict.fromkeys(case for case, _ in records)), records)
+    label = phrases.axis("observed value", "" if study.family.discrete else study.family.unit.plural)
+    x = Scale.around(label, gathered(curve.x for curve in records.values()), 2000)
+    drawing = shown.drawing(study, page, ("Observed", Style(INK)))
+    panels = drawing.grid(shown.titles, x, _share_scale(list(records.values())), shown.columns, 76)
+    for panel, (case, priors, _) in zip(panels, shown.panels, strict=True):
+        own, check = [records[case, prior] for prior in priors], by_row[case.row]
+        grid, observed = own[0].x, own[0].observed
         stops = np.append(grid[1:], x.upper if study.family.discrete else grid[-1])
-        for curve in own[check.row]:
+        for curve in own:
             curves = [curve.lower, curve.upper, curve.sample_lower, curve.sample_upper]
             if study.family.discrete:
                 across, lower, upper, least, most = steps(grid, stops, *curves)

@@ -94,7 +94,8 @@ class Panel(ABC):
 
     def beside(self, y: float, text: str, right: float, bold: bool = False) -> None:
         """Text at the height of `y`, which starts `right` points from the panel's left edge."""
-        self.add(marks.text(0, y, text, bold=bold)._replace(x_is_share=True, right=right))
+        if text:
+            self.add(marks.text(0, y, text, bold=bold)._replace(x_is_share=True, right=right))
 
     def _fill(self, polygon: Mark) -> None:
         if polygon.x.size:

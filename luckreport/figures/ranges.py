@@ -1,6 +1,7 @@
-"""Figures made of bars: the forest plot, the groups, the split of Δy and the probabilities."""
+"""Figures made of bars: the forest plot, the groups and the split of Δy."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -9,19 +10,19 @@ from luckreport.analysis.groups import overviews
 from luckreport.analysis.study import Study
 from luckreport.figures.bars import MOST_BARS, Bar, Cluster, draw_bars, extent, fitting
 from luckreport.figures.common import Drawn, figure_name, styles
-from luckreport.figures.drawing import Drawing
+from luckreport.figures.drawing import Drawing, Page
 from luckreport.figures.scale import Scale
 from luckreport.inference.conflict import Grade
 from luckreport.numerics.arrays import array
-from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import phrases
+from luckreport.wording.amounts import of_parameter, of_statistic
 from luckreport.wording.styles import Style
 
 FOREST_PAGES = ("forest", "forest-2", "forest-3")
 _CONFLICT_MARKS = {Grade.STRONG: "▲ strong conflict", Grade.PARTIAL: "△ partial conflict"}
 
 
-def _scale(label: str, clusters: list[Cluster]) -> Scale:
+def bar_scale(label: str, clusters: list[Cluster]) -> Scale:
     """Logarithmic only where whole intervals differ by orders of magnitude."""
     values, tops = array(extent(clusters)), [bar.thin[1] for cluster in clusters for bar in cluster.bars]
     if Scale.around(label, tops, 100).log and not (values < 0).any():
@@ -39,14 +40,14 @@ def posterior_bar(label: str, style: Style, fit: Fit, row: int) -> Bar:
 
 def _parameter_bars(study: Study, drawing: Drawing, clusters: list[Cluster], component: str) -> None:
     label = phrases.parameter_axis(study.scenario) + (f": {component}" if component else "")
-    draw_bars(drawing, clusters, _scale(label, clusters))
+    draw_bars(drawing, clusters, bar_scale(label, clusters).showing(study.get(of_parameter)))
 
 
 def _clusters(study: Study, component: str) -> list[Cluster]:
     looks, fits = styles(study), {prior: study.fit(prior, component) for prior in study.scenario.priors}
     return [
         Cluster(
-            phrases.case_name(study, case),
+            phrases.row_name(study, case.row),
             [
                 posterior_bar(study.scenario.label("priors", p), looks[p], fits[p], case.row)
                 for p in study.rows.priors_of(case.row)
@@ -58,36 +59,43 @@ def _clusters(study: Study, component: str) -> list[Cluster]:
     ]
 
 
-def _pages(clusters: list[Cluster], axis: str) -> Iterator[Drawing]:
-    scale = _scale(axis, clusters)
+def on_pages(clusters: list[Cluster], scale: Scale, page: Page) -> Iterator[Drawing]:
+    """As many drawings as the bars need."""
     while clusters:
-        drawing, kept = Drawing(), fitting(clusters)
+        drawing, kept = Drawing(page), fitting(clusters)
         draw_bars(drawing, kept, scale)
         yield drawing
         clusters = clusters[len(kept) :]
 
 
-def forest(study: Study) -> Drawn:
-    if study.scenario.categories:  # each category needs an axis of its own
-        drawing, components = Drawing(), study.components[:6]
-        for component in components:
-            _parameter_bars(
-                study,
-                drawing,
-                fitting(_clusters(study, component), MOST_BARS // len(components) - 3),
-                component,
-            )
-        yield FOREST_PAGES[0], drawing
-    else:
-        yield from zip(
-            FOREST_PAGES, _pages(_clusters(study, ""), phrases.parameter_axis(study.scenario)), strict=False
-        )
+def _forest_of_categories(study: Study, page: Page) -> Drawing:
+    """Each category needs an axis of its own."""
+    first_data = [case for case in study.cases if case.row == study.cases[0].row]
+    drawing, shown = Drawing(page), study.shown.foremost(first_data, 6)
+    for case in shown:
+        clusters = _clusters(study, case.component)
+        kept = fitting(clusters, MOST_BARS // len(shown) - 3)
+        _parameter_bars(study, drawing, kept, case.component)
+        drawing.shows |= {"left_out"} if len(kept) < len(clusters) or len(shown) < len(first_data) else set()
+    return drawing
 
 
-def groups(study: Study) -> Drawn:
+def forest(study: Study, page: Page) -> Drawn:
+    if study.scenario.categories:
+        yield FOREST_PAGES[0], _forest_of_categories(study, page)
+        return
+    clusters = _clusters(study, "")
+    scale = bar_scale(phrases.parameter_axis(study.scenario), clusters).showing(study.get(of_parameter))
+    drawings = list(islice(on_pages(clusters, scale, page), len(FOREST_PAGES) + 1))
+    if len(drawings) > len(FOREST_PAGES) or any(len(cluster.bars) > MOST_BARS for cluster in clusters):
+        drawings[: len(FOREST_PAGES)][-1].shows.add("left_out")
+    yield from zip(FOREST_PAGES, drawings, strict=False)
+
+
+def groups(study: Study, page: Page) -> Drawn:
     looks = styles(study)
     for name, overview in study.get(overviews).items():
-        drawing, bars = Drawing(), []
+        drawing, bars = Drawing(page), []
         for row in overview.shown:
             prior = study.rows.priors_of(row)[0]
             fit = study.fit(prior, overview.component)
@@ -98,8 +106,8 @@ def groups(study: Study) -> Drawn:
         yield figure_name("groups", name), drawing
 
 
-def imprecision(study: Study) -> Drawn:
-    clusters, looks = [], styles(study)
+def imprecision(study: Study, page: Page) -> Drawn:
+    clusters, looks, widened = [], styles(study), False
     for case in study.cases if study.rows.pooled else []:
         bars = []
         for prior in study.rows.priors_of(case.row):
@@ -107,6 +115,7 @@ def imprecision(study: Study) -> Drawn:
             if not fit.plane:
                 continue
             total, term = fit.plane.delta_y[case.row], fit.plane.conflict_term[case.row]
+            widened |= term > 0 and fit.grade[case.row] in _CONFLICT_MARKS
             if not fit.prior.is_single and np.isfinite(total):
                 label, inherited = study.scenario.label("priors", prior), total - np.nan_to_num(term)
                 split = Bar(
@@ -121,30 +130,10 @@ def imprecision(study: Study) -> Drawn:
         if bars:
             clusters.append(Cluster(phrases.case_name(study, case), bars))
     if clusters:
-        drawing, clusters = Drawing(), fitting(clusters)
-        label = f"Δy: width of the posterior range. {phrases.y_axis(study.scenario)}"
-        draw_bars(drawing, clusters, Scale(label, 0, 1.04 * (float(np.nanmax(extent(clusters))) or 1.0)))
+        drawing, kept = Drawing(page), fitting(clusters)
+        drawing.is_telling = bool(widened) and sum(len(cluster.bars) for cluster in kept) > 1
+        drawing.shows |= {"left_out"} if len(kept) < len(clusters) else set()
+        label = f"Δy: width of the posterior range of y. {phrases.y_axis(study.scenario)}"
+        scale = Scale(label, 0, 1.04 * (float(np.nanmax(extent(kept))) or 1.0))
+        draw_bars(drawing, kept, scale.showing(of_statistic(study)))
         yield "imprecision", drawing
-
-
-def probabilities(study: Study) -> Drawn:
-    looks, scenario = styles(study), study.scenario
-    for name, asked in scenario.questions.items():
-        if asked.size is None and asked.threshold is None:  # the others have figures that say more
-            clusters = []
-            for row in (BEFORE_DATA, *study.rows.leading):
-                bounds = {prior: study.answers[prior, name].take(row) for prior in study.rows.priors_of(row)}
-                bars = [
-                    Bar(scenario.label("priors", p), looks[p], thick=(float(b.lower), float(b.upper)))
-                    for p, b in bounds.items()
-                ]
-                clusters.append(Cluster(phrases.row_name(study, row), bars))
-            drawing = Drawing()
-            draw_bars(drawing, fitting(clusters), Scale("Lower to upper probability", -0.01, 1.01))
-            yield figure_name("question", name), drawing
-
-
-@np.errstate(all="ignore")
-def side_by_side(clusters: list[Cluster], axis: str) -> list[bytes]:
-    """Bars from several scenarios on one axis, as one SVG per page."""
-    return [drawing.svg() for drawing in _pages(clusters, axis)]

@@ -1,7 +1,7 @@
 """An axis: its range, its ticks, and where a value falls on it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import numpy as np
@@ -9,13 +9,10 @@ from numpy.typing import ArrayLike
 
 from luckreport.figures.text import width
 from luckreport.numerics.arrays import Array, array
+from luckreport.wording.amounts import PLAIN, Amounts
 from luckreport.wording.rounding import exact
 
 HUGE = 1e290  # larger values stand for infinity
-
-
-def tick_label(value: float) -> str:
-    return exact(value, 15)
 
 
 @dataclass(frozen=True)
@@ -27,6 +24,15 @@ class Scale:
     whole: bool = False  # ticks at whole numbers only
     bare: bool = False  # no ticks
     tick_range: tuple[float, float] = (-math.inf, math.inf)
+    amounts: Amounts = PLAIN
+
+    def showing(self, amounts: Amounts) -> "Scale":
+        """With ticks that are written as these are, but without the unit."""
+        return replace(self, amounts=amounts.bare)
+
+    def tick_label(self, value: float) -> str:
+        text = exact(self.amounts.factor * value, 14).replace("\u00a0", "")
+        return text.removeprefix("1×") + self.amounts.sign
 
     @classmethod
     def around(
@@ -74,7 +80,7 @@ class Scale:
             shares = self.share(candidates)
             values = candidates[(shares >= -1e-9) & (shares <= 1 + 1e-9)].tolist()
             values = [v for v in values if self.tick_range[0] <= v <= self.tick_range[1]]
-            labels = {value: tick_label(value) for value in values}
+            labels = {value: self.tick_label(value) for value in values}
             gap = np.diff(self.share(values)).min(initial=1) * length
             if gap > 10 if upright else gap > max(map(width, labels.values()), default=0) + 6:
                 return labels

@@ -2,16 +2,19 @@
 
 import numpy as np
 
+from luckreport.analysis.plane import Plane
 from luckreport.analysis.study import Study
-from luckreport.figures.common import Drawn, small_multiples, styles, with_legend
-from luckreport.figures.drawing import WIDTH, Drawing
+from luckreport.figures.common import Drawn, gathered, styles, views, with_legend
+from luckreport.figures.drawing import Page
 from luckreport.figures.panel import RULE, Panel
 from luckreport.figures.scale import Scale
 from luckreport.figures.text import LINE, wrap
+from luckreport.inference.conflict import Grade
 from luckreport.numerics.arrays import Array, array
 from luckreport.priors.box import Box
 from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import phrases
+from luckreport.wording.amounts import of_statistic
 from luckreport.wording.styles import GREY, Style
 
 
@@ -30,32 +33,49 @@ def draw_set(panel: Panel, outline: Array, style: Style, filled: bool) -> None:
     panel.line(x, y, style, (2.4 if flat or np.ptp(x) == 0 else 1.2) if filled else 0.9)
 
 
-def plane(study: Study) -> Drawn:
-    looks, (pairs, titles, columns) = styles(study), small_multiples(study)
-    shapes, means, heights = [], [], dict[str, list[float]]()
-    for case, prior in pairs:
-        fit = study.fit(prior, case.component)
-        before = fit.plane.outlines(BEFORE_DATA) if fit.plane else []
-        after = fit.plane.outlines(case.row) if fit.plane and case.has_data else []
-        shapes.append([(outline, False) for outline in before] + [(outline, True) for outline in after])
-        means.append(float(fit.sample.mean[case.row]))
-        heights.setdefault(case.component, []).extend(
-            [means[-1], *(y for shape, _ in shapes[-1] for y in shape[1])]
-        )
-    if not any(shapes):
+def _has_a_shape_to_show(plane: Plane, row: int) -> bool:
+    """A table says all about single priors, and about a rectangle that the data only shrink."""
+    if plane.prior.is_single:
+        return False
+    return not plane.prior.is_rectangle or plane.grade[row] in (Grade.PARTIAL, Grade.STRONG)
+
+
+def plane(study: Study, page: Page) -> Drawn:
+    planes = {
+        (case, prior): own
+        for case in study.shown.cases
+        for prior in study.shown.priors_of(case.row)
+        if (own := study.fit(prior, case.component).plane) and own.outlines(case.row)
+    }
+    if not planes:
         return
-    strengths = np.concatenate([shape[0] for own in shapes for shape, _ in own])
+    looks, shown = styles(study), views(study, study.shown.cases, planes, most_together=0)
+    shapes, means, heights = [], [], dict[str, list[float]]()
+    for case, (prior,), _ in shown.panels:
+        own = planes[case, prior]
+        before, after = own.outlines(BEFORE_DATA), own.outlines(case.row) if case.has_data else []
+        shapes.append([(outline, False) for outline in before] + [(outline, True) for outline in after])
+        means.append(float(own.sample.mean[case.row]))
+        heights.setdefault(case.component, []).extend([means[-1], *gathered(o[1] for o, _ in shapes[-1])])
+    strengths = gathered(outline[0] for own in shapes for outline, _ in own)
     from_zero = any(prior.n0.lower == 0 for prior in study.scenario.priors.values() if not prior.is_single)
     x = Scale.around(f"Strength n ({study.family.n_words})", strengths, np.inf if from_zero else 40, 0.08)
-    ys = [Scale.around("Expectation y", heights[case.component], 1000, 0.08) for case, _ in pairs]
-    drawing = Drawing()
+    ys = [
+        Scale.around("Expectation y", heights[view.case.component], 1000, 0.08).showing(of_statistic(study))
+        for view in shown.panels
+    ]
+    observed = (
+        [(f"Observed {phrases.observed_words(study.scenario)}", RULE)] if np.isfinite(means).any() else []
+    )
+    drawing = shown.drawing(study, page, *observed)
+    drawing.is_telling = any(_has_a_shape_to_show(own, case.row) for (case, _), own in planes.items())
     if study.rows.pooled:
-        drawing.legend({f"{phrases.observed_axis(study.scenario)} in the sample": RULE})
-    panels = drawing.grid(titles, x, ys if len(heights) > 1 else ys[0], columns, 0 if len(pairs) < 5 else 72)
-    for panel, (_, prior), own, mean in zip(panels, pairs, shapes, means, strict=True):
+        drawing.shows.add("update")
+    panels = drawing.grid(shown.titles, x, ys if len(heights) > 1 else ys[0], shown.columns, 68)
+    for panel, view, own_shapes, mean in zip(panels, shown.panels, shapes, means, strict=True):
         panel.horizontal(mean)
-        for outline, filled in own:
-            draw_set(panel, outline, looks[prior]._replace(dashes=()), filled)
+        for outline, filled in own_shapes:
+            draw_set(panel, outline, looks[view.priors[0]]._replace(dashes=()), filled)
     yield "sets", drawing
 
 
@@ -66,13 +86,16 @@ def _corners(shares: Array) -> Array:
     return points[:, np.arctan2(offset[1], offset[0]).argsort()]
 
 
-def simplex(study: Study) -> Drawn:
+def simplex(study: Study, page: Page) -> Drawn:
     if len(study.scenario.categories) != 3:
         return
     rows, looks, unit = study.rows.reported[:6], styles(study), Scale("", -0.03, 1.03)
-    drawing = with_legend(study, marked=True)
+    drawing = with_legend(study, page, study.shown.priors, marked=True)
+    drawing.shows |= {"update"} if study.rows.pooled else set()
+    drawing.shows |= {"left_out"} if len(rows) < len(study.rows.reported) else set()
+    columns = min(len(rows), 2, page.most_columns)
     for i, row in enumerate(rows):
-        left, top = (i % 2 + 0.5 * (len(rows) == 1)) * WIDTH / 2 + 45, drawing.bottom + 2.6 * LINE
+        left, top = (i % columns + 0.5) * page.width / columns - 75, drawing.bottom + 2.6 * LINE
         panel = drawing.panel(left, top, 150, 130, unit, unit)
         drawing.text(
             left + 75,
@@ -83,7 +106,7 @@ def simplex(study: Study) -> Drawn:
         )
         panel.line([0, 1, 0.5, 0], [0, 0, 1, 0], Style(GREY), 0.7)
         for name, x, y in zip(study.scenario.categories, (0, 1, 0.5), (0, 0, 1), strict=True):
-            panel.label(x, y, wrap(name, 95, 1)[0], down=-8 if y else 9)
+            panel.label(x, y, wrap(name, 88, 1)[0], down=-8 if y else 9)
         n, counts = study.rows.sample.n[row], study.rows.sample.tau[row]
         for prior in study.shown.priors_of(row):
             for box in (region for region in study.scenario.priors[prior].regions if isinstance(region, Box)):
@@ -93,6 +116,6 @@ def simplex(study: Study) -> Drawn:
         if n:
             across, up = _corners(counts[None] / n)
             panel.line(across, up, RULE._replace(marker="X"), marked=True)
-        if i % 2 or i == len(rows) - 1:
+        if (i + 1) % columns == 0 or i == len(rows) - 1:
             drawing.bottom = top + 146
     yield "simplex", drawing

@@ -1,100 +1,90 @@
 """The response to the sample mean, and the bounds as data arrive."""
 
-import numpy as np
-
 from luckreport.analysis import what_if
 from luckreport.analysis.axes import parameter_ranges, reaching
-from luckreport.analysis.shown import Case
 from luckreport.analysis.study import Study
-from luckreport.figures.common import Drawn, gathered, of_row, styles, with_legend
+from luckreport.analysis.what_if import Course
+from luckreport.figures.common import Drawn, by_view, gathered, has_set, styles, views
+from luckreport.figures.drawing import Page
 from luckreport.figures.panel import RULE
 from luckreport.figures.scale import Scale
 from luckreport.numerics.arrays import array
 from luckreport.wording import phrases
-from luckreport.wording.rounding import exact
+from luckreport.wording.amounts import of_parameter, of_statistic
 
 
-def response(study: Study) -> Drawn:
-    records, looks = study.get(what_if.response), styles(study)
-    # Datasets of one size share their curves, if they have the same priors and sampling.
-    alike: dict[tuple[object, ...], list[Case]] = {}
-    for case in study.cases:
-        sample, priors = study.rows.sample.take(case.row), study.shown.priors_of(case.row)
-        if sample.n and of_row(study, records, case.row, case.component):
-            alike.setdefault((sample.n, sample.timed, case.component, *priors), []).append(case)
-    if not alike:
+def response(study: Study, page: Page) -> Drawn:
+    """Panels of the posterior range of y, then as many of its width."""
+    records, looks = by_view(study, study.get(what_if.response)), styles(study)
+    shown = views(study, study.shown.cases, records, most_panels=4)
+    if not shown.panels:
         return
-    shown = [((study.rows.sample.n[cases[0].row], cases[0].component), cases) for cases in alike.values()][:3]
-    curves = [of_row(study, records, cases[0].row, component) for (_, component), cases in shown]
-    label, ys = phrases.observed_axis(study.scenario), []
-    for (_, component), _ in shown:
-        comparable = [curve for own in curves for curve in own if curve.keys.component == component]
-        ys += [Scale.around("Range of y", gathered((curve.yn_lower, curve.yn_upper) for curve in comparable))]
-        ys += [Scale.around("Δy", [0, *gathered(curve.delta_y for curve in comparable)])]
-    titles = [
-        f"{part + ', ' if part else ''}n = {exact(n, 6)}: {what}"
-        for (n, part), _ in shown
-        for what in ("range of y", "its width")
-    ]
-    xs = [
-        Scale.around(f"{label} that might have been observed", own[0].sample_mean, pad=0)
-        for own in curves
-        for _ in "ab"
-    ]
-    drawing = with_legend(study, ("Observed", RULE))
-    panels = drawing.grid(titles, xs, ys, 2, 96 if len(shown) == 1 else 76)
-    for left, right, own, (_, cases) in zip(panels[::2], panels[1::2], curves, shown, strict=True):
-        for curve in own:
-            left.band(curve.sample_mean, curve.yn_lower, curve.yn_upper, looks[curve.keys.prior])
-            right.line(curve.sample_mean, curve.delta_y, looks[curve.keys.prior], 1.3)
-        for case in cases:
-            for panel in (left, right):
-                panel.vertical(study.fit(study.shown.priors[0], case.component).sample.mean[case.row])
+    label, amounts = f"{phrases.observed_axis(study.scenario)} that might have been seen", of_statistic(study)
+    xs, ranges, widths = [], [], []
+    for view in shown.panels:
+        comparable = [curve for curve in records.values() if curve.keys.component == view.case.component]
+        xs.append(Scale.around(label, gathered(c.sample_mean for c in comparable), pad=0).showing(amounts))
+        ends = gathered((curve.yn_lower, curve.yn_upper) for curve in comparable)
+        ranges.append(Scale.around("Range of y", ends).showing(amounts))
+        widths.append(
+            Scale.around("Width Δy", [0, *gathered(c.delta_y for c in comparable)]).showing(amounts)
+        )
+    drawing, count = shown.drawing(study, page, ("Observed", RULE)), len(shown.panels)
+    drawing.is_telling = has_set(study)
+    if count == 1:
+        panels = drawing.grid(shown.titles * 2, xs * 2, ranges + widths, height=72)
+    else:
+        panels = [
+            panel
+            for ys in (ranges, widths)
+            for panel in drawing.grid(shown.titles, xs, ys if len(set(ys)) > 1 else ys[0], shown.columns, 58)
+        ]
+    for of_range, of_width, (case, priors, _) in zip(
+        panels[:count], panels[count:], shown.panels, strict=True
+    ):
+        for prior in priors:
+            curve = records[case, prior]
+            of_range.band(curve.sample_mean, curve.yn_lower, curve.yn_upper, looks[prior])
+            of_width.line(curve.sample_mean, curve.delta_y, looks[prior], 1.3)
+        for panel in (of_range, of_width):
+            panel.vertical(study.fit(priors[0], case.component).sample.mean[case.row])
     yield "response", drawing
 
 
-def sequence(study: Study) -> Drawn:
-    looks, ranges, courses = styles(study), study.get(parameter_ranges), study.get(what_if.sequence)
-    by_case = {case: of_row(study, courses, case.row, case.component) for case in study.shown.cases}
-    cases = [case for case, own in by_case.items() if own]
-    curves = [by_case[case] for case in cases]
-    if not cases:
+def _parameter_scale(study: Study, component: str, courses: list[Course]) -> Scale:
+    """The usual range, widened towards the estimates and the later intervals."""
+    axis, comparable = (
+        study.get(parameter_ranges)[component],
+        [c for c in courses if c.keys.component == component],
+    )
+    later = [end[len(end) // 3 :] for curve in comparable for end in (curve.hdi_lower, curve.hdi_upper)]
+    values = gathered([*((curve.mean_lower, curve.mean_upper) for curve in comparable), *later])
+    ends = array([axis.lower, axis.upper])
+    lower, upper = ends if axis.log else reaching(ends, values, study.family.parameter.domain, 0.02)
+    return Scale(phrases.parameter_axis(study.scenario), lower, upper, axis.log).showing(
+        study.get(of_parameter)
+    )
+
+
+def sequence(study: Study, page: Page) -> Drawn:
+    records, looks = by_view(study, study.get(what_if.sequence)), styles(study)
+    shown = views(study, study.shown.cases, records, most_panels=8)
+    if not shown.panels:
         return
-    timed = what_if.runs_by_time(study)
-    label = phrases.capital(
-        f"{study.family.total_words} so far (τ)" if timed else f"{study.family.n_words} so far"
-    )
-    xs = [
-        Scale(label, 0, own[0].progress(timed)[-1] or 1.0, whole=study.family.whole_n and not timed)
-        for own in curves
-    ]
-    ys = []
-    for case in cases:
-        comparable = [curve for own in curves for curve in own if curve.keys.component == case.component]
-        later = [end[len(end) // 3 :] for curve in comparable for end in (curve.hdi_lower, curve.hdi_upper)]
-        values = np.concatenate(
-            [gathered((curve.mean_lower, curve.mean_upper) for curve in comparable), *later]
-        )
-        axis = ranges[case.component]
-        span = (
-            axis
-            if axis.log
-            else reaching(array([axis.lower, axis.upper]), values, study.family.parameter.domain, 0.02)
-        )
-        ys.append(Scale(phrases.parameter_axis(study.scenario), span.lower, span.upper, axis.log))
-    drawing = with_legend(study)
-    panels = drawing.grid(
-        [phrases.case_name(study, case) for case in cases],
-        xs,
-        ys if len(set(ys)) > 1 else ys[0],
-        height=96 if len(cases) < 4 else 0,
-    )
-    for panel, own in zip(panels, curves, strict=True):
-        for curve in own:
-            panel.band(
-                curve.progress(timed), curve.hdi_lower, curve.hdi_upper, looks[curve.keys.prior], 0, 0.6
-            )
-            panel.band(
-                curve.progress(timed), curve.mean_lower, curve.mean_upper, looks[curve.keys.prior], 0.25, 1.4
-            )
+    family, timed, courses = study.family, what_if.runs_by_time(study), list(records.values())
+    label = phrases.capital(f"{family.total_words if timed else family.n_words} so far")
+    reach = gathered(course.progress(timed) for course in courses).max()
+    x = Scale(label, 0, reach or 1.0, whole=family.whole_n and not timed)
+    ys = [_parameter_scale(study, view.case.component, courses) for view in shown.panels]
+    drawing = shown.drawing(study, page)
+    # A summary has no order of its own, and grows at its observed mean.
+    in_order = [study.scenario.datasets[view.case.dataset].in_order for view in shown.panels]
+    drawing.is_telling = any(in_order) and not study.rows.groups
+    drawing.shows |= set() if all(in_order) else {"summary"}
+    panels = drawing.grid(shown.titles, x, ys if len(set(ys)) > 1 else ys[0], shown.columns, 72)
+    for panel, (case, priors, _) in zip(panels, shown.panels, strict=True):
+        for prior in priors:
+            curve = records[case, prior]
+            panel.band(curve.progress(timed), curve.hdi_lower, curve.hdi_upper, looks[prior], 0, 0.6)
+            panel.band(curve.progress(timed), curve.mean_lower, curve.mean_upper, looks[prior], 0.25, 1.4)
     yield "sequence", drawing

@@ -15,7 +15,7 @@ _IN_NO_STAGE = ("api.py", "cli.py", "interactive.py", "starter")
 _LIBRARIES = {
     "tables": ("numpy", "scipy", "python-calamine"),
     "figures": ("matplotlib",),
-    "report": ("typst", "markdown-it-py"),
+    "report": ("typst", "markdown-it-py", "python-docx"),
 }
 
 

@@ -9,8 +9,9 @@ from luckreport.errors import LuckError
 DEFAULT_FOLDER = "config/scenarios"
 CONFIG = Path("config/config.yaml")
 # The keys of `ConfigSpec`, which is too slow to import for a run that has nothing to do.
+SCENARIO_DEFAULTS = ("level", "interval", "detail", "conflict_alpha")
 SETTINGS = (
-    *("title", "author", "level", "conflict_alpha", "formats", "figure_formats"),
+    *("title", "author", *SCENARIO_DEFAULTS, "formats", "figure_formats"),
     *("scenarios", "comparisons", "plugins"),
 )
 

@@ -7,6 +7,7 @@ import pickle
 import traceback
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -16,7 +17,7 @@ from luckreport.analysis.study import Study
 from luckreport.analysis.tables import complete
 from luckreport.errors import LuckError, suggest
 from luckreport.families.plugins import load_plugins
-from luckreport.pipeline.discover import CONFIG, SETTINGS, only_file
+from luckreport.pipeline.discover import CONFIG, SCENARIO_DEFAULTS, SETTINGS, only_file
 from luckreport.pipeline.paths import STAGES, Folder, withdraw_mentions, write
 from luckreport.pipeline.records import JobResult, ProjectContents
 from luckreport.scenario.document import read_document
@@ -25,8 +26,8 @@ from luckreport.scenario.spec import ConfigSpec
 
 # Drawing and typesetting are imported where they are used: `snakemake tables` needs neither.
 if TYPE_CHECKING:
+    from luckreport.report.abstract import Abstract
     from luckreport.report.blocks import Document
-    from luckreport.report.summary import Summary
 
 Settings = dict[str, Any]
 Files = dict[str, bytes]
@@ -46,7 +47,7 @@ def settings(overrides: Settings | None, module: bool = False) -> Settings:
 
 
 def load(paths: list[Path], given: Settings) -> Study:
-    config = ConfigSpec(level=given["level"], conflict_alpha=given["conflict_alpha"])
+    config = ConfigSpec(**{key: given[key] for key in SCENARIO_DEFAULTS})
     return Study(load_scenario(only_file(paths), config, load_plugins(map(Path, given["plugins"]))))
 
 
@@ -122,9 +123,11 @@ def figures(name: str, _: list[Path], given: Settings) -> JobResult:
 
     def work() -> Files:
         kinds: list[Literal["svg", "pdf", "png"]] = ["svg", *given["figure_formats"]]
+        pictures = draw_all(job.study(given))
+        write(job.folder.work / "pictures.pickle", pickle.dumps(pictures))
         return {
-            f"figures/{key}.{kind}": svg if kind == "svg" else convert_figure(svg, kind)
-            for key, svg in draw_all(job.study(given)).items()
+            f"figures/{key}.{kind}": picture.svg if kind == "svg" else convert_figure(picture.svg, kind)
+            for key, picture in pictures.items()
             for kind in dict.fromkeys(kinds)
         }
 
@@ -132,36 +135,43 @@ def figures(name: str, _: list[Path], given: Settings) -> JobResult:
 
 
 def _render(document: "Document", stem: str, formats: list[str]) -> Files:
-    from luckreport.report.html import to_html
-    from luckreport.report.pdf import to_pdf
+    from luckreport.report.formats import render
 
+    return {f"{stem}.{kind}": render(document, kind) for kind in formats}
+
+
+def _render_each(document_for: Callable[[str], "Document"], stem: str, formats: list[str]) -> Files:
+    """For a document whose links lead to reports of its own format."""
     return {
-        f"{stem}.{kind}": to_html(document).encode() if kind == "html" else to_pdf(document)
+        name: content
         for kind in formats
+        for name, content in _render(document_for(kind), stem, [kind]).items()
     }
 
 
 def report(name: str, _: list[Path], given: Settings) -> JobResult:
+    from luckreport.report.abstract import Abstract, abstract_of
     from luckreport.report.context import ReportContext
     from luckreport.report.index import failure
     from luckreport.report.scenario import scenario_report
-    from luckreport.report.summary import Summary, summarise
 
     job = _Stage(Folder("scenarios", name), "report", name, after="figures")
 
     def work() -> Files:
-        context = ReportContext(job.study(given), job.made("figures", ".svg"), job.made("tables", ".csv"))
-        write(job.folder.work / "summary.pickle", pickle.dumps(summarise(context)))
-        return _render(scenario_report(context, given["author"]), "report", given["formats"])
+        pictures = pickle.loads((job.folder.work / "pictures.pickle").read_bytes())
+        context = ReportContext(job.study(given), pictures, job.made("tables", ".csv"))
+        write(job.folder.work / "abstract.pickle", pickle.dumps(abstract_of(context)))
+        document = scenario_report(context, given["author"], on_screen="html" in given["formats"])
+        return _render(document, "report", given["formats"])
 
     if not (files := job.attempt(work)):
-        write(job.folder.work / "summary.pickle", pickle.dumps(Summary(name, name, job.error)))
+        write(job.folder.work / "abstract.pickle", pickle.dumps(Abstract(name, name, job.error)))
         files = _render(failure(name, job.error, given["author"]), "report", given["formats"])
     return job.close(files)
 
 
-def _summaries(names: list[str]) -> "list[Summary]":
-    return [pickle.loads((Folder("scenarios", name).work / "summary.pickle").read_bytes()) for name in names]
+def _abstracts(names: list[str]) -> "list[Abstract]":
+    return [pickle.loads((Folder("scenarios", name).work / "abstract.pickle").read_bytes()) for name in names]
 
 
 def check_comparison(name: str, members: list[str], scenarios: list[str]) -> None:
@@ -181,8 +191,9 @@ def comparison(name: str, contents: ProjectContents, given: Settings) -> JobResu
 
     def work() -> Files:
         check_comparison(name, spec["scenarios"], contents.scenarios)
-        summaries = _summaries(list(dict.fromkeys(spec["scenarios"])))
-        return _render(comparison_report(title, spec["description"], author, summaries), "report", formats)
+        abstracts = _abstracts(list(dict.fromkeys(spec["scenarios"])))
+        document_for = partial(comparison_report, title, spec["description"], author, abstracts)
+        return _render_each(document_for, "report", formats)
 
     return job.close(job.attempt(work) or _render(failure(title, job.error, author), "report", formats))
 
@@ -191,11 +202,7 @@ def index(name: str, contents: ProjectContents, given: Settings) -> JobResult:
     from luckreport.report.index import index_report
 
     job = _Stage(Folder(), "report", name)
-    summaries = _summaries(contents.scenarios)
-    files: Files = {}
     comparisons = {key: spec["title"] or key for key, spec in contents.comparisons.items()}
-    for kind in given["formats"]:
-        files |= _render(
-            index_report(given["title"], given["author"], summaries, comparisons, kind), "index", [kind]
-        )
-    return job.close(files)
+    abstracts = _abstracts(contents.scenarios)
+    document_for = partial(index_report, given["title"], given["author"], abstracts, comparisons)
+    return job.close(_render_each(document_for, "index", given["formats"]))

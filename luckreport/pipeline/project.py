@@ -15,7 +15,7 @@ from luckreport.hashes import of_file
 from luckreport.pipeline import digests, paths, pool
 from luckreport.pipeline.console import say
 from luckreport.pipeline.digests import digest
-from luckreport.pipeline.discover import CONFIG, find_scenarios
+from luckreport.pipeline.discover import CONFIG, SCENARIO_DEFAULTS, find_scenarios
 from luckreport.pipeline.paths import RESULTS, STAGES, WORK, Folder, read_json, write, write_json
 from luckreport.pipeline.records import JobResult, ProjectContents
 from luckreport.scenario.document import data_files, read_document
@@ -114,7 +114,7 @@ class Project:
         keys = ["author", "formats"]
         parts: list[Any] = []
         if job == "tables":
-            keys = ["level", "conflict_alpha"]
+            keys = list(SCENARIO_DEFAULTS)
             sources = self.scenarios[name]
             needs = self._dependencies(sources[0])
             files = [*sources, *(sources[0].parent / file for file in needs.data_files)]

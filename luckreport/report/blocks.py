@@ -1,12 +1,16 @@
-"""The content model. HTML and PDF both walk these blocks, so they cannot disagree. All text is literal."""
+"""The content model. HTML, PDF and Word all walk these blocks, so they cannot disagree. Text is literal."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from luckreport.figures.picture import Picture
+
+_PAGE_WIDTH = 118  # characters of a table's type
 
 
 class Run(NamedTuple):
-    """A stretch of text with one look."""
+    """A stretch of text with one look. A newline in it breaks the line."""
 
     text: str
     bold: bool = False
@@ -17,74 +21,110 @@ class Run(NamedTuple):
     swatch: str = ""  # a prior's colour
 
 
-Inline = str | Run
+Text = list[Run]
+Inline = str | Run | Text
 
 
-def runs(*parts: Inline) -> list[Run]:
-    return [Run(part) if isinstance(part, str) else part for part in parts]
+def runs(*parts: Inline) -> Text:
+    flat: Text = []
+    for part in parts:
+        flat += part if isinstance(part, list) else [Run(part) if isinstance(part, str) else part]
+    return [run for run in flat if run.text]
 
 
-def led(lead: str, text: str) -> list[Run]:
-    """A sentence with a bold lead."""
-    return runs(Run(lead if lead.endswith(("?", ".", "!", ":", ")")) else f"{lead}.", bold=True), f" {text}")
+def plain(part: Inline) -> str:
+    return "".join(run.text for run in runs(part))
 
 
-@dataclass
-class Heading:
-    text: str
-    anchor: str
-    level: int = 1
+def joined(parts: Iterable[Inline], separator: str = " ") -> Text:
+    """Without the parts that are empty."""
+    whole: Text = []
+    for part in filter(None, map(runs, parts)):
+        whole += [Run(separator), *part] if whole else part
+    return whole
 
 
 @dataclass
 class Paragraph:
-    runs: list[Run]
+    runs: Text
     small: bool = False
 
 
 def paragraph(*parts: Inline, small: bool = False) -> Paragraph:
-    return Paragraph(runs(*parts), small)
+    return Paragraph(joined(parts), small)
 
 
 @dataclass
 class Bullets:
-    items: list[list[Run]]
+    items: list[Text]
     start: int | None = None  # of a numbered list
-    boxed: bool = False
+
+
+@dataclass
+class Finding:
+    """One answer of a summary."""
+
+    title: str
+    paragraphs: list[Text]
+    tone: str = ""
+    gauge: Picture | None = None
+    alt: str = ""  # of the gauge
 
 
 @dataclass
 class Table:
-    caption: str
+    caption: Text
     header: Sequence[str]
-    rows: Sequence[Sequence[Inline]]
-    labels: int = 1  # leading columns of names; the rest hold numbers
+    rows: Sequence[Sequence[Inline]]  # a row of one cell spans the table
+    labels: int = 1  # leading columns of words; the rest hold numbers
+    source: str = ""  # the CSV table with these numbers in full
+    ranks: Sequence[Sequence[float | str]] = ()  # per cell, what a reader sorts by
 
-    def cells(self) -> list[list[Run]]:
-        return [runs(*row) for row in self.rows]
+    def cells(self) -> list[list[Text]]:
+        return [[runs(cell) for cell in row] for row in self.rows]
 
     def banded(self) -> "Table":
-        """With the first column's entries as rows of one cell, which span the table."""
-        rows = [
-            part
-            for first, *rest in self.cells()
-            for part in ([first._replace(bold=True)], rest)
-            if part != [Run("", True)]
-        ]
-        return Table(self.caption, self.header[1:], rows, self.labels - 1)
+        """With the first column's entries as rows of one cell."""
+        rows: list[list[Text]] = []
+        for first, *rest in self.cells():
+            if first:
+                rows.append([[run._replace(bold=True) for run in first]])
+            rows.append(rest)
+        return replace(self, header=self.header[1:], rows=rows, labels=self.labels - 1)
 
     def without_empty_columns(self) -> "Table":
         cells = self.cells()
-        kept = [i for i in range(len(self.header)) if any(row[i].text for row in cells)]
-        rows = [[row[i] for i in kept] for row in self.rows]
-        return Table(self.caption, [self.header[i] for i in kept], rows, sum(i < self.labels for i in kept))
+        kept = [i for i in range(len(self.header)) if any(row[i] for row in cells)]
+        return replace(
+            self,
+            header=[self.header[i] for i in kept],
+            rows=[[row[i] for i in kept] for row in cells],
+            labels=sum(i < self.labels for i in kept),
+            ranks=[[row[i] for i in kept] for row in self.ranks],
+        )
+
+    def widths(self) -> list[int]:
+        """Of each column, in characters. If a page has too few, text wraps, but no word or number is cut."""
+        least, wanted, rows = [], [], [row for row in self.cells() if len(row) == len(self.header)]
+        for i, name in enumerate(self.header):
+            lines = [line for row in rows for line in plain(row[i]).split("\n")]
+            longest = max(map(len, lines), default=0)
+            words = [len(word) for text in (name, *lines) for word in text.split(" ")]
+            least.append(4 + min(max(words), 22))
+            wrapped = longest if longest < 26 else int(26 * (longest / 26) ** 0.5)
+            wanted.append(max(least[-1], 3 + len(name) // 2, 3 + wrapped))
+        spare, excess = max(_PAGE_WIDTH - sum(least), 0), sum(wanted) - sum(least)
+        if excess <= spare:
+            return wanted
+        return [low + (high - low) * spare // excess for low, high in zip(least, wanted, strict=True)]
 
 
 @dataclass
 class Figure:
-    svg: bytes
-    caption: str  # how to read it
+    picture: Picture
+    caption: Text  # how to read it
     alt: str
+    source: str = ""
 
 
 class Fraction(NamedTuple):
@@ -104,15 +144,39 @@ class Code:
 
 @dataclass
 class Downloads:
-    files: dict[str, bytes]
+    """Links to the document's files."""
 
 
 @dataclass
-class Contents:
-    """Where the list of sections goes."""
+class Explorer:
+    """What `templates/explorer.js` looks up. Each number in it is already text."""
+
+    views: list[dict[str, Any]]
 
 
-Block = Heading | Paragraph | Bullets | Table | Figure | Formula | Code | Downloads | Contents
+@dataclass
+class Section:
+    title: str
+    anchor: str
+    blocks: list["Block"]
+    folded: bool = False  # on a screen, until the reader opens it
+    screen_only: bool = False
+
+
+Block = Section | Paragraph | Bullets | Finding | Table | Figure | Formula | Code | Downloads | Explorer
+Blocks = Iterator[Block]
+
+
+def section(title: str, anchor: str, blocks: Iterable[Block], folded: bool = False) -> Blocks:
+    """Nothing, if it would be empty."""
+    if content := list(blocks):
+        yield Section(title, anchor, content, folded)
+
+
+@dataclass
+class Heading:
+    text: str
+    level: int
 
 
 @dataclass
@@ -121,7 +185,21 @@ class Document:
     subtitle: str
     author: str
     blocks: list[Block] = field(default_factory=list)
+    files: dict[str, bytes] = field(default_factory=dict)  # which the HTML holds for download
 
     @property
-    def sections(self) -> list[Heading]:
-        return [block for block in self.blocks if isinstance(block, Heading) and block.level == 1]
+    def byline(self) -> str:
+        return " · ".join(filter(None, [self.subtitle, self.author]))
+
+    def on_paper(self) -> list[Block | Heading]:
+        """One block after another, with a heading in place of each section."""
+        return list(_flattened(self.blocks, 1))
+
+
+def _flattened(blocks: Sequence[Block], level: int) -> Iterator[Block | Heading]:
+    for block in blocks:
+        if not isinstance(block, Section):
+            yield block
+        elif not block.screen_only:
+            yield Heading(block.title, level)
+            yield from _flattened(block.blocks, level + 1)

@@ -1,164 +1,134 @@
-"""Chosen scenarios, side by side."""
+"""Chosen scenarios: first how they differ, and then side by side. The first is the baseline."""
 
 from collections.abc import Sequence
-from itertools import combinations, groupby
-
-import numpy as np
+from itertools import groupby
+from urllib.parse import quote
 
 from luckreport.figures.bars import Cluster
-from luckreport.figures.ranges import side_by_side
-from luckreport.inference.conflict import Grade
-from luckreport.report.blocks import Block, Bullets, Document, Figure, Heading, Inline, Run, runs
-from luckreport.report.context import graded, table
+from luckreport.figures.drawing import PAPER, PHONE
+from luckreport.figures.ranges import bar_scale, on_pages
+from luckreport.report.abstract import Abstract
+from luckreport.report.blocks import Blocks, Document, Finding, Inline, Run, paragraph, plain, section
+from luckreport.report.context import figure, graded, table
+from luckreport.report.differences import Pairing
+from luckreport.report.language import capitalised, label, listing, say
 from luckreport.report.markdown import from_markdown
-from luckreport.report.sections.overview import FOREST
-from luckreport.report.summary import Headline, Summary
-from luckreport.wording import phrases, rounding
+from luckreport.wording import rounding
+from luckreport.wording.styles import style_of
 
 
-def _hull(summary: Summary) -> tuple[float, float]:
-    """The union of intervals over all priors, for the first dataset."""
-    ends = [
-        end
-        for line in summary.lines
-        if line.case == summary.lines[0].case
-        for end in line.bar.thin
-        if end == end
+def _link(abstract: Abstract, suffix: str) -> Run:
+    return Run(abstract.title, link=f"../../scenarios/{quote(abstract.id)}/report.{suffix}")
+
+
+def _inputs(pairings: Sequence[Pairing]) -> Blocks:
+    by_input: dict[str, dict[str, tuple[str, Inline]]] = {}  # and by scenario
+    absent = say("overviews.comparison.absent")
+    for pairing in pairings:
+        for name, before, after in pairing.inputs():
+            stated = by_input.setdefault(plain(capitalised(name)), {})
+            for abstract, own in ((pairing.baseline, before), (pairing.other, after)):
+                stated[abstract.id] = (abstract.title, own.words if own else absent)
+    rows: list[list[Inline]] = [
+        ["" if place else name, title, words]
+        for name, stated in by_input.items()
+        for place, (title, words) in enumerate(stated.values())
     ]
-    return min(ends, default=np.nan), max(ends, default=np.nan)
-
-
-def _interval(summaries: Sequence[Summary]) -> str:
-    kinds = {summary.interval for summary in summaries}
-    return kinds.pop() if len(kinds) == 1 else "interval"
-
-
-def _differences(summaries: Sequence[Summary]) -> list[str]:
-    said, pairs = (
-        [],
-        [
-            (a, b)
-            for a, b in combinations(summaries, 2)
-            if a.axis == b.axis and not np.isnan(_hull(a) + _hull(b)).any()
-        ],
-    )
-    apart = [
-        sorted(pair, key=_hull)
-        for pair in pairs
-        if min(_hull(s)[1] for s in pair) < max(_hull(s)[0] for s in pair)
-    ]
-    said += [
-        f"For their first datasets, every {low.interval} of {low.title} lies below every "
-        f"{high.interval} of {high.title}."
-        for low, high in apart[:4]
-    ]
-    if len(apart) < len(pairs):
-        said.append(
-            f"{'Otherwise' if apart else 'For their first datasets'}, the {_interval(summaries)} unions "
-            "overlap wherever the parameter is the same."
-        )
-    if len({summary.axis for summary in summaries}) > 1:
-        said.append(
-            "Scenarios with another parameter or unit have an axis of their own, and their values are not "
-            "compared."
-        )
-    for grade in (Grade.STRONG, Grade.PARTIAL):
-        if titles := [summary.title for summary in summaries if summary.grade == grade]:
-            said.append(f"The prior-data conflict is {grade} in {phrases.listing(titles)}.")
-    asked: dict[tuple[str, float], list[tuple[Summary, Headline]]] = {}
-    for summary in summaries:
-        for outcome in (outcome for outcome in summary.outcomes if outcome.verdict):
-            asked.setdefault((outcome.event, outcome.threshold or 0), []).append((summary, outcome))
-    for (event, threshold), answers in asked.items():
-        if len({summary.id for summary, _ in answers}) > 1:
-            where: dict[str, list[str]] = {}
-            for summary, outcome in answers:
-                where.setdefault(outcome.verdict, []).append(
-                    summary.title + (f" ({outcome.case})" if outcome.case else "")
-                )
-            verdicts = "; ".join(
-                f"{phrases.VERDICTS[v]} in {phrases.listing(names)}" for v, names in where.items()
-            )
-            said.append(
-                f"On whether {event} (threshold {rounding.exact(threshold)}), the verdicts "
-                f"{'differ' if len(where) > 1 else 'agree'}: {verdicts}."
-            )
-    return said
-
-
-def _figures(summaries: Sequence[Summary]) -> list[Block]:
-    blocks: list[Block] = []
-    for axis in dict.fromkeys(summary.axis for summary in summaries):
-        alike = [summary for summary in summaries if summary.axis == axis]
-        clusters = [
-            Cluster(f"{summary.title} · {case}", [line.bar for line in lines])
-            for summary in alike
-            for case, lines in groupby(summary.lines, lambda line: line.case)
-        ]
-        caption = FOREST.format(
-            interval=_interval(alike),
-            level=phrases.listing(sorted({s.level for s in alike}), word="or"),
-            stage="posterior",
-        )
-        blocks += [
-            Figure(svg, caption, f"Forest plot of {axis} across scenarios")
-            for svg in side_by_side(clusters, axis)
-        ]
-    return blocks
-
-
-def comparison_report(title: str, description: str, author: str, summaries: Sequence[Summary]) -> Document:
-    valid = [summary for summary in summaries if not summary.error]
-    items = [
-        runs(
-            Run(f"{s.title}.", bold=True),
-            " ".join(["", s.finding or "Not analysed: it has errors, and is left out below.", *s.cautions]),
-        )
-        for s in summaries
-    ]
-    items += [runs(sentence) for sentence in _differences(valid)] if valid else []
-    blocks = [*from_markdown(description), Heading("Findings", "findings"), Bullets(items, boxed=True)]
-    mixed, rows = len({summary.axis for summary in valid}) > 1, list[list[Inline]]()
-    for s in valid:
-        for i, line in enumerate(s.lines):
-            case = "" if i and line.case == s.lines[i - 1].case else line.case
-            names: list[Inline] = [
-                "" if i else s.title + (f": {s.axis}" if mixed else ""),
-                case,
-                Run(line.bar.label, swatch=line.bar.style.colour),
-            ]
-            rows.append([*names, line.mean, line.union, s.level, graded(line.grade)])
     if rows:
-        header = [
-            "Scenario",
-            "Data",
-            "Prior",
-            "Range of posterior means",
-            f"Union of {_interval(valid)}s",
-            "Level",
-            "Conflict",
-        ]
-        blocks += [
-            Heading("Side by side", "side-by-side"),
-            table("All priors and datasets." if mixed else f"{valid[0].axis}.", header, rows, 3),
-            *_figures(valid),
-        ]
-    answers: list[list[Inline]] = [
-        [
-            "" if i else s.title,
-            phrases.capital(o.event),
-            o.case,
-            o.probability,
-            rounding.exact(o.threshold) if o.threshold else "",
-            graded(o.verdict),
-        ]
-        for s in valid
-        for i, o in enumerate(s.outcomes)
+        yield table(say("overviews.comparison.inputs_table"), ["Input", "Scenario", "As stated"], rows, 3)
+
+
+def _differences(abstracts: Sequence[Abstract], valid: Sequence[Abstract], suffix: str) -> Blocks:
+    pairings = [Pairing(valid[0], other) for other in valid[1:]]
+    links = listing([_link(abstract, suffix) for abstract in abstracts], len(abstracts))
+    yield paragraph(
+        say("overviews.comparison.baseline", name=label(valid[0].title)) if pairings else "",
+        say("overviews.comparison.reports", links=links),
+        *(
+            say("overviews.comparison.not_analysed", name=label(each.title))
+            for each in abstracts
+            if each.error
+        ),
+    )
+    yield from (pairing.finding() for pairing in pairings)
+    cautions = [
+        say("common.about", name=label(each.title), text=text) for each in valid for text in each.cautions
     ]
-    if answers:
-        header = ["Scenario", "Event", "Data", "Probability", "Threshold", "Verdict"]
-        blocks += [
-            Heading("Questions", "questions"),
-            table("Lower and upper probability across each scenario's priors.", header, answers, 3),
+    if cautions:
+        yield Finding("Cautions", cautions, "warn")
+    yield from _inputs(pairings)
+
+
+def _figures(abstracts: Sequence[Abstract]) -> Blocks:
+    """A prior of one name has one colour, whatever its place in each scenario."""
+    order = list(dict.fromkeys(line.prior for each in abstracts for line in each.lines))
+    for axis in dict.fromkeys(each.axis for each in abstracts):
+        alike = [each for each in abstracts if each.axis == axis]
+        clusters = [
+            Cluster(
+                f"{each.title} · {case}",
+                [line.bar._replace(style=style_of(order.index(line.prior))) for line in lines],
+            )
+            for each in alike
+            for case, lines in groupby(each.lines, lambda line: line.case)
         ]
-    return Document(title, f"A comparison of {phrases.counted(len(summaries), 'scenarios')}", author, blocks)
+        scale = bar_scale(axis, clusters).showing(alike[0].amounts)
+        level = listing(sorted({each.level for each in alike}), word="or")
+        for wide, narrow in zip(
+            on_pages(clusters, scale, PAPER), on_pages(clusters, scale, PHONE), strict=True
+        ):
+            yield figure(wide.picture(narrow), "forest", axis=axis, level=level, parameter=alike[0].parameter)
+
+
+def _estimates(abstracts: Sequence[Abstract]) -> Blocks:
+    rows: list[list[Inline]] = []
+    for each in abstracts:
+        for place, line in enumerate(each.lines):
+            case = "" if place and line.case == each.lines[place - 1].case else line.case
+            scenario = "" if place else f"{each.title}: {each.axis}"
+            rows.append(
+                [
+                    scenario,
+                    case,
+                    line.bar.label,
+                    line.mean,
+                    line.union,
+                    f"{each.level} {each.interval}",
+                    graded(line.grade),
+                ]
+            )
+    if rows:
+        header = ["Scenario", "Data", "Prior", "Estimate", "Interval", "Kind", "Conflict"]
+        yield table(say("overviews.comparison.estimates_table"), header, rows, 3)
+
+
+def _answers(abstracts: Sequence[Abstract]) -> Blocks:
+    rows: list[list[Inline]] = [
+        [
+            "" if place else each.title,
+            capitalised(answer.event),
+            answer.case,
+            answer.probability,
+            rounding.exact(answer.threshold) if answer.threshold else "",
+            graded(answer.verdict),
+        ]
+        for each in abstracts
+        for place, answer in enumerate(each.answers)
+    ]
+    if rows:
+        header = ["Scenario", "Claim", "Data", "Probability", "Needed", "Verdict"]
+        yield table(say("overviews.comparison.answers_table"), header, rows, 3)
+
+
+def comparison_report(
+    title: str, description: str, author: str, abstracts: Sequence[Abstract], suffix: str
+) -> Document:
+    """Links lead to the reports with this suffix."""
+    valid = [abstract for abstract in abstracts if not abstract.error]
+    blocks = [
+        *from_markdown(description),
+        *section("What differs", "differences", _differences(abstracts, valid, suffix)),
+        *section("Side by side", "side-by-side", [*_figures(valid), *_estimates(valid), *_answers(valid)]),
+    ]
+    count = "1 scenario" if len(abstracts) == 1 else f"{len(abstracts):,} scenarios"
+    return Document(title, f"A comparison of {count}", author, blocks)

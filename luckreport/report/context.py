@@ -1,6 +1,6 @@
-"""What the sections of a scenario's report are written from, and the cells that they share."""
+"""What the parts of a scenario's report are written from, and the names and numbers that they share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,18 +9,19 @@ from luckreport.analysis.fit import Fit, Interval
 from luckreport.analysis.plane import Plane
 from luckreport.analysis.shown import Case
 from luckreport.analysis.study import Study
+from luckreport.figures.picture import Picture
 from luckreport.inference.conflict import Grade
 from luckreport.inference.verdict import Verdict
-from luckreport.numerics.arrays import Array
-from luckreport.priors.region import PriorSet
-from luckreport.report.blocks import Block, Figure, Inline, Run, Table, paragraph
-from luckreport.search.bounds import Bounds, Member
-from luckreport.wording import phrases, rounding
+from luckreport.numerics.arrays import Values
+from luckreport.report.blocks import Blocks, Figure, Inline, Run, Table, Text, joined, paragraph, plain
+from luckreport.report.language import entry, label, listing, say
+from luckreport.search.bounds import Bounds
+from luckreport.wording import amounts, phrases, rounding
+from luckreport.wording.amounts import Amounts
 from luckreport.wording.styles import style_of
 
-Section = Iterator[Block]
 MOST_ROWS = 100
-_TONES: dict[str, str] = {
+TONES: dict[str, str] = {
     Verdict.MET: "good",
     Verdict.UNDECIDED: "warn",
     Verdict.NOT_MET: "bad",
@@ -32,76 +33,178 @@ _TONES: dict[str, str] = {
 @dataclass
 class ReportContext:
     study: Study
-    figures: dict[str, bytes]
+    pictures: dict[str, Picture]
     tables: dict[str, bytes]  # as CSV
 
     def __post_init__(self) -> None:
         self.scenario, self.family = self.study.scenario, self.study.family
+        self.amounts = self.study.get(amounts.of_parameter)
+        self.guesses = self.study.get(amounts.guesses)
         self.level = rounding.percent(self.scenario.levels[0])
-        self.interval = phrases.INTERVALS[self.study.interval]
+        self.interval: str = entry(f"common.interval.{self.study.interval}")
+        self.has_data = bool(self.study.rows.pooled)
         self._order = {prior: i for i, prior in enumerate(self.scenario.priors)}
+        self._vocabulary: dict[str, Inline] = {
+            "parameter": self.family.parameter.words,
+            "guessed": self.guesses.words,
+            "observed": phrases.observed_words(self.scenario),
+            "observations": self.family.n_words,
+            "events": self.family.event.plural,
+            "family": self.family.name.replace("_", " "),
+            "axis": phrases.parameter_axis(self.scenario),
+            "level": self.level,
+            "interval": self.interval,
+            "stage": "posterior" if self.has_data else "prior",
+            "alpha": rounding.exact(self.scenario.alpha),
+        }
 
-    def figure(self, name: str, alt: str, caption: str) -> Section:
-        if name in self.figures:
-            yield Figure(self.figures[name], caption, alt)
+    def say(self, key: str, /, **slots: Inline) -> Text:
+        """Every sentence may use the scenario's own words, as `_vocabulary` lists them."""
+        return say(key, **(self._vocabulary | slots))
 
-    def prior_name(self, prior: str) -> str:
-        return self.scenario.label("priors", prior)
+    # Names
+
+    def prior_name(self, prior: str) -> Run:
+        return label(self.scenario.label("priors", prior))
+
+    def prior_names(self, priors: Iterable[str], word: str = "and") -> Text:
+        return listing([self.prior_name(prior) for prior in dict.fromkeys(priors)], word=word)
+
+    def row_name(self, row: int) -> Run:
+        return label(phrases.row_name(self.study, row))
+
+    def case_name(self, case: Case) -> Run:
+        return label(phrases.case_name(self.study, case))
+
+    def group_names(self, rows: Iterable[int]) -> Text:
+        return listing([label(self.study.rows.group[row]) for row in rows])
+
+    def size(self, number: str) -> str:
+        """Such as "12 games": a size of data, or what a prior is worth."""
+        return self.family.size_noun.after(number)
+
+    # Cells of tables
 
     def prior_cell(self, prior: str) -> Run:
-        return Run(self.prior_name(prior), swatch=style_of(self._order[prior]).colour)
+        return Run(self.scenario.label("priors", prior), swatch=style_of(self._order[prior]).colour)
+
+    def _named(self, name: str, is_only: bool, priors: Sequence[str]) -> Iterator[tuple[list[Inline], str]]:
+        """Data are named in their first row, and not at all if there are no others."""
+        for place, prior in enumerate(priors):
+            yield ["" if place or is_only else name, self.prior_cell(prior)], prior
 
     def pairs(self, cases: Sequence[Case] | None = None) -> Iterator[tuple[list[Inline], Fit, Case, str]]:
         """Each case under each of its priors, with the two cells that name it."""
         for case in self.study.cases if cases is None else cases:
-            for i, prior in enumerate(self.study.rows.priors_of(case.row)):
-                names: list[Inline] = [
-                    "" if i else phrases.case_name(self.study, case),
-                    self.prior_cell(prior),
-                ]
+            name, priors = phrases.case_name(self.study, case), self.study.rows.priors_of(case.row)
+            for names, prior in self._named(name, self.is_only(case.row, case.component), priors):
                 yield names, self.study.fit(prior, case.component), case, prior
 
     def planes(self) -> Iterator[tuple[list[Inline], Plane, Case, str]]:
-        """The same, for the sets that lie in the (n, y) plane. The first of each case names it."""
-        named = set()
-        for (_, prior_cell), fit, case, prior in self.pairs():
-            if fit.plane:
-                yield (
-                    ["" if case in named else phrases.case_name(self.study, case), prior_cell],
-                    fit.plane,
-                    case,
-                    prior,
-                )
-                named.add(case)
+        """The same, for the sets that lie in the (n, y) plane."""
+        for case in self.study.cases:
+            fits = {
+                prior: self.study.fit(prior, case.component) for prior in self.study.rows.priors_of(case.row)
+            }
+            planes = {prior: fit.plane for prior, fit in fits.items() if fit.plane}
+            name, is_only = phrases.case_name(self.study, case), self.is_only(case.row, case.component)
+            for names, prior in self._named(name, is_only, list(planes)):
+                yield names, planes[prior], case, prior
 
     def by_dataset(self) -> Iterator[tuple[list[Inline], Case, str]]:
         """The same, for results that are about all categories together."""
-        for row in self.study.rows.reported:
-            for i, prior in enumerate(self.study.rows.priors_of(row)):
-                yield (
-                    ["" if i else phrases.row_name(self.study, row), self.prior_cell(prior)],
-                    Case(row, self.study.rows.dataset[row], ""),
-                    prior,
-                )
+        rows = self.study.rows
+        for row in rows.reported:
+            name = phrases.row_name(self.study, row)
+            for names, prior in self._named(name, self.is_only(row), rows.priors_of(row)):
+                yield names, Case(row, rows.dataset[row], ""), prior
 
-    def note(self, section: str, name: str) -> Section:
+    def is_only(self, row: int, component: str = "") -> bool:
+        """Whether a result for this row needs no name, since nothing else could be meant."""
+        rows = self.study.rows
+        return rows.reported == [row] and not rows.groups and not component
+
+    def about(self, row: int, text: Text) -> Text:
+        """A result, led by the name of its data and, if they meet only some, by their priors."""
+        priors = self.study.rows.priors_of(row)
+        if self.is_only(row) and len(priors) == len(self.scenario.priors):
+            return text
+        key = "common.about_under" if len(priors) < len(self.scenario.priors) else "common.about"
+        return say(key, name=self.row_name(row), priors=self.prior_names(priors), text=text)
+
+    def estimate_text(self, fit: Fit, row: int, quantity: str = "mean") -> str:
+        bounds = fit.estimates[quantity].take(row)
+        return estimate_text(self.amounts.bare, bounds.lower, bounds.upper, width_of(fit, row))
+
+    def interval_text(self, fit: Fit, row: int, kind: Interval | None = None, level: int = 0) -> str:
+        """By default, of the kind by which the scenario's priors are compared."""
+        bounds = fit.intervals[kind or fit.headline][level].take(row)
+        if kind is Interval.PREDICTIVE:
+            return self.prediction_text(bounds)
+        return self.amounts.bare.span(bounds.lower, bounds.upper)
+
+    def prediction_text(self, bounds: Bounds) -> str:
+        whole = self.family.discrete and np.isfinite(bounds.upper)
+        return (rounding.stated if whole else rounding.span)(bounds.lower, bounds.upper)
+
+    # Blocks
+
+    def figure(self, name: str, kind: str, source: str, **slots: Inline) -> Iterator[Figure]:
+        """Nothing, if it was not drawn. `kind` is its table in `sentences/figures.toml`."""
+        if name in self.pictures:
+            yield figure(self.pictures[name], kind, self.source(source), **(self._vocabulary | slots))
+
+    def table(
+        self,
+        caption: Text,
+        header: Sequence[str],
+        rows: Sequence[Sequence[Inline]],
+        source: str,
+        labels: int = 2,
+    ) -> Table:
+        return table(caption, header, rows, labels, self.source(source))
+
+    def source(self, name: str) -> str:
+        """The file that holds a table's leading rows. Those of grouped data are in its pooled twin."""
+        rows = self.study.rows
+        is_pooled = any(rows.pooled[dataset] in rows.leading for dataset in rows.groups)
+        found = f"pooled_{name}" if is_pooled and f"pooled_{name}" in self.tables else name
+        return f"{found}.csv" if found in self.tables else ""
+
+    def note(self, section: str, name: str) -> Blocks:
         if note := self.scenario.notes.get((section, name)):
             yield paragraph(note, small=True)
 
 
-def table(caption: str, header: Sequence[str], rows: Sequence[Sequence[Inline]], labels: int = 2) -> Table:
+def figure(picture: Picture, kind: str, source: str = "", **slots: Inline) -> Figure:
+    """Its caption explains just those features that the picture has."""
+    features = [key for key in entry(f"figures.{kind}") if key == "caption" or key in picture.shows]
+    caption = [say(f"figures.{kind}.{key}", **slots) for key in features]
+    if "left_out" in picture.shows:
+        caption.append(say("figures.left_out"))
+    return Figure(picture, joined(caption), plain(say(f"figures.{kind}.alt", **slots)), source)
+
+
+def table(
+    caption: Text, header: Sequence[str], rows: Sequence[Sequence[Inline]], labels: int = 2, source: str = ""
+) -> Table:
     """Cut to a readable length, and without columns that are empty throughout."""
     if len(rows) > MOST_ROWS:
-        caption += f" The first {MOST_ROWS} of {len(rows):,} rows are shown; the CSV tables have all."
-    made = Table(caption, header, rows[:MOST_ROWS], labels).without_empty_columns()
-    return (
-        made.banded() if header[0] == "Data" and any(len(row[0].text) > 24 for row in made.cells()) else made
-    )
+        caption = joined([caption, say("common.first_rows", shown=str(MOST_ROWS), count=f"{len(rows):,}")])
+    made = Table(caption, header, rows[:MOST_ROWS], labels, source).without_empty_columns()
+    has_long_names = made.header[0] == "Data" and any(len(plain(row[0])) > 24 for row in made.rows)
+    return made.banded() if has_long_names else made
 
 
 def graded(word: str) -> Run:
     """A verdict or a grade of conflict."""
-    return Run(phrases.VERDICTS.get(word, word), tone=_TONES.get(word, ""))
+    return Run(phrases.VERDICTS.get(word, word), tone=TONES.get(word, ""))
+
+
+def worst_tone(words: Iterable[str]) -> str:
+    """Of some verdicts or grades."""
+    tones = {TONES.get(word) for word in words}
+    return next((tone for tone in ("bad", "warn", "good") if tone in tones), "")
 
 
 def width_of(fit: Fit, row: int) -> float:
@@ -115,44 +218,7 @@ def y_width(fit: Fit, row: int) -> float:
     return float(np.nan_to_num(10 * fit.standard_error[row])) or np.inf
 
 
-def estimate_text(fit: Fit, row: int, quantity: str = "mean") -> str:
-    bounds = fit.estimates[quantity].take(row)
-    if np.isnan(bounds.lower):
+def estimate_text(written: Amounts, lower: Values, upper: Values, width: float) -> str:
+    if np.isnan(lower):
         return "improper"
-    if np.isinf(bounds.lower):
-        return "not finite"
-    return rounding.span(bounds.lower, bounds.upper, width_of(fit, row))
-
-
-def interval_text(fit: Fit, row: int, kind: Interval | None = None, level: int = 0) -> str:
-    """By default, of the kind by which the scenario's priors are compared."""
-    counts = kind is Interval.PREDICTIVE and fit.family.discrete
-    return span_text(fit.intervals[kind or fit.headline][level].take(row), counts)
-
-
-def span_text(bounds: Bounds, counts: bool) -> str:
-    whole = counts and np.isfinite(bounds.upper)
-    return rounding.stated(bounds.lower, bounds.upper) if whole else rounding.span(bounds.lower, bounds.upper)
-
-
-def strength_of(n0: float | Array, prior: PriorSet) -> float:
-    """A member's n0, with 0 in place of the tiny one that stands in for that limit."""
-    return 0.0 if prior.n0.lower == 0 and n0 < 1e-12 * prior.n0.upper else float(n0)
-
-
-def member_words(member: Member, prior: PriorSet) -> str:
-    if not prior.is_conjugate:
-        stated = {name: value for name, value in member.items() if name != "tau0" and not np.isnan(value)}
-        return ", ".join(
-            f"{name.replace('_', ' ')} = {rounding.brief(value)}" for name, value in stated.items()
-        )
-    n0 = strength_of(member.n0, prior)
-    parts = ["n₀ → 0" if n0 == 0 < member.n0 else f"n₀ = {rounding.brief(n0)}"]
-    if np.isnan(member.y0):
-        parts.append(f"τ₀ = {rounding.brief(member.tau0)}")
-    else:
-        parts.append(f"y₀ = {rounding.brief(member.y0, 10 * np.nan_to_num(np.ptp(prior.y0)))}")
-    if "sd0" in member:
-        parts.append(f"sd₀ = {rounding.brief(member.sd0)}")
-    further = (name for name in member if name not in ("n0", "y0", "tau0", "sd0"))
-    return ", ".join([*parts, *(f"{name} = {rounding.brief(member[name])}" for name in further)])
+    return "not finite" if np.isinf(lower) else written.span(lower, upper, width)

@@ -1,18 +1,27 @@
-"""A document as one HTML file that needs no network and no script."""
+"""A document as one HTML file that needs no network, and is complete without its scripts."""
 
 import base64
 import gzip
+import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from luckreport.report.blocks import Document, Downloads
+from luckreport.report.blocks import Block, Document, Section
 
 _COMPRESS_ABOVE = 150_000
 _EMBED_UP_TO = 6_000_000  # of CSV, per table
+
+
+class Download(NamedTuple):
+    name: str
+    address: str
+    is_embedded: bool  # the address holds the file itself
 
 
 def _data(content: bytes, kind: str) -> str:
@@ -24,19 +33,27 @@ def _image(svg: bytes) -> str:
     return _data(re.sub(rb">\s+<", b"><", svg[svg.index(b"<svg") :]), "image/svg+xml")
 
 
-def _links(block: Downloads) -> Iterator[tuple[str, str, bool]]:
-    """Each file's name, its address, and whether that holds the file itself."""
-    for name, content in block.files.items():
-        if len(content) <= _COMPRESS_ABOVE:
-            yield (
-                name,
-                _data(content, "text/csv;charset=utf-8" if name.endswith(".csv") else "application/yaml"),
-                True,
-            )
-        elif len(content) <= _EMBED_UP_TO or not name.endswith(".csv"):
-            yield f"{name}.gz", _data(gzip.compress(content, 1, mtime=0), "application/gzip"), True
-        else:
-            yield name, f"tables/{quote(name)}", False
+def _download(name: str, content: bytes) -> Download:
+    is_table = name.endswith(".csv")
+    if len(content) <= _COMPRESS_ABOVE:
+        return Download(
+            name, _data(content, "text/csv;charset=utf-8" if is_table else "application/yaml"), True
+        )
+    if len(content) <= _EMBED_UP_TO or not is_table:
+        return Download(f"{name}.gz", _data(gzip.compress(content, 1, mtime=0), "application/gzip"), True)
+    return Download(name, f"tables/{quote(name)}", False)
+
+
+def _sections(blocks: Sequence[Block]) -> Iterator[Section]:
+    return (block for block in blocks if isinstance(block, Section))
+
+
+@cache
+def _script() -> tuple[str, str]:
+    """With its hash, by which the page allows it and no other script."""
+    folder = files(__package__) / "templates"
+    script = "".join((folder / name).read_text("utf-8") for name in ("page.js", "explorer.js"))
+    return script, base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
 
 
 @cache
@@ -45,9 +62,16 @@ def _template() -> Template:
     environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"image": _image, "links": _links}
+    environment.filters |= {"image": _image, "sections": _sections}
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return environment.get_template("page.html.j2")
 
 
-def to_html(document: Document) -> str:
-    return _template().render(document=document)
+def write(document: Document) -> bytes:
+    script, script_hash = _script()
+    downloads = {name: _download(name, content) for name, content in document.files.items()}
+    return (
+        _template()
+        .render(document=document, downloads=downloads, script=script, script_hash=script_hash)
+        .encode()
+    )

@@ -32,7 +32,7 @@ def _blocks(parent: SyntaxTreeNode) -> Iterator[Block]:
             header, *body = [
                 ["".join(run.text for run in _runs(cell, Run(""))) for cell in row.children] for row in rows
             ]
-            yield Table("", header, body, len(header))
+            yield Table([], header, body, len(header))
         else:
             yield from _blocks(node)
 

@@ -9,7 +9,7 @@ import typst
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from luckreport.figures.text import FONT_FILE, lacking
-from luckreport.report.blocks import Document, Run, Table
+from luckreport.report.blocks import Document, Run
 
 
 def _literal(value: Any) -> str:
@@ -29,19 +29,6 @@ def _breakable(text: str, longest: int = 22) -> str:
     return re.sub(rf"\S{{{longest},}}", lambda word: "\u200b".join(re.findall(".{1,6}", word[0])), text)
 
 
-def _widths(table: Table) -> list[int]:
-    """Each column's share of the page. Numbers get the room they need; long text wraps."""
-    widths, rows = [], [row for row in table.cells() if len(row) == len(table.header)]
-    for i, name in enumerate(table.header):
-        cells = [row[i].text for row in rows]
-        longest = max(map(len, cells), default=0)
-        word = max((min(len(word), 22) for text in (name, *cells) for word in text.split()), default=0)
-        widths.append(
-            3 + max(word + 1, len(name) // 2, longest if longest < 26 else int(26 * (longest / 26) ** 0.35))
-        )
-    return widths
-
-
 @cache
 def _template() -> Template:
     environment = Environment(
@@ -52,7 +39,7 @@ def _template() -> Template:
         lstrip_blocks=True,
         comment_start_string="{##",
     )
-    environment.filters |= {"breakable": _breakable, "widths": _widths}
+    environment.filters |= {"breakable": _breakable}
     return environment.get_template("document.typ.j2")
 
 
@@ -61,21 +48,21 @@ def _fonts(system: bool) -> typst.Fonts:
     return typst.Fonts(include_system_fonts=system, font_paths=[str(FONT_FILE.parent)])
 
 
-def _compile(source: str, kind: Literal["pdf", "png"]) -> bytes:
+def _compile(source: str, kind: Literal["pdf", "png"], ppi: int = 300) -> bytes:
     # The system's fonts differ between machines, so they are used only for glyphs that the bundled ones lack.
     rare = lacking(source, [FONT_FILE])
     if rare and (missing := lacking(rare)):
         advice = "Install one, such as Noto, and run snakemake --forcerun scenario_report."
         warnings.warn(f"No font here has {missing[:20]}, so the PDF shows boxes. {advice}", stacklevel=1)
-    result = typst.compile(source.encode(), font_paths=_fonts(bool(rare)), format=kind, ppi=300)
+    result = typst.compile(source.encode(), font_paths=_fonts(bool(rare)), format=kind, ppi=ppi)
     assert isinstance(result, bytes)
     return result
 
 
-def to_pdf(document: Document) -> bytes:
+def write(document: Document) -> bytes:
     return _compile(_template().render(document=document), "pdf")
 
 
-def convert_figure(svg: bytes, kind: Literal["pdf", "png"]) -> bytes:
+def convert_figure(svg: bytes, kind: Literal["pdf", "png"], ppi: int = 300) -> bytes:
     page = "#set document(date: none)\n#set page(width: auto, height: auto, margin: 4pt)"
-    return _compile(f'{page}\n#image(bytes({_literal(svg)}), format: "svg")', kind)
+    return _compile(f'{page}\n#image(bytes({_literal(svg)}), format: "svg")', kind, ppi)

@@ -56,6 +56,8 @@ class Scenario:
     unit: str
     levels: list[float]
     alpha: float
+    interval: str  # hdi or central
+    detail: str  # full or summary
     categories: list[str]
     units: dict[str, Unit]  # by the name of the prior
     datasets: dict[str, Dataset]

@@ -106,10 +106,12 @@ def _build(
     index = RowIndex(datasets, list(priors), pairing, len(categories))
     levels = list(dict.fromkeys(spec.level or config.level))
     alpha = spec.conflict_alpha or config.conflict_alpha
+    interval = spec.interval or config.interval
     items = {(section, key): item for section in _SECTIONS for key, item in getattr(spec, section).items()}
     resolved = _without_folders(raw) | {
         "parameter": family.parameter_name,
         "level": levels,
+        "interval": interval,
         "conflict_alpha": alpha,
     }
     return Scenario(
@@ -120,6 +122,8 @@ def _build(
         unit=spec.unit,
         levels=levels,
         alpha=alpha,
+        interval=interval,
+        detail=spec.detail or config.detail,
         categories=categories,
         units={prior: _unit(prior, family, priors[prior], index) for prior in priors},
         datasets=datasets,
@@ -149,7 +153,11 @@ def _family(problems: Problems, spec: ScenarioSpec, plugins: Registry | None) ->
         if not problems.touches("known", "parameter"):
             histories = [history for form in spec.priors.values() for history in form.histories()]
             keys = {key for data in (*spec.datasets.values(), *histories) for key in data.model_fields_set}
-            return kind.worded_for(keys)(spec.parameter, spec.known)
+            family: BaseFamily = kind.for_data(keys)(spec.parameter, spec.known)
+            words = spec.words
+            family.speak_as_data_do(keys)
+            family.speak_of(words.observation, words.event, words.parameter, spec.unit)
+            return family
     raise problems.error()
 
 

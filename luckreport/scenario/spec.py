@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -119,6 +119,30 @@ class AnalysedDatasetSpec(DatasetSpec):
     """The priors that these data update; the first is their primary one."""
 
 
+def _forms(given: list[str]) -> list[str]:
+    forms = [form.strip() for form in given]
+    if len(forms) not in (1, 2) or not all(0 < len(form) <= 60 for form in forms):
+        raise ValueError("Give a noun of at most 60 characters, or both its forms, as in [child, children].")
+    return forms
+
+
+NounForms = Annotated[Texts, AfterValidator(_forms)]
+IntervalKind = Literal["hdi", "central"]
+Format = Literal["html", "pdf", "docx"]
+Detail = Literal["full", "summary"]
+
+
+class WordsSpec(Spec):
+    """The nouns of the report. Each is a singular, or [singular, plural]."""
+
+    observation: NounForms = []
+    """What is observed, such as patient."""
+    event: NounForms = []
+    """What is counted or waited for, such as response."""
+    parameter: NounForms = []
+    """What is estimated, such as response rate."""
+
+
 class ScenarioSpec(Spec):
     """A luckreport scenario."""
 
@@ -134,6 +158,11 @@ class ScenarioSpec(Spec):
     """Of the observations, or of exposure."""
     level: Annotated[Shares, Field(min_length=1, max_length=10)] | None = None
     """One credible level or several; the first leads in the report."""
+    words: WordsSpec = Field(default_factory=WordsSpec)
+    interval: IntervalKind | None = None
+    """The intervals that lead in the report: highest-density, or equal-tailed."""
+    detail: Detail | None = None
+    """With `summary`, the report has only its summary, inputs and provenance."""
     conflict_alpha: Share | None = None
     priors: dict[Name, PriorSpec]
     """The first is the primary prior."""
@@ -149,21 +178,30 @@ class ComparisonSpec(Spec):
     scenarios: list[Text] = Field(min_length=1)
 
 
+def _scenarios_alone(value: Any) -> Any:
+    return {"scenarios": value} if isinstance(value, list | tuple) else value
+
+
+Comparison = Annotated[
+    ComparisonSpec, BeforeValidator(_scenarios_alone, json_schema_input_type=ComparisonSpec | list[str])
+]
+
+
 class ConfigSpec(Spec):
     """A luckreport project."""
 
     title: Text = ""
     author: Text = ""
     level: Annotated[Shares, Field(min_length=1, max_length=10)] = [0.95]
+    interval: IntervalKind = "hdi"
+    detail: Detail = "full"
     conflict_alpha: Share = 0.05
-    formats: Annotated[list[Literal["html", "pdf"]], BeforeValidator(as_list), Field(min_length=1)] = [
-        "html",
-        "pdf",
-    ]
+    formats: Annotated[list[Format], BeforeValidator(as_list), Field(min_length=1)] = ["html", "pdf"]
     figure_formats: Annotated[list[Literal["svg", "pdf", "png"]], BeforeValidator(as_list)] = []
     """Copies of each figure, beside its SVG."""
     scenarios: Texts = ["config/scenarios"]
     """Folders, files or globs."""
-    comparisons: dict[Annotated[Name, AfterValidator(_folder_name)], ComparisonSpec] = {}
+    comparisons: dict[Annotated[Name, AfterValidator(_folder_name)], Comparison] = {}
+    """Each is a list of scenarios, or a mapping with a title too. The first scenario is the baseline."""
     plugins: Texts = []
     """Python files that define families."""

@@ -1,15 +1,12 @@
-"""The names of things: axes, cases, events and verdicts."""
+"""The names of things, as plain text: axes, cases and verdicts."""
 
-import math
-from collections.abc import Iterable, Sequence
-
-from luckreport.analysis.fit import Interval
 from luckreport.analysis.shown import Case
 from luckreport.analysis.study import Study
 from luckreport.inference.verdict import Verdict
-from luckreport.numerics.events import Event
-from luckreport.scenario.items import ArmChoice, Contrast, Question, Scenario
+from luckreport.numerics.scales import ContrastScale
+from luckreport.scenario.items import Contrast, Scenario
 from luckreport.scenario.rows import BEFORE_DATA
+from luckreport.wording import amounts
 from luckreport.wording.rounding import exact
 
 NO_DATA_YET = "Before any data"
@@ -19,80 +16,61 @@ VERDICTS: dict[str, str] = {
     Verdict.UNDECIDED: "depends on the prior",
     Verdict.NONE: "",
 }
-INTERVALS = {Interval.HDI: "HDI", Interval.CENTRAL: "central interval"}
+_CONTRAST_AXES = {
+    ContrastScale.DIFFERENCE: "{parameter}: {a} minus {b}",
+    ContrastScale.RATIO: "{parameter}: {a} divided by {b}",
+    ContrastScale.ODDS_RATIO: "odds ratio: {a} against {b}",
+    ContrastScale.EFFICACY: "efficacy: {a} against {b}",
+}
 
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def listing(items: Sequence[str], most: int = 4, word: str = "and") -> str:
-    if len(items) > most:
-        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
-    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
-
-
-def telling(kinds: Sequence[object], most: int) -> list[int]:
-    """The places of the first few items, with the first of each kind always among them."""
-    first_of_each = {kind: place for place, kind in reversed(list(enumerate(kinds)))}.values()
-    places = dict.fromkeys([*first_of_each, *range(len(kinds))])
-    return sorted(list(places)[: max(most, len(first_of_each))])
-
-
-def counted(count: float, plural: str) -> str:
-    """Such as "1 trial" or "2.5 units of exposure"."""
-    first, *rest = plural.split(" ")
-    return " ".join([exact(count, 6), first.removesuffix("s") if count == 1 else first, *rest])
-
-
-def unit_of(scenario: Scenario, power: int) -> str:
-    unit = scenario.unit
-    if not unit or not power:
-        return ""
-    if power < 0:
-        return unit if unit.startswith("per ") or "/" in unit or " per " in unit else f"1/{unit}"
-    return unit if power == 1 else f"({unit})²" if not unit.isalpha() else f"{unit}²"
-
-
-def _axis(words: str, unit: str) -> str:
+def axis(words: str, unit: str) -> str:
     return capital(words) + (f" ({unit})" if unit else "")
 
 
 def parameter_axis(scenario: Scenario) -> str:
     parameter = scenario.family.parameter
-    return _axis(parameter.words, unit_of(scenario, parameter.unit_power))
+    return axis(parameter.words, amounts.unit_of(scenario.family, parameter.unit_power).plural)
 
 
 def y_axis(scenario: Scenario) -> str:
-    return _axis(scenario.family.y_words, unit_of(scenario, scenario.family.y_unit_power))
+    family = scenario.family
+    return axis(family.y_words, amounts.unit_of(family, family.y_unit_power).plural)
 
 
 def observed_words(scenario: Scenario) -> str:
     """What τ / n is. With censoring it is no mean of observed lifetimes, and may exceed them all."""
+    family = scenario.family
     censored = any(data.pooled.timed.any() for data in scenario.datasets.values())
-    return f"{scenario.family.total_words} per failure" if censored else scenario.family.y_words
+    return f"{family.total_words} per {family.event.singular}" if censored else family.y_words
 
 
 def observed_axis(scenario: Scenario) -> str:
-    return _axis(observed_words(scenario), unit_of(scenario, scenario.family.y_unit_power))
+    family = scenario.family
+    return axis(observed_words(scenario), amounts.unit_of(family, family.y_unit_power).plural)
+
+
+def next_sample(scenario: Scenario, size: float) -> str:
+    """Such as "the next 12 games", or "the next game"."""
+    noun = scenario.family.size_noun
+    return f"the next {noun.singular if size == 1 else noun.after(exact(size, 6))}"
 
 
 def future(scenario: Scenario, size: float) -> str:
     """What a prediction is about."""
     family = scenario.family
     if family.predicts_mean and size != 1:
-        return f"the mean of the next {counted(size, family.n_words)}"
-    return (
-        f"{family.next_words} in the next {counted(size, family.n_words)}".replace("next 1 ", "next ")
-        if family.size_key
-        else family.next_words
-    )
+        return f"the mean of {next_sample(scenario, size)}"
+    return f"{family.next_words} in {next_sample(scenario, size)}" if family.size_key else family.next_words
 
 
 def future_axis(scenario: Scenario, size: float) -> str:
-    return _axis(
-        future(scenario, size).removeprefix("the "), "" if scenario.family.discrete else scenario.unit
-    )
+    family = scenario.family
+    return axis(future(scenario, size).removeprefix("the "), "" if family.discrete else family.unit.plural)
 
 
 def data_name(study: Study, row: int) -> str:
@@ -108,51 +86,31 @@ def row_name(study: Study, row: int) -> str:
     return f"{data_name(study, row)}, pooled" if is_pool else data_name(study, row)
 
 
-def group_names(study: Study, rows: Iterable[int]) -> str:
-    return listing([f"“{study.rows.group[row]}”" for row in rows])
-
-
 def case_name(study: Study, case: Case) -> str:
     return row_name(study, case.row) + (f": {case.component}" if case.component else "")
 
 
-def event_words(event: Event, unit: str = "") -> str:
-    if event.lower == event.upper:
-        return f"exactly {exact(event.lower)}"
-    ends = [
-        (event.lower, "at least" if event.includes_lower else "above"),
-        (event.upper, "at most" if event.includes_upper else "below"),
-    ]
-    words = " and ".join(f"{word} {exact(end)}" for end, word in ends if math.isfinite(end))
-    return f"{words} {f'({unit})' if unit.startswith('1/') else unit}".strip()
+def arm_names(scenario: Scenario, contrast: Contrast) -> dict[str, str]:
+    """By arm: its group, dataset or prior, whichever is the first to tell the two apart."""
+    arms = contrast.arms
+    datasets = {key: arm.dataset and scenario.label("datasets", arm.dataset) for key, arm in arms.items()}
+    priors = {key: scenario.label("priors", arm.prior) for key, arm in arms.items()}
+    groups = {key: arm.group for key, arm in arms.items()}
+    if contrast.a.dataset != contrast.b.dataset:
+        groups = {key: ": ".join(filter(None, [datasets[key], groups[key]])) for key in arms}
+    for names in ({key: groups[key] or priors[key] for key in arms}, priors):
+        if names["a"] != names["b"]:
+            return names
+    return {key: f"arm {key}" for key in arms}
 
 
-def question_words(scenario: Scenario, asked: Question) -> str:
-    """A clause that says whether the event is about the parameter or about future data."""
-    family = scenario.family
-    names = listing([scenario.categories[i] for i in asked.categories], 6, "or")
-    if asked.size is None:
-        subject = f"the probability of {names}" if names else f"the {family.parameter.words}"
-        return f"{subject} is {event_words(asked.event, unit_of(scenario, family.parameter.unit_power))}"
-    subject = future(scenario, asked.size) + (f" that fall in {names}" if names else "")
-    return f"{subject} is {event_words(asked.event, '' if family.discrete else scenario.unit)}"
+def contrast_amounts(study: Study, contrast: Contrast) -> amounts.Amounts:
+    if contrast.scale is ContrastScale.DIFFERENCE:
+        return study.get(amounts.of_parameter).of_difference()
+    return amounts.PLAIN if contrast.scale.is_ratio else amounts.PERCENT
 
 
-def arm_words(scenario: Scenario, arm: ArmChoice) -> str:
-    prior = scenario.label("priors", arm.prior)
-    return f"{arm.group or scenario.label('datasets', arm.dataset)} under {prior}" if arm.dataset else prior
-
-
-def contrast_axis(scenario: Scenario, contrast: Contrast) -> str:
-    parameter = scenario.family.parameter
-    if contrast.scale != "difference":
-        return f"{contrast.scale.words.capitalize()} of the {parameter.words}, {contrast.scale.formula}"
-    return _axis(f"difference in the {parameter.words}, a − b", unit_of(scenario, parameter.unit_power))
-
-
-def contrast_words(scenario: Scenario, contrast: Contrast) -> str:
-    parameter = scenario.family.parameter
-    if contrast.scale != "difference":
-        return f"the {contrast.scale.words}, {contrast.scale.formula}, is {event_words(contrast.event)}"
-    unit = unit_of(scenario, parameter.unit_power)
-    return f"the {parameter.words} in arm a minus that in arm b is {event_words(contrast.event, unit)}"
+def contrast_axis(study: Study, contrast: Contrast) -> str:
+    names = arm_names(study.scenario, contrast)
+    words = _CONTRAST_AXES[contrast.scale].format(parameter=study.family.parameter.words, **names)
+    return axis(words, contrast_amounts(study, contrast).unit.plural)

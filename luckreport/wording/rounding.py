@@ -21,26 +21,45 @@ def _magnitude(value: float) -> int:
     return Decimal(f"{abs(value):.12g}").adjusted()
 
 
-def _written(number: Decimal) -> str:
+def _ten_to(exponent: int) -> str:
+    return "10" + str(exponent).translate(_SUPERSCRIPTS)
+
+
+def _power_of_ten(number: Decimal) -> str:
+    """Such as 2.4 × 10⁻⁴, with no break inside."""
+    lead = number.scaleb(-number.adjusted())
+    return f"{lead:f}\u00a0×\u00a0{_ten_to(number.adjusted())}"
+
+
+def _needs_power(number: Decimal) -> bool:
+    """Whether it would take a long run of zeros."""
+    if not number or not number.is_finite():
+        return False
+    return number.adjusted() <= -6 or (number.adjusted() >= 9 and len(number.as_tuple().digits) <= 6)
+
+
+def _written(number: Decimal, as_power: bool = False) -> str:
+    if number.is_nan():
+        return MISSING
+    if number.is_infinite():
+        return "∞" if number > 0 else "−∞"
     if not number:
         return "0"
-    moderate = -6 < number.adjusted() < 9
-    large_but_precise = number.adjusted() >= 9 and len(number.as_tuple().digits) > 6
-    text = f"{number:,f}" if moderate or large_but_precise else f"{number:e}"
-    return text.replace("e+", "e").replace("-", "−")
+    text = _power_of_ten(number) if as_power or _needs_power(number) else f"{number:,f}"
+    return text.replace("-", "−")
+
+
+def _kept(value: float, size: float, mode: str, digits: int = 3) -> Decimal:
+    """Down to the place of that many digits of `size`, and at most 15 in all."""
+    if value == 0 or not math.isfinite(value):
+        return Decimal(value)
+    place = max(_magnitude(size) - digits + 1, _magnitude(value) - 14)
+    return _decimal(value, place).quantize(Decimal(1).scaleb(place), mode, _EXACT)
 
 
 def _rounded(value: float, width: float, mode: str, digits: int = 3) -> str:
-    """Keeps `digits` digits of the value or of `width`, whichever is smaller, and at most 15 in all."""
-    if math.isnan(value):
-        return MISSING
-    if math.isinf(value):
-        return "∞" if value > 0 else "−∞"
-    if value == 0:
-        return "0"
-    size = min(abs(value), width) if width > 0 else abs(value)
-    place = max(_magnitude(size) - digits + 1, _magnitude(value) - 14)
-    return _written(_decimal(value, place).quantize(Decimal(1).scaleb(place), mode, _EXACT))
+    """Keeps `digits` digits of the value or of `width`, whichever is smaller."""
+    return _written(_kept(value, min(abs(value), width) if width > 0 else abs(value), mode, digits))
 
 
 def number(value: SupportsFloat, width: SupportsFloat = math.inf, digits: int = 3) -> str:
@@ -94,8 +113,18 @@ def span(lower: SupportsFloat, upper: SupportsFloat, width: SupportsFloat | None
         return MISSING
     if is_point(lower, upper):
         return number(lower, math.inf if width is None else width)
-    width = upper - lower if width is None else width
-    return f"{down(lower, width)} to {up(upper, width)}"
+    width = upper - lower if width is None else float(width)
+    largest = max((abs(end) for end in (lower, upper) if math.isfinite(end)), default=1.0)
+    size = min(width, largest) if width > 0 else largest
+
+    def end(value: float, mode: str) -> Decimal:
+        # A small end keeps two digits, unless the range crosses 0 or it is as good as 0 beside the other.
+        negligible = lower < 0 < upper or (abs(value) < 1e-5 and largest >= 1e-2)
+        return _kept(value, size if negligible else min(size, 10 * abs(value)), mode)
+
+    ends = [end(lower, ROUND_FLOOR), end(upper, ROUND_CEILING)]
+    as_powers = any(map(_needs_power, ends))
+    return " to ".join(_written(end, as_powers and not Decimal("0.01") <= abs(end) < 1000) for end in ends)
 
 
 def stated(lower: SupportsFloat, upper: SupportsFloat) -> str:
@@ -104,16 +133,6 @@ def stated(lower: SupportsFloat, upper: SupportsFloat) -> str:
     if _looks_typed(lower) and _looks_typed(upper):
         return exact(lower) if is_point(lower, upper) else f"{exact(lower)} to {exact(upper)}"
     return number(lower, digits=4) if is_point(lower, upper) else span(lower, upper)
-
-
-def _ten_to(exponent: int) -> str:
-    return "10" + str(exponent).translate(_SUPERSCRIPTS)
-
-
-def _power_of_ten(number: Decimal) -> str:
-    """Such as 2.4 × 10⁻⁴, with no break inside."""
-    lead = number.scaleb(-number.adjusted())
-    return f"{lead:f}\u00a0×\u00a0{_ten_to(number.adjusted())}"
 
 
 def _places(value: float, least: int) -> int:
@@ -157,11 +176,18 @@ def probability(
         return _probability(lower, places, ROUND_DOWN if just_under else ROUND_HALF_EVEN, accuracy, 1e-3)
     while threshold is not None and 0 < threshold - upper < 10.0**-places and places < 12:
         places += 1  # or rounding up would reach the threshold
-    # Both ends get one format, unless that would take a long run of zeros.
+    # Both ends get one format. Beside a plain decimal, a lower end that would need a power of ten is 0.
     decimals_down_to = 1e-6 if upper >= 1e-3 else 1.0
+    if upper >= 1e-3 and lower < 1e-6:
+        lower = 0.0
     first = _probability(lower, places, ROUND_FLOOR, accuracy, decimals_down_to)
     last = _probability(upper, places, ROUND_CEILING, accuracy, decimals_down_to)
     return first if first == last else f"{first} to {last}"
+
+
+def tail(lower: SupportsFloat, upper: SupportsFloat, level: float) -> str:
+    """A two-sided tail probability. It is capped at 1, and so can be exactly that."""
+    return "1" if float(lower) == 1 else probability(lower, upper, level)
 
 
 def p_value(p: float, least: float) -> str:
@@ -177,6 +203,18 @@ def percent(share: SupportsFloat) -> str:
     return f"{exact(100 * float(share))}%"
 
 
-def percent_span(lower: SupportsFloat, upper: SupportsFloat) -> str:
-    text = span(100 * float(lower), 100 * float(upper))
-    return text if text == MISSING else f"{text}%"
+def chance(lower: float, upper: float | None = None, limit: float | None = None) -> str:
+    """How often something happens, in percent. It is never on the wrong side of `limit`.
+
+    >>> chance(0.01244), chance(0.7996, limit=0.8), chance(3e-7), chance(0.0124, 0.1151)
+    ('1.24%', '79.9%', 'less than 0.001%', '1.2% to 11.6%')
+    """
+    if upper is not None and chance(lower) != chance(upper):
+        return " to ".join(f"{end}%" for end in span(100 * lower, 100 * upper).split(" to "))
+    if lower < 1e-5 or lower > 1 - 1e-5:
+        return "0%" if lower == 0 else "less than 0.001%" if lower < 0.5 else "more than 99.999%"
+    width = 100 * min(100 * (1 - lower), 1.0)
+    text = number(100 * lower, width)
+    if limit is not None and abs(lower - limit) > 1e-7 * limit and float(text) == round(100 * limit, 10):
+        text = (up if lower > limit else down)(100 * lower, width)
+    return f"{text}%"

@@ -1,4 +1,7 @@
-"""One look per prior. The colours suit colour-blind readers and have a contrast of 3:1 or more on white."""
+"""One look per prior. The colours suit colour-blind readers and have a contrast of 3:1 or more on white.
+
+None is red, which is kept for what should alarm.
+"""
 
 from typing import NamedTuple
 
@@ -12,13 +15,13 @@ class Style(NamedTuple):
 INK, GREY, FAINT = "#1b1f24", "#59626c", "#e3e6ea"
 _STYLES = (
     Style("#0072b2"),
-    Style("#d55e00", (4, 1.6), "s"),
+    Style("#b07400", (4, 1.6), "s"),
     Style("#00805f", (1.2, 1.3), "^"),
     Style("#b0508f", (5, 1.4, 1.2, 1.4), "D"),
-    Style("#8f6b00", (8, 2), "v"),
-    Style("#332288", (2.4, 2.4), "P"),
+    Style("#332288", (8, 2), "v"),
+    Style("#6b7a00", (2.4, 2.4), "P"),
     Style("#555555", (5, 1.3, 1.2, 1.3, 1.2, 1.3), "X"),
-    Style("#882255", (1.2, 3), "*"),
+    Style("#2a93a8", (1.2, 3), "*"),
 )
 
 

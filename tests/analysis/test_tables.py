@@ -70,11 +70,11 @@ def test_curves_match_scipy():
     cdf = tables["cdf"].query("prior == 'optimist' and stage == 'posterior'")
     np.testing.assert_allclose(cdf.upper, posterior.cdf(cdf.x), rtol=1e-10)
     density = tables["density"].query("prior == 'optimist'")
-    np.testing.assert_allclose(density.posterior_lower, posterior.pdf(density.x), rtol=1e-10)
+    np.testing.assert_allclose(density.posterior_left, posterior.pdf(density.x), rtol=1e-10)
     np.testing.assert_allclose(density.likelihood, stats.beta.pdf(density.x, 7, 7), rtol=2e-3)
     predictive = tables["predictive"].query("prior == 'optimist' and stage == 'posterior'")
     np.testing.assert_allclose(
-        predictive.mass_lower, stats.betabinom.pmf(predictive["to"] - 0.5, 12, 14, 8), rtol=1e-9
+        predictive.mass_at_lower, stats.betabinom.pmf(predictive["to"] - 0.5, 12, 14, 8), rtol=1e-9
     )
 
 

@@ -13,7 +13,7 @@ from validation.textbook import BY_NAME
 BOOKS = [
     BY_NAME[name] for name in ("binomial-probability", "poisson-rate", "exponential-rate", "normal-mean")
 ]
-NUMBER = r"(−?\d[\d,]*(?:\.\d+)?(?:e−?\d+)?)"
+NUMBER = r"(−?\d[\d,]*(?:\.\d+)?%?)"
 
 
 def scenario(keys, prior, data, event, threshold):
@@ -27,7 +27,7 @@ def points(result, along):
 
 
 def read(text):
-    return float(text.replace(",", "").replace("−", "-"))
+    return float(text.rstrip("%").replace(",", "").replace("−", "-")) / (100 if text.endswith("%") else 1)
 
 
 class Case:
@@ -119,27 +119,25 @@ def test_the_nearest_reversing_expectations_are_found(book, ends):
 @pytest.mark.slow
 def test_sentences_about_two_ends_are_true_as_printed(book, seed):
     case = Case(book, ("above", "below"), seed)
-    (text,) = re.findall(r"d under p \([a-z ]+\):(.*?)Figure", report(case.scenario))
+    (text,) = re.findall(r"p \([a-z ]+\): (Among.*?)Appendix", report(case.scenario))
     own_strengths, y0, claims = np.geomspace(*case.n0, 25)[:, None], case.all_expectations(), []
-    own_y0 = np.linspace(*case.y0, 101)
-    if "no expectation reverses it" in text:
+    own_y0, strengths = np.linspace(*case.y0, 101), np.geomspace(1e-3, 1e7, 200)[:, None]
+    guesses = 1 / y0 if str(book) == "exponential-rate" else y0
+    about_own = "".join(re.findall(r"Among priors with a best guess of .*?[a-z]\.(?= |$)", text))
+    if "no best guess changes" in text:
         claims.append(case.holds(own_strengths, y0))
-    if found := re.search(rf"(?:from|down to) {NUMBER}|up to", text.split("A firmer")[0]):
-        upper = re.search(rf"(?:up to|from \S+ to) {NUMBER}", text)
-        held = (y0 >= (read(found[1]) if found[1] else -np.inf)) & (
-            y0 <= (read(upper[1]) if upper else np.inf)
-        )
+    if found := re.search(r"it takes a best guess (.*?) to change", text):
+        limits = {side: read(number) for side, number in re.findall(rf"(below|above) {NUMBER}", found[1])}
+        held = (guesses >= limits.get("below", -np.inf)) & (guesses <= limits.get("above", np.inf))
         claims.append(case.holds(own_strengths, y0[held]))
-    if found := re.search(
-        rf"expectations, the verdict turns at a strength of {NUMBER} [^:]+: .*? every (\w+)", text
-    ):
-        factors = np.geomspace(1, 1e-3 if found[2] == "weaker" else 1e4, 60)[:, None]
-        claims.append(case.holds(read(found[1]) * factors, own_y0))
-    if "expectations, the verdict holds at every strength" in text:
-        claims.append(case.holds(np.geomspace(1e-3, 1e7, 200)[:, None], own_y0))
-    if "there is no strength" in text:
-        claims.append(~case.holds(np.geomspace(1e-3, 1e7, 200)[:, None], own_y0).all(axis=1))
-    if found := re.search(rf"between {NUMBER} and {NUMBER}", text):
+    if found := re.search(rf"all that are worth (less|more) than {NUMBER}", about_own):
+        factors = np.geomspace(1, 1e-3 if found[1] == "less" else 1e4, 60)[:, None]
+        claims.append(case.holds(read(found[2]) * factors, own_y0))
+    if "however weak or firm" in about_own:
+        claims.append(case.holds(strengths, own_y0))
+    if "there is no strength" in about_own:
+        claims.append(~case.holds(strengths, own_y0).all(axis=1))
+    if found := re.search(rf"between {NUMBER} \D*? {NUMBER}", about_own):
         claims.append(case.holds(np.geomspace(read(found[1]), read(found[2]), 60)[:, None], own_y0))
     assert claims and all(claim.all() for claim in claims), text
 
@@ -149,8 +147,9 @@ def test_a_reversal_beyond_the_figures_frame():
     case = scenario({"family": "binomial"}, {"beta": {"a": 0.700102, "b": 1}}, data, event, 0.986)
     least = optimize.brentq(lambda n0: stats.beta.cdf(7 / 17, 8 + n0, 162) - 0.986, 1, 500)
     assert points(luckreport.analyse(case), "n0_any_y0") == [pytest.approx(least)]
-    assert f"Whatever a prior expects, the verdict turns at a strength of {int(10 * least) / 10} " in report(
-        case
+    assert (
+        f"any best guess, the verdict is “met” under all that are worth less than {int(10 * least) / 10} "
+        in report(case)
     )
 
 
@@ -168,9 +167,7 @@ def test_the_discount_at_which_a_verdict_turns():
     case = scenario({"family": "binomial"}, prior, data, {"above": 0.3}, 0.9)
     turn = optimize.brentq(lambda d: stats.beta.sf(0.3, 8 * d + 7, 32 * d + 3) - 0.9, 0, 1)
     assert points(luckreport.analyse(case), "discount") == [pytest.approx(turn)]
-    assert "turns at a discount of 0.282: it holds if more of the prior's strength is borrowed" in findings(
-        case
-    )
+    assert "is “not met” if more than 28.2% of the full strength of p is borrowed" in findings(case)
 
 
 def test_the_discount_of_a_polygon_and_of_a_prior_without_y0():
@@ -200,7 +197,7 @@ def test_the_discount_at_which_a_contrast_turns():
     (turn,) = points(luckreport.analyse(case), "discount")
     a, b = stats.beta(15, 17), stats.beta(20 * turn + 4, 80 * turn + 6)
     assert integrate.quad(lambda p: a.sf(p) * b.pdf(p), 0, 1)[0] == pytest.approx(0.95, abs=1e-6)
-    assert "Under history in arm b, the verdict turns at a discount of" in findings(case)
+    assert "of the full strength of history is borrowed, and changes" in findings(case)
 
 
 def test_the_nearest_reversing_prior_is_named():
@@ -208,4 +205,4 @@ def test_the_nearest_reversing_prior_is_named():
         {"family": "binomial"}, {"preset": "uniform"}, {"n": 12, "mean": 0.5}, {"above": 0.5}, 0.6
     )
     y0 = optimize.brentq(lambda y0: stats.beta.sf(0.5, 2 * y0 + 6, 8 - 2 * y0) - 0.6, 0.5, 1)
-    assert f"has n₀ = 2 and y₀ just above {int(1000 * y0) / 1000}." in report(case)
+    assert f"worth 2 trials, it takes a best guess above {int(1000 * y0) / 10}%" in report(case)

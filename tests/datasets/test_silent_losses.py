@@ -1,6 +1,7 @@
 """Inputs that could lose an event, or hide a group, without a word."""
 
 import pytest
+from reading import words
 from scipy import stats
 
 import luckreport
@@ -99,7 +100,7 @@ def test_a_further_dose_does_not_take_the_controls_prior():
     )
     table = result.tables["conflict"]
     assert set(zip(table.prior, table.group, strict=True)) == {("v", "hi"), ("v", "lo"), ("h", "pbo")}
-    assert "There is none in the arms that are compared." in result.html()
+    assert "No. The data do not contradict h." in words(result.html())
 
 
 def test_a_met_contrast_names_the_group_that_points_the_other_way():
@@ -113,7 +114,7 @@ def test_a_met_contrast_names_the_group_that_points_the_other_way():
             "contrasts": {"rr": arms | {"ratio": {"below": 1}, "threshold": 0.95}},
         }
     )
-    assert "the data of “old” alone point the other way" in result.html()
+    assert "the data of old alone point the other way" in words(result.html())
 
 
 def test_a_control_prior_that_fades_away_leaves_a_usable_range_of_truths():

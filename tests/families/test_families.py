@@ -260,7 +260,7 @@ def test_a_plugin_gets_every_table_and_a_report():
         ('name = "rayleigh"', "pass", "defines no family"),
         ('"rayleigh"', '"normal"', "taken"),
         ("def power", "def other", "lacks: power"),
-        ("    model =", "    other =", "lacks: model"),
+        ("    canonical =", "    other =", "lacks: canonical"),
         ("import numpy as np", "1 / 0", "line 3.*ZeroDivisionError"),
     ],
 )

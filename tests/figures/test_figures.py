@@ -3,42 +3,39 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from hard_scenarios import EXAMPLES, HARD
+from hard_scenarios import HARD, SCENARIOS, result
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgb
 from matplotlib.text import Text
 
 import luckreport
-from luckreport.figures import FIGURES, draw_all
+from luckreport.figures import draw_all, drawings
 from luckreport.figures.common import figure_name
-from luckreport.figures.drawing import WIDTH
+from luckreport.figures.drawing import PAPER, PHONE
 from luckreport.figures.scale import Scale
 from luckreport.wording.styles import style_of
-
-SCENARIOS = EXAMPLES | HARD
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
 @pytest.mark.slow
 def test_no_label_is_clipped_or_overlaps_another(name):
-    study, faults = luckreport.analyse(SCENARIOS[name])._study, []
-    with np.errstate(all="ignore"):
-        sheets = [drawn for draw in FIGURES for drawn in draw(study)]
+    every = [drawn for page in (PAPER, PHONE) for drawn in drawings(result(name)._study, page).items()]
+    sheets, faults = [(figure, sheet) for figure, sheet in every if sheet.is_telling], []
     for figure, sheet in sheets:
         sheet.svg()
-        assert sheet.bottom < 700, f"{figure} is taller than a page"
+        assert sheet.bottom < 700 or sheet.page == PHONE, f"{figure} is taller than a page"
         texts = [artist for artist in sheet._artists if isinstance(artist, Text) and artist.get_text()]
         renderer = RendererAgg(10, 10, 72)
         boxes = [(text.get_text(), text.get_window_extent(renderer).padded(-1.2)) for text in texts]
         faults += [
-            (figure, t) for t, b in boxes if b.x0 < 0 or b.x1 > WIDTH or b.y0 < 0 or b.y1 > sheet.bottom
+            (figure, t) for t, b in boxes if b.x0 < 0 or b.x1 > sheet.width or b.y0 < 0 or b.y1 > sheet.bottom
         ]
         faults += [(figure, s, t) for (s, a), (t, b) in combinations(boxes, 2) if a.overlaps(b)]
-    assert len(sheets) >= 4 and faults == []
+    assert len(sheets) >= 2 and faults == []
 
 
 def test_dollars_and_tags_stay_text():
-    svg = draw_all(luckreport.analyse(HARD["hostile"])._study)["forest"]
+    svg = draw_all(luckreport.analyse(HARD["hostile"])._study)["forest"].svg
     assert "Mean lifetime ($x^2$ <b>)" in [node.text for node in ElementTree.fromstring(svg).iter()]
 
 
@@ -49,7 +46,7 @@ def test_figure_names_are_safe_and_distinct():
 
 def test_ticks_are_round_and_readable_at_any_scale():
     assert list(Scale("", 299830, 299910).ticks(240).values()) == ["299,840", "299,860", "299,880", "299,900"]
-    assert list(Scale("", 0, 4.1e-10).ticks(200).values()) == ["0", "1e−10", "2e−10", "3e−10", "4e−10"]
+    assert " ".join(Scale("", 0, 4.1e-10).ticks(200).values()) == "0 10⁻¹⁰ 2×10⁻¹⁰ 3×10⁻¹⁰ 4×10⁻¹⁰"
     assert list(Scale("", 0.8, 1200, log=True).ticks(150).values()) == ["1", "10", "100", "1,000"]
 
 

@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose
 from scipy import optimize, stats
 
 import luckreport
-from luckreport.figures import FIGURES
+from luckreport import figures
 from luckreport.figures.axes import AxesPanel
 from luckreport.figures.bars import Bar, Cluster, draw_bars
 from luckreport.figures.drawing import Drawing
@@ -81,9 +81,7 @@ def texts(svg):
 
 @pytest.fixture(scope="module")
 def drawings():
-    study = luckreport.analyse(SCENARIO)._study
-    with np.errstate(all="ignore"):
-        return {name: drawing for draw in FIGURES for name, drawing in draw(study)}
+    return figures.drawings(luckreport.analyse(SCENARIO)._study)
 
 
 def test_forest_shows_the_hdi_union_and_the_range_of_means(drawings):
@@ -112,12 +110,11 @@ def test_densities_are_those_of_the_extreme_members_and_the_likelihood(drawings)
 
 @STAGES
 def test_cdf_band_is_the_envelope_of_the_members(drawings, stage, data):
-    curves, union = lines(drawings["cdf"].figure().axes[stage])
+    (curves,) = lines(drawings["cdf"].figure().axes[stage])
     x, lower, upper = band(curves)
     members = beta(*MEMBERS, *data).cdf(x[:, None, None])
     assert_allclose(lower, members.min(axis=(1, 2)), atol=1e-6)
     assert_allclose(upper, members.max(axis=(1, 2)), atol=1e-6)
-    assert_allclose(union.get_xdata(), hdi_union(*data), atol=1e-6)
 
 
 @STAGES
@@ -132,17 +129,23 @@ def test_sets_are_the_rectangle_and_its_update(drawings, stage, data):
     assert_allclose(lines(axes, INK)[0].get_ydata(), SUCCESSES / TRIALS)
 
 
-@STAGES
-def test_predictive_steps_are_beta_binomial_and_the_event_is_shaded(drawings, stage, data):
-    axes = drawings["question-next"].figure().axes[stage]
+def test_predictive_steps_are_beta_binomial_and_the_event_is_shaded(drawings):
+    (axes,) = drawings["question-next"].figure().axes
     edges, *curves = band(*lines(axes))
     counts = (edges[::2] + edges[1::2]) / 2
-    laws = [stats.betabinom(10, *beta(*corner, *data).args) for corner in CORNERS]
+    laws = [stats.betabinom(10, *beta(*corner).args) for corner in CORNERS]
     laws.sort(key=lambda law: law.sf(6))
     assert_allclose(curves[0][::2], laws[0].pmf(counts), atol=1e-9)
     assert_allclose(curves[1][::2], laws[-1].pmf(counts), atol=1e-9)
     shaded = axes.patches[0].get_path().vertices[:, 0]
     assert shaded.min() == 6.5 and axes.get_xlim()[1] <= shaded.max() < np.inf
+
+
+def test_the_gauge_shows_the_probability_and_the_threshold(drawings):
+    (axes,) = drawings["verdict-high"].figure().axes
+    chances = beta(*MEMBERS).sf(0.4)
+    assert_allclose(lines(axes)[0].get_xdata(), [chances.min(), chances.max()], atol=1e-6)
+    assert_allclose(lines(axes, INK)[0].get_xdata(), 0.9)
 
 
 def test_on_the_tipping_curve_the_probability_is_the_threshold(drawings):

@@ -59,7 +59,7 @@ def test_grades_match_a_grid_of_the_set(family):
 def test_walters_example_is_a_partial_conflict():
     least = optimize.brentq(lambda n0: tail_probability("binomial", n0, 0.7, 16, 0) - 0.05, 1, 8)
     assert conflict(WALTER, NONE_OF_16).surprised_from_n0 == pytest.approx(least)
-    assert "every prior of this set that is worth more than 1.47 trials" in findings(
+    assert "every prior in the set that is worth more than 1.47 trials" in findings(
         scenario(WALTER, NONE_OF_16)
     )
 
@@ -126,12 +126,12 @@ def test_the_spread_is_graded_and_named_apart():
     found = luckreport.analyse(case).tables["conflict"].iloc[0]
     assert (found.grade, found.spread_grade) == ("none", "partial")
     assert tail(found.spread_surprised_from_n0) == pytest.approx(0.05)
-    assert "Partial for d under p, in the standard deviation" in findings(case)
+    assert "a partial conflict between the data and p. It is about the standard deviation" in findings(case)
 
 
 def test_surprised_members_are_not_denied():
     text = findings(Path(__file__).parents[2] / "config/scenarios/alpha-factors.yaml")
-    assert "Some priors within Cautious are surprised" in text
+    assert "The data surprise some priors within Cautious" in text
 
 
 def test_a_fixed_strength_fixes_only_the_range_of_y():
@@ -146,7 +146,7 @@ def test_a_fixed_strength_fixes_only_the_range_of_y():
 def test_censored_times_are_not_called_a_mean_lifetime():
     data = {"values": [50, 900, 900, 900, 900], "censored": [0, 1, 1, 1, 1]}
     text = report(scenario({"n0": [20, 80], "y0": [100, 200]}, data, "exponential"))
-    assert "observed time on test per failure is 3,650" in text and "observed mean lifetime" not in text
+    assert "1 failure in a total of 3,650" in text and "observed mean lifetime" not in text
 
 
 def test_time_without_failures_gives_the_prior_no_share_of_everything():

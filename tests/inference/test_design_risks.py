@@ -1,11 +1,9 @@
 """Type I errors, the null, and what the findings say of a design."""
 
-import html
-import re
-
 import numpy as np
 import pytest
 from manual_pages import last_result
+from reading import findings
 from scipy import optimize, stats
 from trials import BOOKS, JEFFREYS, one_arm, two_arm
 
@@ -138,15 +136,16 @@ def report(question, **design):
         "questions": {"q": {"parameter": question, "threshold": 0.9}},
         "designs": {"d": {"question": "q", "n": 50, **design}},
     }
-    return html.unescape(re.sub("<[^>]*>", "", luckreport.analyse(scenario).html()))
+    return findings(scenario)
 
 
 def test_the_finding_gives_the_size_with_its_risk_and_rule():
     text = report({"below": 0.05}, truth=0.01, power=0.8)
-    assert "is 59 demands; its type I error is 0.1991" in text and "met with at most 1 failure." in text
-    assert "first reached with 3 demands, where the type I error is 0.8574" in text
-    assert "with 69 demands, the type I error exceeds 0.2" in text
-    assert "With 50 demands, the type I error is 0.2794, above the limit of 0.2" in text
+    assert "Size needed: 59 demands." in text and "Its type I error is 19.9%" in text
+    assert "met with at most 1 failure." in text
+    assert "first reached with 3 demands, where the type I error is 85.7%" in text
+    assert "with 69 demands, the type I error exceeds 20%" in text
+    assert "With 50 demands, the type I error is 27.9%" in text and "above the limit of 20%" in text
 
 
 def test_the_finding_names_the_obstacle():
@@ -176,4 +175,4 @@ def test_nulls_with_different_controls_do_not_pile_up():
         }
     )._study
     _, (curve,) = _curves(study, study.scenario.designs["d"], study.get(evaluations)["d"])
-    assert curve.x == pytest.approx([0, 0.15, 0.25, 0.35])
+    assert curve.x == pytest.approx([0, 15, 25, 35])  # percentage points

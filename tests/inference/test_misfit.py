@@ -1,16 +1,17 @@
 """The model checks reject a true model at about their level, and a false one far more often."""
 
 import pickle
-import re
 
 import numpy as np
 import pytest
 import yaml
+from reading import report
 from scipy import stats
 
 import luckreport
 from luckreport.datasets.observations import kept_for_checks
 from luckreport.families.rows import Rows
+from luckreport.figures.drawing import PAPER
 from luckreport.figures.model_check import observed_and_predicted
 from luckreport.inference.checks.resolution import Rounding, grid_of
 from validation import alarms
@@ -34,8 +35,7 @@ def checked(scenario, data, table="model_check"):
 
 
 def section(scenario, **datasets):
-    text = " ".join(re.sub("<[^>]*>", " ", analysed(scenario, **datasets).html()).split())
-    return text[text.rindex("Model check") :]
+    return report(scenario | {"datasets": datasets})
 
 
 def lifetimes(lives, limits):
@@ -277,7 +277,7 @@ def test_twelve_wear_out_failures_among_five_thousand_are_flagged_and_drawn():
     assert (
         "(p ≤ 0.001): failures come later in life than a constant failure rate gives, as in wear-out" in text
     )
-    ((_, sheet),) = observed_and_predicted(analysed(EXPONENTIAL, d=WEAR_OUT)._study)
+    ((_, sheet),) = observed_and_predicted(analysed(EXPONENTIAL, d=WEAR_OUT)._study, PAPER)
     assert b">0.002<" in sheet.svg()  # a tick of the share's axis
 
 

@@ -14,7 +14,7 @@ from luckreport.families.plugins import load_plugins
 from luckreport.figures import draw_all
 from luckreport.pipeline.paths import Folder, remove_folders, write_json
 from luckreport.report.blocks import Document, Paragraph, Run
-from luckreport.report.pdf import to_pdf
+from luckreport.report.pdf import write as to_pdf
 from luckreport.scenario.document import read_document
 
 

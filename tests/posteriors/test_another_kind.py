@@ -118,8 +118,8 @@ def test_a_report_claims_no_capability_that_a_set_lacks():
     evidence = 0.8 * stats.betabinom.pmf(6, 20, 40 * Y0, 40 * (1 - Y0)) + 0.2 / 21
     sequences = stats.binom.pmf(6, 20, 0.5) * 2**20
     assert np.exp(tables["evidence"].upper[0]) == pytest.approx(evidence.max() / sequences, rel=1e-6)
-    findings = page[page.index('id="findings"') : page.index('id="overview"')]
-    assert "union of 95% central intervals" in findings and "HDI" not in findings
+    estimates = page[page.index('id="estimates"') : page.index('id="conflict"')]
+    assert "95% central interval" in estimates and "HDI" not in estimates
 
 
 def test_a_unit_may_hold_a_prior_for_each_row():

@@ -102,7 +102,7 @@ def test_every_shape_may_start_at_zero(prior):
     scenario = {"family": "binomial", "priors": {"p": prior}, "datasets": {"d": {"n": 10, "mean": 1}}}
     scenario["questions"] = {"q": {"parameter": {"above": 0.6}, "threshold": 0.99}}
     assert luckreport.analyse(scenario).tables["bounds"].yn_upper[0] == pytest.approx(1, abs=1e-12)
-    assert "n₀ → 0" in report(scenario)
+    assert "almost no strength" in report(scenario)
 
 
 def test_a_contrast_whose_weakest_priors_leave_an_arm_at_zero():

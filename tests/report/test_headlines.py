@@ -1,15 +1,13 @@
 """The findings and the index hide nothing that a reader would act on, and speak of what was counted."""
 
 import pytest
-from reading import findings, report, words
+from reading import context, findings, report, text_of
 
 import luckreport
 from luckreport import LuckError
+from luckreport.report.abstract import abstract_of
 from luckreport.report.comparison import comparison_report
-from luckreport.report.context import ReportContext
-from luckreport.report.html import to_html
 from luckreport.report.index import index_report
-from luckreport.report.summary import summarise
 
 PUMPS = {
     "family": "binomial",
@@ -22,18 +20,17 @@ PUMPS = {
 }
 
 
-def summary(scenario):
-    return summarise(ReportContext(luckreport.analyse(scenario)._study, {}, {}))
-
-
 def index(scenario):
-    return words(to_html(index_report("", "", [summary(scenario)], {}, "html")))
+    return text_of(index_report("", "", [abstract_of(context(scenario))], {}, "html"))
 
 
 def test_a_pooled_met_names_the_group_that_fails():
-    assert "threshold of 0.95 is met. Group by group, the verdict is not met for “D”" in findings(PUMPS)
-    assert "good (pumps, pooled): met, but it is not met for “D”" in index(PUMPS)
-    assert "is not met for “D”" in words(to_html(comparison_report("", "", "", [summary(PUMPS)])))
+    shortfall = "Group by group, the rule is not met for D"
+    assert "Met. There is a probability" in findings(PUMPS) and f"asks for 0.95. {shortfall}" in findings(
+        PUMPS
+    )
+    assert "good: met (pumps, pooled)" in index(PUMPS) and f"good: {shortfall}" in index(PUMPS)
+    assert shortfall in text_of(comparison_report("", "", "", [abstract_of(context(PUMPS))], "html"))
 
 
 def test_a_failing_group_is_named_among_many_groups_and_questions():
@@ -42,13 +39,13 @@ def test_a_failing_group_is_named_among_many_groups_and_questions():
     data = {"failures": failures, "demands": 2000, "by": [f"unit {i}" for i in range(300)]}
     questions = {f"q{i}": {"parameter": {"below": 0.5}, "threshold": 0.9} for i in range(7)}
     scenario = PUMPS | {"datasets": {"fleet": data}, "questions": questions | PUMPS["questions"]}
-    assert "“good” is not met for “unit 177”" in findings(scenario)
-    assert "“good” is not met for “unit 177”" in index(scenario)
+    assert "on good than all together. Group by group, the rule is not met for unit 177" in findings(scenario)
+    assert "good: Group by group, the rule is not met for unit 177" in index(scenario)
 
 
 def test_a_failing_dataset_reaches_the_index_however_late_it_comes():
     datasets = {f"d{i}": {"failures": 30 * (i == 13), "demands": 2000} for i in range(14)}
-    assert "good (d13): not met" in index(PUMPS | {"datasets": datasets})
+    assert "good: not met (d13)" in index(PUMPS | {"datasets": datasets})
 
 
 def test_misfit_reaches_the_index():
@@ -60,7 +57,7 @@ def test_misfit_reaches_the_index():
 def test_a_small_probability_is_printed():
     a, b = 0.831 + 4, 218 + 1996
     exact = (3 * a * (a + 1) * b + a * (a + 1) * (a + 2)) / ((a + b) * (a + b + 1) * (a + b + 2))
-    assert f"is {exact * 1e5:.1f} × 10⁻⁵" in findings(PUMPS).replace("\xa0", " ")
+    assert f"probability of {exact * 1e5:.1f} × 10⁻⁵" in findings(PUMPS).replace("\xa0", " ")
 
 
 @pytest.mark.parametrize(
@@ -89,5 +86,6 @@ def test_a_contrast_without_data_has_not_failed():
     scenario = {"family": "binomial", "priors": {"p": {"n0": [1, 10], "y0": [0.2, 0.4]}}}
     scenario["contrasts"] = {"c": contrast}
     assert luckreport.analyse(scenario).tables["contrasts"].verdict[0] == "not_met"
-    assert "Before any data" in findings(scenario).split("Arm a")[1] and "not met" not in findings(scenario)
-    assert "c (Before any data): not met" in index(scenario)
+    assert "No data yet. From the priors alone" in findings(scenario)
+    assert "(Before any data)" in index(scenario)
+    assert "not met" not in (report(scenario) + index(scenario)).lower()

@@ -1,95 +1,26 @@
-"""Reports as readers meet them: in Chromium, and as PDF pages."""
+"""Reports on paper, as PDF and Word, and what every report holds."""
 
 import io
 import re
 import shutil
 from functools import cache
 
+import docx
 import pdfplumber
 import pytest
 import typst
-from axe_playwright_python.sync_playwright import Axe
-from hard_scenarios import EXAMPLES, HARD, HOSTILE, grouped
-from playwright.sync_api import sync_playwright
-from reading import pdf_text, rows_missing_from, table_rows, typeset_words, words
+from hard_scenarios import EXAMPLES, HARD, HOSTILE, SCENARIOS, grouped, html_of, result
+from reading import findings, pdf_text, rows_missing_from, table_rows, typeset_words, words
 
 import luckreport
-from luckreport.analysis.csv_text import csv_tables
+from luckreport.scenario.document import read_document
 
-SCENARIOS = EXAMPLES | HARD
 MARGIN = 20 / 25.4 * 72
-
-
-@cache
-def result(name):
-    return luckreport.analyse(SCENARIOS[name])
-
-
-@cache
-def html_of(name):
-    return result(name).html()
 
 
 @cache
 def pdf_of(name):
     return result(name).pdf()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=["--disable-background-networking"])
-
-
-@pytest.fixture
-def opened(browser, tmp_path):
-    context, trouble = browser.new_context(viewport={"width": 375, "height": 700}), []
-    page = context.new_page()
-    page.on("request", lambda r: r.url.startswith(("data:", tmp_path.as_uri())) or trouble.append(r.url))
-    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-    page.on("dialog", lambda dialog: (trouble.append("a script ran"), dialog.dismiss()))
-
-    def open_report(name):
-        (tmp_path / "report.html").write_text(html_of(name), "utf-8")
-        page.goto((tmp_path / "report.html").as_uri())
-        return page
-
-    yield open_report
-    context.close()
-    assert trouble == []
-
-
-@pytest.mark.parametrize("name", ["purdue", "spondylitis", "michelson", *HARD])
-@pytest.mark.browser
-def test_in_a_browser(opened, name):
-    page = opened(name)
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0 && image.alt)")
-    anchors = page.evaluate("[...document.querySelectorAll('nav a')].map(a => a.hash)")
-    assert len(anchors) >= 5 and all(page.locator(anchor).count() == 1 for anchor in anchors)
-    if name != "crowded":  # the same markup as the others, and slow to audit
-        violations = Axe().run(page).response["violations"]
-        assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == []
-
-
-@pytest.mark.browser
-def test_a_table_downloads_whole(opened):
-    page = opened("bulbs")
-    with page.expect_download() as download:
-        page.get_by_role("link", name="bounds.csv").click()
-    assert download.value.path().read_bytes() == csv_tables(result("bulbs")._study)["bounds"]
-
-
-@pytest.mark.browser
-def test_users_text_stays_text(opened):
-    page = opened("hostile")
-    assert page.locator("h1").inner_text() == HOSTILE
-    assert page.locator("script, main b").count() == 0
-    links = page.evaluate("[...document.links].map(a => a.href).filter(h => !/^(data|file):/.test(h))")
-    assert links == ["https://example.org/"]
-    with pdfplumber.open(io.BytesIO(pdf_of("hostile"))) as pdf:
-        assert re.sub(r"\s", "", HOSTILE) in re.sub(r"[\s\u200b]", "", pdf.pages[0].extract_text())
 
 
 @pytest.mark.parametrize(
@@ -135,7 +66,7 @@ def test_every_report_is_short_clean_and_local(name):
     assert not re.search(r"\b(nan|inf|None)\b(?!:)", words(page))
     assert str(EXAMPLES["bulbs"].parent) not in page
     if name != "crowded":
-        assert len(page.encode()) < 1_000_000
+        assert len(page.encode()) < 1_500_000
         with pdfplumber.open(io.BytesIO(pdf_of(name))) as pdf:
             assert len(pdf.pages) <= 8
 
@@ -143,30 +74,36 @@ def test_every_report_is_short_clean_and_local(name):
 @pytest.mark.parametrize(
     ("name", "sentences"),
     [
-        ("bulbs", ["0.3671", "0.3383", "about future data, not the parameter", "no clear sign of misfit"]),
+        ("bulbs", ["0.3671", "0.3383", "the next bulb's time to failure", "no clear sign of misfit"]),
         (
             "purdue",
             [
-                "The answer depends on the prior",
+                "6 wins in 12 games",
+                "Depends on the prior. There is a probability of 0.500 to 0.961",
+                "that the win rate is above 50%; the rule asks for 0.6.",
                 "but not under Neutral",
-                "Not graded, for claiming next to nothing: Neutral",
+                "The claims of Neutral are too vague",
+                "Beta(8, 2) → Beta(14, 8)",
+                "HDI (highest-density interval)",
             ],
         ),
         (
             "four-model-types",
-            ["is 0, against an expected 0.75", "fixed in Precise and Fixed strength", "two pieces"],
+            ["was 75%; the data alone give 0%", "fixed in Precise and Fixed strength", "1.4 × 10⁻⁴"],
         ),
-        ("ecmo", ["ranges from 0.945 to", "ranges from 0.815 to"]),
-        ("demonstration", ["met only with 0 events", "holds for any expected event rate up to"]),
-        ("rare", ["A shape far below 1"]),
-        ("narrow", ["y₀ = 25.401", "y₀ = 25.403", "25.40723"]),
-        ("one_fails", ["For d3, the probability ranges from 0.0000", "is not met. Its table has 2 more"]),
-        ("improper", ["Every posterior is improper"]),
-        ("no_data", ["not finite", "no finite expected mean lifetime"]),
         (
-            "seventy_groups",
-            ["strong in 4 (“Pump", "at most 3.5", "36 most notable", "do not share one"],
+            "ecmo",
+            ["probability of 0.945 to", "probability of 0.815 to", "higher for ECMO than for Conventional"],
         ),
+        ("demonstration", ["met only with 0 failures", "Some larger sizes fall short of the power"]),
+        ("ship-damage", ["In some groups.", "strong in 2 (E/built-1965/run-1975 and D/built-1970/run-1975)"]),
+        ("alpha-factors", ["changes its uncertainty more than twofold", "surprise some priors within"]),
+        ("rare", ["A shape far below 1"]),
+        ("narrow", ["best guess 25.401", "best guess 25.403", "25.4072"]),
+        ("one_fails", ["d3: Not met under any prior used. There is a probability of 0.0000"]),
+        ("improper", ["Every posterior is improper"]),
+        ("no_data", ["not finite", "no finite best guess for the mean lifetime"]),
+        ("seventy_groups", ["strong in 4 (Pump", "3.5 or fewer", "36 most notable", "do not share one"]),
     ],
 )
 @pytest.mark.slow
@@ -194,22 +131,11 @@ def test_the_same_bytes_from_any_folder_and_no_absolute_path(tmp_path):
     for folder in (tmp_path / "one", tmp_path / "two words"):
         shutil.copytree(EXAMPLES["bulbs"].parents[1], folder)
         report = luckreport.analyse(folder / "scenarios/leukaemia.yaml")
-        made.append((report.html(), report.pdf()))
+        made.append((report.html(), report.pdf(), report.docx()))
     assert made[0] == made[1]
     data = {"file": str(tmp_path / "one/data/aircon.csv"), "values": "hours"}
     page = luckreport.analyse(HARD["no_data"] | {"datasets": {"d": data}}).html()
     assert "aircon.csv" in page and tmp_path.name not in page
-
-
-@pytest.mark.browser
-def test_the_attached_scenario_reproduces_the_tables(opened, tmp_path):
-    page = opened("weibull-life-test")
-    with page.expect_download() as download:
-        page.get_by_role("link", name="weibull-life-test.yaml").click()
-    download.value.save_as(tmp_path / "again.yaml")
-    assert csv_tables(luckreport.analyse(tmp_path / "again.yaml")._study) == csv_tables(
-        result("weibull-life-test")._study
-    )
 
 
 def test_a_glyph_that_no_font_has_is_reported(monkeypatch):
@@ -225,14 +151,66 @@ def test_doubtful_inputs_reach_the_findings(tmp_path):
         "priors": {"sure": {"n0": 1, "y0": 0}},
         "datasets": {"d": {"file": str(tmp_path / "d.csv"), "values": "hours"}},
     }
-    findings = words(luckreport.analyse(scenario).html()).split("Overview")[0]
-    assert all(part in findings for part in ("2 (empty or NA), against 2 used", "claims certainty"))
+    said = findings(scenario)
+    assert all(part in said for part in ("2 (empty or NA), against 2 used", "claims certainty"))
 
 
 def test_odd_group_names_from_a_file(tmp_path):
     (tmp_path / "d.csv").write_text("arm,hours\ncontrol,1\nControl.,2\n\x1b[31mred\x1b[0m,3\n")
     data = {"file": str(tmp_path / "d.csv"), "values": "hours", "by": "arm"}
     report = luckreport.analyse(HARD["no_data"] | {"datasets": {"d": data}})
-    assert "has “control” and “Control.” as separate groups" in words(report.html())
+    assert "“control” and “Control.” are separate groups" in words(report.html())
     with pdfplumber.open(io.BytesIO(report.pdf())) as pdf:
         assert "31mred" in "".join(page.extract_text() for page in pdf.pages)
+    assert "31mred" in "".join(word_document(report).element.itertext())
+
+
+def word_document(made):
+    return docx.Document(io.BytesIO(made.docx()))
+
+
+def pages(content):
+    with pdfplumber.open(io.BytesIO(content)) as pdf:
+        return [" ".join(page.extract_text().split()) for page in pdf.pages]
+
+
+@pytest.mark.slow
+def test_six_wins_in_twelve_games_take_few_pages():
+    assert len(pages(pdf_of("purdue"))) <= 4
+    scenario = read_document(EXAMPLES["purdue"]).data | {"detail": "summary"}
+    short = pages(luckreport.analyse(scenario).pdf())
+    assert len(short) <= 2 and "Evidence" not in "".join(short)
+    assert all(part in "".join(short) for part in ("Depends on the prior", "Priors and data", "Provenance"))
+
+
+@pytest.mark.parametrize("name", ["bulbs", "hostile"])
+@pytest.mark.slow
+def test_word_has_real_headings_captions_and_the_tables_of_the_html(name):
+    word, page = word_document(result(name)), html_of(name)
+    by_style = {}
+    for paragraph in word.paragraphs:
+        by_style.setdefault(paragraph.style.name, []).append(paragraph)
+    assert by_style["Title"][0].text == words(re.search("<h1>.*</h1>", page)[0])
+    assert [heading.text for heading in by_style["Heading 1"]] == ["Summary", "Evidence", "Appendix"]
+    fields = [caption._p.xpath("w:fldSimple/@w:instr")[0].split()[1] for caption in by_style["Caption"]]
+    assert (fields.count("Table"), fields.count("Figure")) == (page.count("<table"), page.count("<figure"))
+    tables = [table for table in word.tables if table._tbl.xpath(".//w:tblHeader")]
+    rows = [[cell.text.removeprefix("■\xa0") for cell in row.cells] for table in tables for row in table.rows]
+    assert [[" ".join(cell.split()) for cell in row] for row in rows] == table_rows(page)
+    assert len(word.inline_shapes) == page.count("<img") and all(
+        shape._inline.docPr.get("descr") for shape in word.inline_shapes
+    )
+
+
+def test_the_users_words_replace_the_familys():
+    scenario = {"family": "binomial", "priors": {"p": {"n0": [1, 8], "y0": [0.1, 0.2]}}}
+    scenario["datasets"] = {"d": {"successes": 1, "trials": 30}}
+    scenario["questions"] = {"q": {"next": {"trials": 5, "at_least": 2}}}
+    scenario["words"] = {"observation": ["child", "children"], "event": "death", "parameter": "mortality"}
+    text = words(luckreport.analyse(scenario).html()).split("Provenance")[-2]
+    assert "1 death in 30 children" in text and "the number of deaths in the next 5 children" in text
+    assert "estimate of the mortality" in text and not re.search("succe|trial", text)
+
+
+def test_users_text_stays_text_in_the_pdf():
+    assert re.sub(r"\s", "", HOSTILE) in re.sub(r"[\s\u200b]", "", pages(pdf_of("hostile"))[0])

@@ -75,20 +75,24 @@ def test_groups_that_are_arms_keep_their_own_priors():
     apart, shared = (luckreport.analyse(two_groups(*p)).tables for p in (("history", "vague"), PRIORS))
     assert pairs(apart, "group") == {("treated", "vague"), ("placebo", "history")}
     assert apart["pooled_estimates"].empty and set(shared["pooled_estimates"].prior) == {"sceptic"}
-    assert "d: treated. Under vague, the posterior mean" in findings(two_groups("history", "vague"))
+    assert "d: treated, under vague: The success probability is estimated" in findings(
+        two_groups("history", "vague")
+    )
 
 
 def test_a_question_ranges_over_the_datasets_own_priors():
     scenario = two_datasets(priors=["vague"])
     scenario["questions"] = {"q": {"parameter": {"above": 0.8}}}
-    assert f"is {stats.beta.sf(0.8, 20.5, 4):.4f} under vague" in findings(scenario)
+    assert f"treated, under vague: There is a probability of {stats.beta.sf(0.8, 20.5, 4):.4f}" in findings(
+        scenario
+    )
 
 
 def test_each_of_many_datasets_may_have_a_prior_of_its_own():
     priors = {f"p{i}": {"n0": [2, 9], "y0": 0.05 * (i + 1)} for i in range(11)}
     datasets = {f"d{i}": {"successes": i, "trials": 20, "priors": f"p{10 - i}"} for i in range(11)}
     scenario = {"family": "binomial", "priors": priors, "datasets": datasets, **ASKED}
-    assert len(luckreport.analyse(scenario).tables["bounds"]) == 11 and "d0. Under p10" in findings(scenario)
+    assert len(luckreport.analyse(scenario).tables["bounds"]) == 11 and "d0, under p10" in findings(scenario)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,9 @@
 """Scenarios that strain a report's layout and its handling of users' text."""
 
+from functools import cache
 from pathlib import Path
+
+import luckreport
 
 EXAMPLES = {
     path.stem: path for path in sorted((Path(__file__).parents[2] / "config/scenarios").glob("*.yaml"))
@@ -101,3 +104,14 @@ HARD = {
     "five_groups": grouped(5),
     "seventy_groups": grouped(70),
 }
+SCENARIOS = EXAMPLES | HARD
+
+
+@cache
+def result(name):
+    return luckreport.analyse(SCENARIOS[name])
+
+
+@cache
+def html_of(name):
+    return result(name).html()

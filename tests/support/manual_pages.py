@@ -35,5 +35,5 @@ def last_result(page, folder):
         scenario = part if "family" in part else scenario | part
         path.write_text(yaml.dump(scenario, sort_keys=False), "utf-8")
         result = luckreport.analyse(path, plugins=plugins)
-        assert "Findings" in result.html()
+        assert "Summary" in result.html()
     return result

@@ -4,21 +4,39 @@ import html
 import io
 import re
 
+import numpy as np
 import pdfplumber
 
 import luckreport
+from luckreport.report.blocks import Document
+from luckreport.report.context import ReportContext
+from luckreport.report.formats import render
+from luckreport.report.scenario import scenario_report
+from luckreport.report.sections import summary
 
 
 def words(page):
-    return html.unescape(re.sub(r"\s+", " ", re.sub(r"<style.*?</style>|<[^>]*>", "", page, flags=re.S)))
+    return html.unescape(
+        re.sub(r"\s+", " ", re.sub(r"<(style|script).*?</\1>|<[^>]*>", "", page, flags=re.S))
+    )
+
+
+def context(scenario):
+    """Without figures, which take most of a report's time."""
+    return ReportContext(luckreport.analyse(scenario)._study, {}, {})
+
+
+def text_of(document):
+    return words(render(document, "html").decode())
 
 
 def report(scenario):
-    return words(luckreport.analyse(scenario).html())
+    return text_of(scenario_report(context(scenario), "", on_screen=False))
 
 
 def findings(scenario):
-    return report(scenario).split("Findings", 1)[1].split("Overview", 1)[0]
+    with np.errstate(all="ignore"):
+        return text_of(Document("", "", "", list(summary.blocks(context(scenario)))))
 
 
 def table_rows(page):

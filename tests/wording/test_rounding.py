@@ -5,10 +5,13 @@ from decimal import Decimal
 import pytest
 
 from luckreport.wording import rounding
+from luckreport.wording.amounts import PERCENT
 
 
 def read(text):
-    return Decimal(text.replace(",", "").replace("−", "-"))
+    return Decimal(
+        text.replace("\xa0×\xa010", "e").translate(str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹−", "-0123456789-", ","))
+    )
 
 
 @pytest.mark.parametrize(
@@ -18,11 +21,11 @@ def read(text):
         ((0.2761, 0.4331), "0.276 to 0.434"),
         ((-0.4331, -0.2761), "−0.434 to −0.276"),
         ((299836.72, 299868.08), "299,836.7 to 299,868.1"),
-        ((2.1049e-10, 7.771e-10), "2.10e−10 to 7.78e−10"),
-        ((0.0036102, 0.70958), "0.00361 to 0.710"),
+        ((2.1049e-10, 7.771e-10), "2.10 × 10⁻¹⁰ to 7.78 × 10⁻¹⁰"),
+        ((0.0036102, 0.70958), "0.0036 to 0.710"),
         ((0, 0.0000123), "0 to 0.0000123"),
-        ((0, 0.00000123), "0 to 1.23e−6"),
-        ((1.234e8, 5.551e9), "123,000,000 to 5.56e9"),
+        ((0, 0.00000123), "0 to 1.23 × 10⁻⁶"),
+        ((1.234e8, 5.551e9), "1.2 × 10⁸ to 5.56 × 10⁹"),
         ((1e12 + 1.5, 1e12 + 30.5), "1,000,000,000,001.5 to 1,000,000,000,030.5"),
         ((5.66947, math.inf), "5.66 to ∞"),
         ((-math.inf, -5.471), "−∞ to −5.47"),
@@ -34,7 +37,7 @@ def read(text):
     ],
 )
 def test_span(ends, text):
-    assert rounding.span(*ends) == text
+    assert rounding.span(*ends).replace("\xa0", " ") == text
 
 
 def test_a_printed_range_holds_the_true_one_and_little_more():
@@ -68,7 +71,7 @@ def test_digits_follow_a_given_width():
         ((1 - 3e-9, 1.0, None, 1e-6), "> 0.999999"),
         ((0.0, 0.2261), "0 to 0.227"),
         ((2.46e-4, 0.2261), "0.00024 to 0.227"),
-        ((8.07e-12, 0.2261), "8.0 × 10⁻¹² to 0.227"),
+        ((8.07e-12, 0.2261), "0 to 0.227"),
         ((0.9458, 1.0), "0.945 to 1"),
         ((0.9458, 0.999561), "0.945 to 0.99957"),
         ((1.29e-9, 1.21e-5), "1.2 × 10⁻⁹ to 1.3 × 10⁻⁵"),
@@ -101,4 +104,4 @@ def test_inputs_are_echoed_as_typed():
     ]
     assert rounding.brief(25.40723333, 0.004) == "25.407233"
     assert rounding.percent(0.999) == "99.9%"
-    assert [rounding.percent_span(*x) for x in ((1 / 7, 5 / 11), (math.nan,) * 2)] == ["14.2 to 45.5%", "–"]
+    assert [PERCENT.span(*x) for x in ((1 / 7, 5 / 11), (math.nan,) * 2)] == ["14.2% to 45.5%", "–"]

@@ -2,125 +2,158 @@
 
 import numpy as np
 
-from luckreport.analysis import designs
-from luckreport.analysis.designs import Evaluation
 from luckreport.figures.common import figure_name
 from luckreport.inference.verdict import Verdict
-from luckreport.report.blocks import Bullets, Heading, led, paragraph
-from luckreport.report.context import ReportContext, Section, table
-from luckreport.report.sections.design_findings import design_sentence, listed_sentences, size_sentences
-from luckreport.report.sections.design_words import chance, found_sizes, per_arm, region_words
-from luckreport.scenario.design_spec import Design
-from luckreport.wording import phrases, rounding
-
-__all__ = ["design_sentence", "section"]
+from luckreport.report.blocks import Blocks, Bullets, Inline, Table, joined, paragraph, section
+from luckreport.report.context import ReportContext
+from luckreport.report.findings.design_words import (
+    found_sizes,
+    listed_sizes,
+    regions_words,
+    rule_sentence,
+    truth_cell,
+)
+from luckreport.report.findings.designs import DesignSentences
+from luckreport.report.language import label
+from luckreport.wording import rounding
+from luckreport.wording.rounding import chance
 
 _MOST_BULLETS = 12
 
 
-def _needed_sizes(ctx: ReportContext, design: Design, evaluation: Evaluation) -> Section:
-    recommended = list(evaluation.recommended.items())
-    for truth, advice in recommended[:_MOST_BULLETS]:
-        yield paragraph(size_sentences(ctx, design, truth, advice))
-    if len(recommended) > 1:
-        rows = [
-            [
-                per_arm(truth),
-                found_sizes(ctx, advice, advice.sizes),
-                chance(advice.risk),
-                found_sizes(ctx, advice, advice.stable),
-            ]
-            for truth, advice in recommended
+def _table(
+    sentences: DesignSentences,
+    key: str,
+    header: list[str],
+    rows: list[list[Inline]],
+    source: str,
+    labels: int,
+) -> Table:
+    order = sentences.say("tables.two_arms") if sentences.design.contrast else []
+    return sentences.ctx.table(joined([sentences.say(f"tables.{key}"), order]), header, rows, source, labels)
+
+
+def _needed_sizes(sentences: DesignSentences) -> Blocks:
+    """The summary has the first in full."""
+    ctx, recommended = sentences.ctx, list(sentences.evaluation.recommended.items())
+    if len(recommended) < 2:
+        return
+    yield Bullets([sentences.needed_size(*entry) for entry in recommended[1:_MOST_BULLETS]])
+    rows: list[list[Inline]] = [
+        [
+            truth_cell(ctx, truth),
+            found_sizes(ctx, advice, advice.sizes),
+            rounding.MISSING if np.isnan(advice.risk) else sentences.risk(advice.risk),
+            found_sizes(ctx, advice, advice.stable),
         ]
-        caption = (
-            f"The least size, in {ctx.family.n_words}, with {rounding.percent(design.power or 0)} power "
-            f"and a type I error of at most {rounding.exact(design.alpha)}."
-        )
-        yield table(caption, ["Truth", "n", "Type I error", "Power stays from"], rows, labels=1)
+        for truth, advice in recommended
+    ]
+    yield _table(
+        sentences, "sizes", ["Truth", "Size", "Type I error", "Power stays from"], rows, "design_sizes", 1
+    )
 
 
-def _rules(ctx: ReportContext, design: Design, evaluation: Evaluation) -> Section:
+def _rules(sentences: DesignSentences) -> Blocks:
     """The outcomes that give each verdict, at each listed size."""
-    sized = [(entry.sizes[0], entry.performance) for entry in evaluation.listed if entry.performance]
-    if sized and design.contrast:
-        yield paragraph(
-            "The decision boundary in arm a depends on the outcome in arm b; design_boundaries.csv lists it.",
-            small=True,
-        )
-    elif sized:
-        items = []
-        for n, operating in sized[:_MOST_BULLETS]:
-            met, missed = (
-                " or ".join(
-                    region_words(ctx, n, region) for region in operating.regions if region.verdict == verdict
-                )
-                for verdict in (Verdict.MET, Verdict.NOT_MET)
-            )
-            text = (f"met {met}" if met else "never met") + (f"; not met {missed}" if missed else "")
-            items.append(led(f"{phrases.counted(n, ctx.family.n_words)}:", f"{text}."))
+    ctx, items = sentences.ctx, []
+    if sentences.sized and sentences.design.contrast:
+        yield paragraph(sentences.say("boundary_of_two_arms"), small=True)
+        return
+    for sizes, operating in sentences.sized[:_MOST_BULLETS]:
+        outcomes = {
+            verdict.value: regions_words(ctx, sizes[0], regions)
+            for verdict in (Verdict.MET, Verdict.NOT_MET)
+            if (regions := [region for region in operating.regions if region.verdict == verdict])
+        }
+        key = "both" if len(outcomes) == 2 else next(iter(outcomes), "neither")
+        items.append(sentences.say(f"at_size.{key}", size=ctx.size(listed_sizes(sizes)), **outcomes))
+    if items:
         yield Bullets(items)
 
 
-def _risks(design: Design, evaluation: Evaluation) -> Section:
-    rows = []
-    for sizes, operating, _ in evaluation.listed:
-        if operating and not np.isnan(operating.risk):
-            at = rounding.brief(operating.risk_at) if operating.risk else rounding.MISSING
-            rows.append([per_arm(sizes), chance(operating.risk, limit=design.alpha), at])
+def _risks(sentences: DesignSentences) -> Blocks:
+    rows: list[list[Inline]] = [
+        [
+            listed_sizes(sizes),
+            sentences.risk(operating.risk),
+            sentences.ctx.amounts.bare.brief(operating.risk_at) if operating.risk else rounding.MISSING,
+        ]
+        for sizes, operating in sentences.with_risk
+    ]
     if len(rows) > 1:
-        caption = "The type I error: the chance of met when the truth is on the event's boundary."
-        header = ["n", "Largest type I error", "At a truth in arm b of"]
-        yield table(
-            caption, header if design.contrast else ["n", "Type I error", "At a truth of"], rows, labels=1
-        )
+        header = ["Size", "Largest type I error", "At a second arm's truth of"]
+        if sentences.design.question:
+            header = ["Size", "Type I error", "At a truth of"]
+        yield _table(sentences, "risks", header, rows, "design_risks", 1)
 
 
-def _tables(ctx: ReportContext, evaluation: Evaluation) -> Section:
-    chances, errors = [], []
+def _chances(sentences: DesignSentences) -> Blocks:
+    evaluation, rows = sentences.evaluation, list[list[Inline]]()
     for sizes, operating, estimates in evaluation.listed:
         for i, truth in enumerate(evaluation.truths):
-            keys = ["" if i else per_arm(sizes), per_arm(tuple(truth))]
-            event = "true" if evaluation.event_true[i] else "false"
+            keys = ["" if i else listed_sizes(sizes), truth_cell(sentences.ctx, tuple(truth))]
             verdicts = (
                 [chance(column[i]) for column in operating.verdicts] if operating else [rounding.MISSING] * 3
             )
-            graded = estimates and not np.isnan(estimates.p_strong_conflict[i])
-            conflict = chance(estimates.p_strong_conflict[i]) if estimates and graded else ""
-            chances.append([*keys, event, *verdicts, conflict])
-            if estimates:
-                noise = 1e-12 * np.nan_to_num(estimates.rmse_lower[i], posinf=0)
-                bias = (
-                    0.0 if abs(end) < noise else end
-                    for end in (estimates.bias_lower[i], estimates.bias_upper[i])
-                )
-                union = [chance(estimates.coverage[i]), rounding.number(estimates.expected_width[i])]
-                rmse = rounding.span(estimates.rmse_lower[i], estimates.rmse_upper[i])
-                errors.append([*keys, *union, rounding.span(*bias), rmse])
-    header = ["n", "Truth", "Event", "Met", "Depends on the prior", "Not met", "Strong conflict"]
-    if chances:
-        yield table("The chance of each verdict.", header, chances, labels=3)
-    if errors:
-        caption = f"The union of {ctx.level} HDIs, and the error of the posterior mean over the set."
-        yield table(caption, ["n", "Truth", "Coverage", "Expected width", "Bias", "RMSE"], errors)
+            is_graded = estimates and not np.isnan(estimates.p_strong_conflict[i])
+            conflict = chance(estimates.p_strong_conflict[i]) if estimates and is_graded else ""
+            rows.append([*keys, "true" if evaluation.event_true[i] else "false", *verdicts, conflict])
+    header = ["Size", "Truth", "The claim is", "Met", "Depends on the prior", "Not met", "Strong conflict"]
+    if rows:
+        yield _table(sentences, "chances", header, rows, "designs", 3)
 
 
-def section(ctx: ReportContext) -> Section:
-    scenario = ctx.scenario
-    if scenario.designs:
-        yield Heading("Designs", "designs")
-    for name, design in scenario.designs.items():
-        evaluation = ctx.study.get(designs.evaluations)[name]
-        figure, rule = figure_name("design", name), f"“{scenario.label('contrasts', design.contrast)}”"
-        if design.question:
-            rule = f"“{scenario.label('questions', design.question)}” under {ctx.prior_name(design.prior)}"
-        yield Heading(scenario.label("designs", name), figure, 2)
-        yield paragraph(f"The rule is the verdict on {rule}. {listed_sentences(ctx, name)}")
-        yield from ctx.note("designs", name)
-        yield from _rules(ctx, design, evaluation)
-        yield from _needed_sizes(ctx, design, evaluation)
-        caption = "The chances of the verdicts before any data are seen."
-        if design.contrast:
-            caption += " The type I error is the chance of met with arm a on the event's boundary."
-        yield from ctx.figure(figure, "Operating characteristics of the design", caption)
-        yield from _risks(design, evaluation)
-        yield from _tables(ctx, evaluation)
+def estimation_table(ctx: ReportContext, name: str) -> Blocks:
+    sentences, written, rows = DesignSentences(ctx, name), ctx.amounts.bare, list[list[Inline]]()
+    for sizes, _, estimates in sentences.evaluation.listed:
+        if not estimates:
+            continue
+        for i, truth in enumerate(sentences.evaluation.truths):
+            noise = 1e-12 * np.nan_to_num(estimates.rmse_lower[i], posinf=0)
+            bias = (
+                0.0 if abs(end) < noise else end for end in (estimates.bias_lower[i], estimates.bias_upper[i])
+            )
+            rows.append(
+                [
+                    "" if i else listed_sizes(sizes),
+                    truth_cell(ctx, tuple(truth)),
+                    chance(estimates.coverage[i]),
+                    written.number(estimates.expected_width[i]),
+                    written.span(*bias),
+                    written.span(estimates.rmse_lower[i], estimates.rmse_upper[i]),
+                ]
+            )
+    if rows:
+        table = _table(
+            sentences,
+            "estimates",
+            ["Size", "Truth", "Coverage", "Expected width", "Bias", "RMSE"],
+            rows,
+            "designs",
+            2,
+        )
+        table.caption = ctx.say(
+            "common.about", name=label(ctx.scenario.label("designs", name)), text=table.caption
+        )
+        yield table
+
+
+def blocks(ctx: ReportContext) -> Blocks:
+    for name, design in ctx.scenario.designs.items():
+        sentences, anchor = DesignSentences(ctx, name), figure_name("design", name)
+        opening = [
+            rule_sentence(ctx, design),
+            [] if design.given else sentences.say("new_data_alone"),
+            sentences.at_listed_sizes(),
+            sentences.controls_searched(),
+        ]
+        content = [
+            paragraph(*opening),
+            *ctx.note("designs", name),
+            *_rules(sentences),
+            *_needed_sizes(sentences),
+            *ctx.figure(anchor, "design", "designs"),
+            *_risks(sentences),
+            *_chances(sentences),
+        ]
+        yield from section(ctx.scenario.label("designs", name), anchor, content)

@@ -1,164 +1,99 @@
-"""The priors and the data, echoed back."""
+"""The model, the data and the priors, echoed back."""
 
-from itertools import product
+from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 
 from luckreport.analysis import predictions
-from luckreport.families.base import State
-from luckreport.priors.region import PriorSet
-from luckreport.report.blocks import Bullets, Heading, Inline, Run, paragraph, runs
-from luckreport.report.context import ReportContext, Section, interval_text, span_text, table, y_width
+from luckreport.report.blocks import Blocks, Bullets, Inline, Run, Text, joined, paragraph, section
+from luckreport.report.context import ReportContext
+from luckreport.report.findings.basis import data_words
+from luckreport.report.language import label, listing
+from luckreport.report.prior_words import prior_words
 from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import phrases, rounding
 
+_MOST = 50  # priors, and datasets
 
-def _textbook(ctx: ReportContext, member: State) -> str:
-    named = ctx.family.component.as_textbook(member)
-    values = ", ".join(
-        f"{name} = {rounding.stated(value, value)}" for name, value in named.parameters.items()
+
+def model_sentence(ctx: ReportContext) -> Text:
+    known = ", ".join(f"{key} = {rounding.exact(value)}" for key, value in ctx.family.known.items())
+    return ctx.say(
+        "priors.model_with_constants" if known else "priors.model", model=ctx.family.model, constants=known
     )
-    return f"{named.name}({values})"
 
 
-def _corners(prior: PriorSet) -> list[State]:
-    """The members that a rectangle is spanned by, if they are few. Ranges of each textbook parameter would
-    suggest members that the set lacks.
-    """
-    if not prior.is_rectangle or prior.n0.lower == 0 or prior.sd0.lower < prior.sd0.upper:
-        return []
-    return [State(n0, n0 * y0, prior.sd0.lower) for n0, y0 in dict.fromkeys(product(prior.n0, prior.y0))]
-
-
-def _in_textbook_form(ctx: ReportContext, prior: PriorSet) -> str:
-    corners = [_textbook(ctx, member) for member in _corners(prior)]
-    named = ctx.family.component.as_textbook(State(1.0, 0.5, 1.0))
-    if len(corners) == 1:
-        return f"In textbook form, {named.variable} ~ {corners[0]}."
-    if len(corners) == 2:
-        return f"In textbook form, {named.variable} runs from {corners[0]} to {corners[1]}."
-    return f"Each member is a {named.name} distribution for {named.variable}."
-
-
-def _in_the_plane(ctx: ReportContext, prior: PriorSet) -> str:
-    family, n0 = ctx.family, prior.n0
-    if np.isnan(prior.y0.lower):
-        return f"It has no finite expected {family.y_words} (y₀), and so no conflict flag."
-    worth = f"{rounding.stated(*n0)} {family.n_words}"
-    if n0.lower == n0.upper:
-        worth = phrases.counted(float(f"{n0.lower:.4g}"), family.n_words)
-    if ctx.scenario.categories:  # the table has each one's expectation
-        return f"It is worth {worth}."
-    expects = f"expects the {family.y_words} to be {rounding.stated(*prior.y0)}"
-    if prior.guessed_sd:
-        expects += f", with a standard deviation of {rounding.stated(*prior.guessed_sd)}"
-    return f"It is worth {worth} and {expects}. {_in_textbook_form(ctx, prior)}"
-
-
-def _in_words(ctx: ReportContext, prior: str) -> str:
-    whole, fit = ctx.scenario.priors[prior], ctx.study.fit(prior, ctx.study.components[0])
-    text = "" if whole.origin.startswith("Stated") else f"{whole.origin}. "
-    if np.isnan(fit.union.lower[BEFORE_DATA]):
-        text += "It is improper: it has no interval, prediction or marginal likelihood until data arrive."
-    elif fit.plane:
-        text += _in_the_plane(ctx, fit.prior)
-    if any(data.pooled.timed.any() for data in ctx.scenario.datasets.values()):
-        (complete, censored), _ = fit.prior.n0_for(np.array([False, True]))
-        if complete != censored:
-            text += " For a censored sample it is Gamma(1/2, 0) for the rate, as for a count of events."
-    if fit.split_hdi[BEFORE_DATA]:
-        text += (
-            " Some of its densities are U-shaped, so their HDI is two pieces; tables give the hull, 0 to 1."
+def _dataset(ctx: ReportContext, name: str) -> Text:
+    data = ctx.scenario.datasets[name]
+    counts = zip(data.categories, np.ravel(data.pooled.take(0).tau), strict=False)
+    by_category = [joined([label(category), rounding.exact(count)]) for category, count in counts]
+    observed = joined([data_words(ctx, name), listing(by_category, 12)], ": ")
+    skipped = "; ".join(f"{count:,} {reason}" for reason, count in data.skipped.items())
+    said = [
+        ctx.say(
+            f"priors.data.{'file' if data.from_file else 'other'}",
+            data=observed,
+            source=data.source,
+            used=f"{data.used:,}",
         )
-    return " ".join(filter(None, [text, whole.remark, ctx.scenario.notes["priors", prior]]))
+    ]
+    if skipped:
+        said.append(ctx.say("priors.data.skipped", skipped=skipped))
+    return joined([*said, ctx.scenario.notes["datasets", name]])
 
 
-def _priors(ctx: ReportContext) -> Section:
-    study, forecast, rows = ctx.study, ctx.study.get(predictions.typical), []
-    yield Bullets(
-        [
-            runs(ctx.prior_cell(p)._replace(bold=True), f": {_in_words(ctx, p)}")
-            for p in list(ctx.scenario.priors)[:50]
-        ]
-    )
+def _listed(ctx: ReportContext, items: Iterable[tuple[Run, Text]], count: int) -> Blocks:
+    shown = [ctx.say("priors.item", name=name, text=text) for name, text in islice(items, _MOST)]
+    if shown:
+        yield Bullets(shown)
+    if count > len(shown):
+        yield paragraph(ctx.say("priors.more", count=f"{count - len(shown):,}"), small=True)
+
+
+def before_data(ctx: ReportContext) -> Blocks:
+    """What the priors expected, which shows whether they say what was meant."""
+    study, forecast, rows = ctx.study, ctx.study.get(predictions.typical), list[list[Inline]]()
     for prior, component, fit in study.fits():
-        row: list[Inline] = [ctx.prior_cell(prior) if component == study.components[0] else "", component]
-        row += [
-            _textbook(ctx, _corners(fit.prior)[0]) if component and fit.prior.is_single else "",
-            rounding.stated(*fit.prior.n0),
-        ]
-        row += [
-            rounding.MISSING if np.isnan(fit.prior.y0.lower) else rounding.stated(*fit.prior.y0),
-            interval_text(fit, BEFORE_DATA),
-        ]
-        predicted = forecast.intervals.get((prior, component))
-        rows.append([*row, span_text(predicted, ctx.family.discrete) if predicted else ""])
+        rows.append(
+            [
+                ctx.prior_cell(prior) if component == study.components[0] else "",
+                component,
+                rounding.stated(*fit.prior.n0) if fit.plane else "",
+                rounding.stated(*fit.prior.y0) if fit.plane and not np.isnan(fit.prior.y0.lower) else "",
+                ctx.interval_text(fit, BEFORE_DATA),
+                ctx.prediction_text(predicted)
+                if (predicted := forecast.intervals.get((prior, component)))
+                else "",
+            ]
+        )
     header = [
         "Prior",
         "Category",
-        "Against the rest",
         "Strength n₀",
         "Expectation y₀",
-        f"Union of {ctx.level} {ctx.interval}s",
-        f"Predicts ({ctx.level})",
+        f"{ctx.level} {ctx.interval}",
+        f"Prediction ({ctx.level})",
     ]
-    caption = (
-        f"The priors before any data. The prediction is for {phrases.future(ctx.scenario, forecast.size)}."
+    caption = ctx.say(
+        "priors.table", statistic=ctx.family.y_words, future=phrases.future(ctx.scenario, forecast.size)
     )
-    yield table(caption, header, rows, 3)
+    yield ctx.table(caption, header, rows, "intervals")
 
 
-def _datasets(ctx: ReportContext) -> Section:
-    study, rows = ctx.study, list[list[Inline]]()
-    for name, data in ctx.scenario.datasets.items():
-        sample, note = data.pooled.take(0), ctx.scenario.notes["datasets", name]
-        source = data.source if data.from_file else phrases.capital(data.source)
-        source += f", in {len(data.group_names):,} groups" if data.group_names else ""
-        skipped = "; ".join(f"{count:,} {reason}" for reason, count in data.skipped.items())
-        counts = ", ".join(
-            f"{c} {rounding.exact(k)}" for c, k in zip(data.categories, np.ravel(sample.tau), strict=False)
-        )
-        row: list[Inline] = [
-            ctx.scenario.label("datasets", name),
-            f"{source}. {note}".strip(),
-            counts,
-            skipped,
-        ]
-        row += [f"{data.used:,}", rounding.exact(sample.n, 7)]
-        totals = (
-            []
-            if counts
-            else [
-                rounding.exact(sample.tau, 7),
-                rounding.brief(
-                    sample.mean, y_width(study.fit(study.shown.priors[0]), study.rows.pooled[name])
-                )
-                if sample.n
-                else "none yet",
-            ]
-        )
-        rows.append(row + (totals or ["", ""]))
-    header = [
-        "Dataset",
-        "Source",
-        "Counts",
-        "Rows skipped",
-        "Rows used",
-        f"n ({ctx.family.n_words})",
-        "Total τ",
-        phrases.capital(phrases.observed_words(ctx.scenario)),
-    ]
-    if study.rows.pooled:
-        yield table("The data, and the sufficient statistics that they shrink to.", header, rows, 4)
-
-
-def section(ctx: ReportContext) -> Section:
-    known = ", ".join(f"{key} = {rounding.exact(value)}" for key, value in ctx.family.known.items())
-    yield Heading("Inputs", "inputs")
-    yield paragraph(
-        "The model is ",
-        Run(ctx.family.name, code=True),
-        f": {ctx.family.model}{f' ({known})' if known else ''}.",
+def _blocks(ctx: ReportContext) -> Blocks:
+    scenario = ctx.scenario
+    yield paragraph(model_sentence(ctx))
+    priors = (
+        (ctx.prior_cell(name), joined([prior_words(ctx, name), scenario.notes["priors", name]]))
+        for name in scenario.priors
     )
-    yield from _priors(ctx)
-    yield from _datasets(ctx)
+    yield from _listed(ctx, priors, len(scenario.priors))
+    if scenario.categories:  # the list does not give each category's best guess
+        yield from before_data(ctx)
+    datasets = ((Run(scenario.label("datasets", name)), _dataset(ctx, name)) for name in scenario.datasets)
+    yield from _listed(ctx, datasets, len(scenario.datasets))
+
+
+def blocks(ctx: ReportContext) -> Blocks:
+    yield from section("Priors and data", "inputs", _blocks(ctx))

@@ -7,8 +7,8 @@ import scipy
 import yaml
 
 from luckreport import __version__
-from luckreport.report.blocks import Code, Downloads, Heading, Run, paragraph
-from luckreport.report.context import ReportContext, Section
+from luckreport.report.blocks import Blocks, Code, Downloads, Run, Section, paragraph, plain, section
+from luckreport.report.context import ReportContext
 
 _SHOWN = 3500
 _PROSE = ("title", "description", "label", "note")
@@ -51,26 +51,26 @@ def _yaml(data: Any, prose: bool) -> str:
     return str(yaml.serialize(node, Dumper=_Dumper, allow_unicode=True, width=100))
 
 
-def section(ctx: ReportContext) -> Section:
-    scenario, shown = ctx.scenario, _yaml(ctx.scenario.source, prose=False).rstrip()
-    yield Heading("Provenance", "provenance")
-    yield paragraph(
-        (
-            f"Made by luckreport {__version__} with NumPy {np.__version__} and SciPy {scipy.__version__}. "
-            "To reproduce it, run "
-        ),
-        Run("luckreport init", code=True),
-        (
-            " on a new folder, save this scenario in its config/scenarios folder with the data files where "
-            "it names them, and run "
-        ),
-        Run("luckreport run", code=True),
-        " there.",
-        small=True,
-    )
-    cut = f"\n… (the rest is in {scenario.id}.yaml, attached to the HTML report)"
-    hashes = "".join(f"\n# {digest}  {name}" for name, digest in scenario.hashes.items())
-    shown = shown if len(shown) <= _SHOWN else shown[:_SHOWN] + cut
-    yield Code(shown + (hashes and f"\n\n# SHA-256 of the inputs{hashes}"))
+def attachments(ctx: ReportContext) -> dict[str, bytes]:
+    """The tables that have rows, and the scenario."""
     files = {f"{name}.csv": content for name, content in ctx.tables.items() if content.count(b"\n") > 1}
-    yield Downloads({**files, f"{scenario.id}.yaml": _yaml(scenario.source, prose=True).encode()})
+    return files | {f"{ctx.scenario.id}.yaml": _yaml(ctx.scenario.source, prose=True).encode()}
+
+
+def _blocks(ctx: ReportContext) -> Blocks:
+    scenario, shown = ctx.scenario, _yaml(ctx.scenario.source, prose=False).rstrip()
+    versions = {"version": __version__, "numpy": np.__version__, "scipy": scipy.__version__}
+    commands = {command: Run(f"luckreport {command}", code=True) for command in ("init", "run")}
+    yield paragraph(ctx.say("appendix.provenance.made", **versions, **commands), small=True)
+    lines = [shown[:_SHOWN]]
+    if len(shown) > _SHOWN:
+        lines.append(plain(ctx.say("appendix.provenance.cut", file=f"{scenario.id}.yaml")))
+    if scenario.hashes:
+        lines.append(f"# {plain(ctx.say('appendix.provenance.hashes'))}")
+        lines += [f"# {digest}  {name}" for name, digest in scenario.hashes.items()]
+    yield Code("\n".join(lines))
+
+
+def blocks(ctx: ReportContext) -> Blocks:
+    yield Section("Downloads", "downloads", [Downloads()], folded=True, screen_only=True)
+    yield from section("Provenance", "provenance", _blocks(ctx), folded=True)

@@ -1,0 +1,206 @@
+"""The finding on prior-data conflict, which names where it is."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from luckreport.analysis import groups
+from luckreport.analysis.fit import Fit
+from luckreport.analysis.groups import Overview
+from luckreport.analysis.plane import Plane
+from luckreport.analysis.shown import Case, telling
+from luckreport.inference.conflict import Conflict, Grade
+from luckreport.priors.region import PriorSet
+from luckreport.report.blocks import Finding, Inline, Text, joined
+from luckreport.report.context import TONES, ReportContext
+from luckreport.report.language import label
+from luckreport.wording import rounding
+
+CLASHES = (Grade.STRONG, Grade.PARTIAL)
+_SPELLED_OUT = 2  # conflicts; the others are named
+_NAMED = 3  # datasets
+
+
+class Meeting(NamedTuple):
+    """One prior or set with one dataset."""
+
+    case: Case
+    prior: str
+    fit: Fit
+
+    @property
+    def grade(self) -> str:
+        return str(self.fit.grade[self.case.row])
+
+    @property
+    def surprise(self) -> float:
+        return float(self.fit.surprise[self.case.row])
+
+
+def meetings(ctx: ReportContext) -> list[Meeting]:
+    return [Meeting(case, prior, fit) for _, fit, case, prior in ctx.pairs() if case.has_data]
+
+
+def _firmer_than(ctx: ReportContext, prior: PriorSet, strength: float) -> Text:
+    """Rounded up, so that every prior that it describes is surprised."""
+    full, worth = prior.undiscounted, ctx.size(rounding.up(strength))
+    if not prior.regions[0].has_y0:
+        return ctx.say("conflict.firmer.share", share=f"{rounding.up(100 * strength)}%")
+    if full and full.n0.lower == full.n0.upper:
+        return ctx.say(
+            "conflict.firmer.both", worth=worth, share=f"{rounding.up(100 * strength / full.n0.upper)}%"
+        )
+    return ctx.say("conflict.firmer.worth", worth=worth)
+
+
+def _extent(ctx: ReportContext, prior: PriorSet, conflict: Conflict) -> Text:
+    """Which priors of the set the data contradict."""
+    if conflict.grade == Grade.STRONG:
+        chance = rounding.probability(conflict.tail_upper, threshold=ctx.scenario.alpha)
+        return ctx.say("conflict.extent.single" if prior.is_single else "conflict.extent.all", chance=chance)
+    if len(prior.regions) > 1:
+        return ctx.say("conflict.extent.union")
+    if np.isnan(conflict.surprised_above):
+        return ctx.say("conflict.extent.weak")
+    key = "firm_and_weak" if conflict.surprised_from < conflict.surprised_above else "firm"
+    return ctx.say(f"conflict.extent.{key}", firmer=_firmer_than(ctx, prior, float(conflict.surprised_above)))
+
+
+def _gap(ctx: ReportContext, plane: Plane, row: int) -> Text:
+    """What was expected and what was seen, where both exist."""
+    if not plane.conflict.distance[row] > 0 or len(plane.prior.regions) > 1:
+        return []
+    guesses = ctx.guesses
+    seen, expected = guesses.of(plane.sample.mean[row]), guesses.of(np.array(plane.prior.y0))
+    written = guesses.amounts.number(seen, 10 * np.abs(expected - seen).min())
+    return ctx.say("conflict.gap", guess=guesses.between(plane.prior.y0), seen=written)
+
+
+def _details(ctx: ReportContext, meeting: Meeting) -> list[Text]:
+    plane, row = meeting.fit.plane, meeting.case.row
+    if not plane:
+        is_strong = meeting.grade == Grade.STRONG
+        return [_extent(ctx, meeting.fit.prior, meeting.fit.conflict.take(row))] if is_strong else []
+    conflict = plane.conflict.take(row)
+    spread = plane.conflicts["spread"].take(row) if "spread" in plane.conflicts else None
+    if spread and conflict.grade != meeting.grade:
+        return [ctx.say("conflict.only_in_spread"), _extent(ctx, plane.prior, spread)]
+    said = [_gap(ctx, plane, row), _extent(ctx, plane.prior, conflict)]
+    if plane.conflict_term[row] > 0:
+        said.append(ctx.say("conflict.widened"))
+    if spread and spread.grade in CLASHES:
+        said.append(ctx.say("conflict.also_in_spread", grade=str(spread.grade)))
+    return said
+
+
+def _name(ctx: ReportContext, case: Case, priors: list[str]) -> Text:
+    key = "priors" if ctx.is_only(case.row, case.component) else "priors_and_data"
+    return ctx.say(f"conflict.name.{key}", priors=ctx.prior_names(priors), data=ctx.case_name(case))
+
+
+def named(ctx: ReportContext, some: list[Meeting]) -> Text:
+    """Those of one dataset together."""
+    by_case: dict[Case, list[str]] = {}
+    for meeting in some:
+        by_case.setdefault(meeting.case, []).append(meeting.prior)
+    names = [_name(ctx, case, priors) for case, priors in by_case.items()]
+    if len(names) > _NAMED:
+        names[_NAMED:] = [ctx.say("conflict.name.more", count=f"{len(names) - _NAMED:,}")]
+    return joined(names, "; ")
+
+
+def _clashes(ctx: ReportContext, clashes: list[Meeting]) -> list[Text]:
+    clashes = sorted(clashes, key=lambda meeting: (meeting.grade != Grade.STRONG, meeting.surprise))
+    spelled, paragraphs = telling([meeting.grade for meeting in clashes], _SPELLED_OUT), []
+    for meeting in (clashes[place] for place in spelled):
+        case, prior = meeting.case, ctx.prior_name(meeting.prior)
+        key = "opening" if ctx.is_only(case.row, case.component) else "opening_with_data"
+        opening = ctx.say(f"conflict.{key}", grade=meeting.grade, prior=prior, data=ctx.case_name(case))
+        paragraphs.append(joined([opening, *_details(ctx, meeting)]))
+    others = [meeting for place, meeting in enumerate(clashes) if place not in spelled]
+    more = [
+        ctx.say("conflict.others", grade=grade, names=named(ctx, own))
+        for grade in CLASHES
+        if (own := [meeting for meeting in others if meeting.grade == grade])
+    ]
+    return [*paragraphs, joined(more)] if more else paragraphs
+
+
+def _without_conflict(ctx: ReportContext, every: list[Meeting]) -> Text:
+    graded = [meeting for meeting in every if meeting.grade]
+    surprised = [
+        meeting.prior
+        for meeting in graded
+        if meeting.fit.conflict.tail_lower[meeting.case.row] < ctx.scenario.alpha
+    ]
+    said = []
+    if surprised:
+        said.append(ctx.say("conflict.none.some_surprised", priors=ctx.prior_names(surprised)))
+    elif graded:
+        rows = ctx.study.rows
+        key = "pooled" if any(rows.pooled[name] in rows.leading for name in rows.groups) else "plain"
+        priors = ctx.prior_names((meeting.prior for meeting in graded), "or")
+        said.append(ctx.say(f"conflict.none.{key}", priors=priors))
+    if ungraded := [meeting.prior for meeting in every if not meeting.grade]:
+        said.append(ctx.say("conflict.none.ungraded", priors=ctx.prior_names(ungraded)))
+    return joined(said)
+
+
+def groups_in_conflict(ctx: ReportContext, overview: Overview) -> list[int]:
+    """Apart from those that the summary treats as datasets."""
+    rows = (int(row) for tally in overview.tallies.values() for row in (*tally.strong, *tally.partial))
+    return [row for row in dict.fromkeys(rows) if row not in ctx.study.rows.leading]
+
+
+def group_tallies(ctx: ReportContext, overview: Overview, most: int) -> Text:
+    """Which groups conflict with which prior, beside what chance gives."""
+    said, expected = [], 0.0
+    for (prior, component), tally in overview.tallies.items():
+        grades = {
+            grade: rows
+            for grade, rows in zip(CLASHES, (tally.strong, tally.partial), strict=True)
+            if len(rows)
+        }
+        if grades:
+            slots: dict[str, Inline] = {
+                grade: ctx.say("conflict.groups.some", count=f"{len(rows):,}", groups=ctx.group_names(rows))
+                for grade, rows in grades.items()
+            }
+            name = joined([ctx.prior_name(prior), label(component)], ": ")
+            key = f"conflict.groups.{'_and_'.join(grades)}"
+            said.append(ctx.say(key, prior=name, count=f"{tally.graded:,}", **slots))
+            expected = max(expected, tally.graded * ctx.scenario.alpha)
+    if not said:
+        return ctx.say("conflict.groups.none") if overview.tallies else []
+    if len(said) > most:
+        said[most:] = [ctx.say("conflict.groups.more")]
+    if expected >= 0.5:
+        said.append(ctx.say("conflict.groups.chance", average=rounding.exact(expected, 2)))
+    return joined(said)
+
+
+def conflict_finding(ctx: ReportContext) -> Finding:
+    every = meetings(ctx)
+    clashes = [meeting for meeting in every if meeting.grade in CLASHES]
+    paragraphs = _clashes(ctx, clashes) if clashes else [_without_conflict(ctx, every)]
+    in_groups = [
+        ctx.say(
+            "common.about",
+            name=label(ctx.scenario.label("datasets", name)),
+            text=group_tallies(ctx, overview, 2),
+        )
+        for name, overview in ctx.study.get(groups.overviews).items()
+        if groups_in_conflict(ctx, overview)
+    ]
+    grades = {meeting.grade for meeting in every}
+    if clashes:
+        answer = str(next(grade for grade in CLASHES if grade in grades))
+    else:
+        answer = "in_groups" if in_groups else "none" if any(grades) else "ungraded"
+    tone = "warn" if answer == "in_groups" else TONES.get(answer, "")
+    opening = [run._replace(tone=tone) for run in ctx.say(f"conflict.answer.{answer}")]
+    paragraphs[0] = joined([opening, paragraphs[0]])
+    several = len(ctx.scenario.priors) > 1 or not every[0].fit.prior.is_single
+    return Finding(
+        f"Do the data contradict the prior{'s' if several else ''}?", paragraphs + in_groups[:3], tone
+    )

@@ -1,0 +1,79 @@
+"""The finding on a question."""
+
+import numpy as np
+
+from luckreport.analysis import overall, verdicts
+from luckreport.analysis.verdicts import Shortfall
+from luckreport.figures.common import figure_name
+from luckreport.inference.verdict import Verdict, verdict
+from luckreport.report.blocks import Finding, Text, joined
+from luckreport.report.context import ReportContext, worst_tone
+from luckreport.report.events import category_names, question_event
+from luckreport.report.findings import tipping
+from luckreport.report.findings.estimates import estimate_sentence, subject
+from luckreport.report.findings.verdicts import lead, probability_sentence, with_gauge
+from luckreport.scenario.rows import BEFORE_DATA
+from luckreport.wording import rounding
+
+_ROWS_IN_FULL = 2  # with more datasets, each gets only its verdict and probability
+
+
+def shortfall_sentence(ctx: ReportContext, shortfall: Shortfall) -> Text:
+    """Which groups fare badly."""
+    groups = {"not_met": shortfall.not_met, "undecided": shortfall.undecided}
+    key = "_and_".join(kind for kind, rows in groups.items() if len(rows))
+    return ctx.say(
+        f"questions.groups.{key}", **{kind: ctx.group_names(rows) for kind, rows in groups.items()}
+    )
+
+
+def _sides(ctx: ReportContext, name: str, row: int) -> Text:
+    """Where the verdict depends on the prior: which priors take which side."""
+    threshold, sides = ctx.scenario.questions[name].threshold, dict[str, list[str]]()
+    for prior in ctx.study.rows.priors_of(row):
+        bounds = ctx.study.answers[prior, name].take(row)
+        sides.setdefault(verdict(bounds.lower, bounds.upper, threshold).item(), []).append(prior)
+    names = {kind.value: ctx.prior_names(priors) for kind in Verdict if kind and (priors := sides.get(kind))}
+    return ctx.say(f"questions.sides.{'_and_'.join(names)}", **names)
+
+
+def _row_sentences(ctx: ReportContext, name: str, row: int, in_full: bool) -> Text:
+    study, asked, priors = ctx.study, ctx.scenario.questions[name], ctx.study.rows.priors_of(row)
+    lower, upper, outcome = (part[row] for part in study.get(verdicts.overall)[name])
+    event, has_data = question_event(ctx, asked), row != BEFORE_DATA
+    if np.isnan(lower):
+        return ctx.say("questions.improper", event=event)
+    probability = rounding.probability(lower, upper, asked.threshold)
+    said = [probability_sentence(ctx, probability, event, asked.threshold, has_data)]
+    if improper := [prior for prior in priors if np.isnan(study.answers[prior, name].lower[row])]:
+        said.append(ctx.say("estimates.some_improper", priors=ctx.prior_names(improper)))
+    if not has_data:
+        return joined(said)
+    is_single = len(priors) == 1 and study.fit(priors[0], asked.categories).prior.is_single
+    said.insert(0, lead(ctx, outcome, is_single))
+    if in_full and outcome == Verdict.UNDECIDED:
+        said.append(_sides(ctx, name, row))
+    shortfall = study.get(verdicts.shortfalls).get((name, study.rows.dataset[row]))
+    if shortfall and not study.rows.group[row]:
+        said.append(shortfall_sentence(ctx, shortfall))
+    if in_full and asked.size is None:
+        hull = overall.hull(study, row, asked.categories)
+        said.append(estimate_sentence(ctx, hull, subject(ctx, category_names(ctx, asked))))
+    if in_full:
+        said.append(tipping.of_question(ctx, name, row, outcome))
+    return joined(said)
+
+
+def question_finding(ctx: ReportContext, name: str) -> Finding:
+    study, paragraphs = ctx.study, []
+    rows, outcomes = study.get(verdicts.leading_rows)[name], study.get(verdicts.overall)[name].verdict
+    for row in rows:
+        said = _row_sentences(ctx, name, row, in_full=len(rows) <= _ROWS_IN_FULL)
+        paragraphs.append(ctx.about(row, said))
+    if more := len(study.rows.reported) - len(rows):
+        paragraphs.append(ctx.say("questions.more", count=f"{more:,}"))
+    tone = worst_tone(outcomes[rows]) if ctx.has_data else ""
+    if tone == "good" and any(key[0] == name for key in study.get(verdicts.shortfalls)):
+        tone = "warn"
+    finding = Finding(ctx.scenario.label("questions", name), paragraphs, tone)
+    return with_gauge(ctx, finding, figure_name("verdict", name))

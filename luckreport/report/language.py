@@ -1,0 +1,67 @@
+"""Fills in the sentences of `sentences/*.toml`, where all of a report's prose can be read and edited.
+
+A key is a file's name and a path within it, such as "questions.probability". In a sentence, `{name}` is a
+slot, `{Name}` is the same slot with a capital letter, and `**this**` is bold. What goes into a slot is never
+read as markup.
+"""
+
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from string import Formatter
+from typing import Any
+
+from luckreport.report.blocks import Inline, Run, Text, joined, runs
+from luckreport.wording.phrases import capital
+
+
+@cache
+def _file(name: str) -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "sentences" / f"{name}.toml").read_text("utf-8"))
+
+
+def entry(key: str) -> Any:
+    """A sentence, or a table of them."""
+    name, *path = key.split(".")
+    found: Any = _file(name)
+    for step in path:
+        found = found[step]
+    return found
+
+
+def capitalised(text: Text) -> Text:
+    """A label keeps the case in which it was typed."""
+    if not text or text[0].italic:
+        return text
+    return [text[0]._replace(text=capital(text[0].text)), *text[1:]]
+
+
+def say(key: str, /, **slots: Inline) -> Text:
+    """
+    >>> [run.text for run in say("common.and", first="one", last="**two**")]
+    ['one', ' and ', '**two**']
+    """
+    sentence: Text = []
+    for place, stretch in enumerate(entry(key).replace("\n", " ").split("**")):
+        part: Text = []
+        for literal, slot, _, _ in Formatter().parse(stretch):
+            part += runs(literal)
+            if slot:
+                value = runs(slots[slot.lower()])
+                part += capitalised(value) if slot[0].isupper() else value
+        sentence += [run._replace(bold=True) for run in part] if place % 2 else part
+    return sentence
+
+
+def label(text: str) -> Run:
+    """A name that the user gave. Its type sets it apart, so that it need not fit the grammar around it."""
+    return Run(text, italic=True)
+
+
+def listing(items: Sequence[Inline], most: int = 4, word: str = "and") -> Text:
+    if len(items) > most:
+        items = [*items[: most - 1], say("common.more", count=f"{len(items) - most + 1:,}")]
+    if len(items) < 2:
+        return runs(*items)
+    return say(f"common.{word}", first=joined(items[:-1], ", "), last=items[-1])

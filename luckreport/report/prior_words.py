@@ -1,0 +1,94 @@
+"""Priors in words: a whole set, one member of it, and a member's textbook form."""
+
+from itertools import product
+
+import numpy as np
+
+from luckreport.analysis.updates import strength_of
+from luckreport.families.base import State, Textbook
+from luckreport.priors.region import PriorSet
+from luckreport.report.blocks import Text, joined, plain
+from luckreport.report.context import ReportContext
+from luckreport.report.language import entry
+from luckreport.scenario.rows import BEFORE_DATA
+from luckreport.search.bounds import Member
+from luckreport.wording import rounding
+
+
+def textbook_words(named: Textbook) -> str:
+    """Such as "Beta(8, 2)". Where books differ in what the numbers mean, they are named."""
+    values = {name: rounding.stated(value, value) for name, value in named.parameters.items()}
+    if list(values) == ["a", "b"]:
+        return f"{named.name}({values['a']}, {values['b']})"
+    return f"{named.name}({', '.join(f'{name} {value}' for name, value in values.items())})"
+
+
+def member_words(ctx: ReportContext, member: Member, prior: PriorSet) -> str:
+    """Such as "worth 2 games, best guess 70%"."""
+    known = {name: float(value) for name, value in member.items() if not np.isnan(value)}
+    parts = []
+    if "y0" in known:
+        n0 = strength_of(known["n0"], prior)
+        guessed = np.sort(ctx.guesses.of(np.array(prior.y0)))
+        guess = ctx.guesses.amounts.brief(ctx.guesses.of(known["y0"]), 10 * np.nan_to_num(np.ptp(guessed)))
+        key = "faint" if n0 == 0 < known["n0"] else "worth"
+        parts.append(ctx.say(f"priors.member.{key}", worth=ctx.size(rounding.brief(n0)), guess=guess))
+    elif "tau0" in known:
+        parts.append(ctx.say("priors.member.tau0", **{k: rounding.brief(known[k]) for k in ("n0", "tau0")}))
+    for name in (name for name in known if name not in ("n0", "y0", "tau0")):
+        key = name if name in entry("priors.member") else "other"
+        parts.append(
+            ctx.say(f"priors.member.{key}", name=name.replace("_", " "), value=rounding.brief(known[name]))
+        )
+    return plain(joined(parts, ", "))
+
+
+def _corners(prior: PriorSet) -> list[State]:
+    """The members that a rectangle is spanned by. Ranges of each textbook parameter would suggest members
+    that the set lacks.
+    """
+    if not prior.is_rectangle or prior.n0.lower == 0 or prior.sd0.lower < prior.sd0.upper:
+        return []
+    return [State(n0, n0 * y0, prior.sd0.lower) for n0, y0 in dict.fromkeys(product(prior.n0, prior.y0))]
+
+
+def _in_the_plane(ctx: ReportContext, prior: PriorSet) -> list[Text]:
+    if np.isnan(prior.y0.lower):
+        return [ctx.say("priors.no_guess")]
+    worth = ctx.size(rounding.stated(*prior.n0))
+    if ctx.scenario.categories:  # the table has each one's best guess
+        return [ctx.say("priors.of_categories", worth=worth)]
+    key = "single" if prior.is_single else "rectangle" if prior.is_rectangle else "within"
+    said = [ctx.say(f"priors.{key}", worth=worth, guess=ctx.guesses.between(prior.y0))]
+    if prior.guessed_sd:
+        said.append(ctx.say("priors.spread", sd=ctx.guesses.amounts.stated(*prior.guessed_sd)))
+    named = [ctx.family.component.as_textbook(corner) for corner in _corners(prior)]
+    if len(named) in (1, 2):
+        forms = {"first": textbook_words(named[0]), "last": textbook_words(named[-1])}
+        key = "one_form" if len(named) == 1 else "two_forms"
+        said.append(ctx.say(f"priors.{key}", variable=named[0].variable, **forms))
+    return said
+
+
+def _repeats_itself(ctx: ReportContext, prior: PriorSet) -> bool:
+    """Whether the way in which it was stated adds nothing to the sentences that follow."""
+    if prior.origin.startswith("Stated"):
+        return prior.is_conjugate and not prior.discount
+    if ctx.scenario.categories or not prior.is_single or prior.discount or np.isnan(prior.y0.lower):
+        return False
+    return prior.origin.startswith(ctx.family.component.as_textbook(_corners(prior)[0]).name)
+
+
+def prior_words(ctx: ReportContext, prior: str) -> Text:
+    """How a prior or a set was stated, and what it claims."""
+    whole, fit = ctx.scenario.priors[prior], ctx.study.fit(prior, ctx.study.components[0])
+    said = [] if _repeats_itself(ctx, whole) else [ctx.say("priors.origin", origin=whole.origin)]
+    if np.isnan(fit.union.lower[BEFORE_DATA]):
+        said.append(ctx.say("priors.improper"))
+    elif fit.plane:
+        said += _in_the_plane(ctx, fit.prior)
+    if fit.plane and any(data.pooled.timed.any() for data in ctx.scenario.datasets.values()):
+        (complete, censored), _ = fit.prior.n0_for(np.array([False, True]))
+        if complete != censored:
+            said.append(ctx.say("priors.censored"))
+    return joined([*said, whole.remark])

@@ -1,0 +1,65 @@
+"""A comparison opens with what differs, like for like."""
+
+from reading import context, text_of
+from scipy import stats
+
+from luckreport.report.abstract import abstract_of
+from luckreport.report.comparison import comparison_report
+from luckreport.report.formats import render
+from luckreport.scenario.spec import ConfigSpec
+
+LAST_YEAR = {
+    "title": "Last year",
+    "family": "binomial",
+    "priors": {"generic": {"beta": {"a": 1, "b": 49}}},
+    "datasets": {"y1": {"failures": 1, "demands": 200}},
+    "questions": {"good": {"parameter": {"below": 0.03}, "threshold": 0.9}},
+}
+
+
+def compared(*changes):
+    scenarios = [LAST_YEAR, *(LAST_YEAR | {"title": "This year"} | change for change in changes)]
+    abstracts = [abstract_of(context(scenario)) for scenario in scenarios]
+    for place, abstract in enumerate(abstracts):
+        abstract.id = f"year {place}"
+    return comparison_report("", "", "", abstracts, "html")
+
+
+def opening(*changes):
+    return text_of(compared(*changes)).split("What differs", 1)[1].split("Side by side")[0]
+
+
+def test_new_data_under_another_name_are_compared_with_the_old():
+    said = opening({"datasets": {"y2": {"failures": 9, "demands": 200}}})
+    before, after = stats.beta.cdf(0.03, 2, 248), stats.beta.cdf(0.03, 10, 240)
+    assert "What differs: the data." in said and "9 failures in 200 demands" in said
+    assert f"is {after:.4f}, against {before:.4f}. The verdict changes from “met” to “not met”." in said
+
+
+def test_an_extra_prior_is_no_change_in_the_result():
+    said = opening({"priors": LAST_YEAR["priors"] | {"grim": {"beta": {"a": 30, "b": 70}}}})
+    assert "under the priors that both use (generic), and leave out grim" in said
+    assert "The verdict stays “met”" in said and "in both" in said
+
+
+def test_a_prior_that_kept_its_name_and_changed_is_named():
+    assert "What differs: the prior generic." in opening(
+        {"priors": {"generic": {"beta": {"a": 1, "b": 49.001}}}}
+    )
+    assert "The inputs are the same." in opening({"priors": {"generic": {"n0": 50, "y0": 0.02}}})
+
+
+def test_a_new_threshold_is_a_difference():
+    said = opening({"questions": {"good": {"parameter": {"below": 0.03}, "threshold": 0.999}}})
+    assert "What differs: the rule of good." in said and "The rule asks for 0.999, against 0.9." in said
+
+
+def test_other_quantities_are_not_compared():
+    other = {"family": "poisson", "priors": {"generic": {"n0": 50, "y0": 0.02}}}
+    said = opening(other | {"datasets": {"y1": {"events": 1, "exposure": 200}}})
+    assert "their values are not compared" in said and "The verdict" not in said
+
+
+def test_it_links_to_each_scenario_and_takes_one_line_of_config():
+    assert 'href="../../scenarios/year%201/report.html"' in render(compared({}), "html").decode()
+    assert ConfigSpec(comparisons={"years": ["a", "b"]}).comparisons["years"].scenarios == ["a", "b"]
