@@ -1,6 +1,6 @@
 """The little that the index and the comparisons need to know about a scenario."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +11,16 @@ from luckreport.figures.ranges import posterior_bar
 from luckreport.inference.conflict import Grade
 from luckreport.numerics.arrays import Array
 from luckreport.report.answers import Answer, answers
-from luckreport.report.blocks import Run, Text, joined, plain, runs
+from luckreport.report.blocks import Finding, Run, Text, joined, plain, runs
 from luckreport.report.context import MOST_ROWS, ReportContext, estimate_text, graded
 from luckreport.report.events import contrast_event, question_event
 from luckreport.report.findings.basis import data_words
 from luckreport.report.findings.cautions import cautions
-from luckreport.report.findings.conflict import CLASHES, groups_in_conflict, meetings, named
+from luckreport.report.findings.conflict import CLASHES, groups_in_conflict, meetings
 from luckreport.report.findings.contrasts import effect_sentence
+from luckreport.report.findings.designs import design_finding
 from luckreport.report.findings.estimates import subject
-from luckreport.report.language import label
+from luckreport.report.language import label, listing
 from luckreport.report.prior_words import prior_words
 from luckreport.report.sections.inputs import model_sentence
 from luckreport.scenario.rows import BEFORE_DATA
@@ -68,6 +69,7 @@ class Abstract:
     cautions: list[Text] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
     answers: list[Answer] = field(default_factory=list)
+    designs: list[Finding] = field(default_factory=list)
     inputs: dict[tuple[str, str], Input] = field(default_factory=dict)  # by kind and name
 
 
@@ -92,7 +94,10 @@ def _conflict(ctx: ReportContext) -> tuple[str, Text]:
     every = meetings(ctx)
     for grade in CLASHES:
         if own := [meeting for meeting in every if meeting.grade == grade]:
-            return grade, ctx.say("overviews.index.conflict", grade=graded(grade), where=named(ctx, own))
+            key = "conflict" if len(ctx.study.cases) == 1 else "conflict_in"
+            priors = ctx.prior_names(meeting.prior for meeting in own)
+            data = listing([ctx.case_name(case) for case in dict.fromkeys(meeting.case for meeting in own)])
+            return grade, ctx.say(f"overviews.index.{key}", grade=graded(grade), priors=priors, data=data)
     overviews = ctx.study.get(groups.overviews).values()
     if rows := [row for overview in overviews for row in groups_in_conflict(ctx, overview)]:
         return IN_GROUPS, ctx.say(
@@ -175,5 +180,6 @@ def abstract_of(ctx: ReportContext) -> Abstract:
         cautions=[caution.brief for caution in cautions(ctx)],
         lines=_lines(ctx),
         answers=answers(ctx),
+        designs=[replace(design_finding(ctx, name), gauge=None) for name in ctx.scenario.designs],
         inputs=_inputs(ctx),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from luckreport.figures.picture import Picture
@@ -69,6 +70,11 @@ class Finding:
     tone: str = ""
     gauge: Picture | None = None
     alt: str = ""  # of the gauge
+
+    @property
+    def headline(self) -> str:
+        """The bold words that it opens with, if any."""
+        return plain(list(takewhile(lambda run: run.bold, self.paragraphs[0])))
 
 
 @dataclass

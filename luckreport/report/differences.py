@@ -61,10 +61,12 @@ class Pairing:
             }
             for each in (self.baseline, self.other)
         )
-        found = []
+        found, same_model = [], before["model", ""] == after["model", ""]
         for key in before | after:
             first, second, named = before.get(key), after.get(key), (before | after)[key]
-            if not (first and second and _is_same(first, second)):
+            # Two models keep different totals of the same data.
+            by_words = key[0] in ("data", "dataset") and not same_model
+            if not (first and second and _is_same(first, second, by_words)):
                 found.append(Difference(_say(f"input.{key[0]}", name=label(named.label)), first, second))
         return found
 
@@ -178,5 +180,5 @@ class Pairing:
         return Finding(title, paragraphs, "warn" if any(changes for _, changes in answers) else "")
 
 
-def _is_same(first: Input, second: Input) -> bool:
-    return first.words == second.words if first.exact is None else first.exact == second.exact
+def _is_same(first: Input, second: Input, by_words: bool) -> bool:
+    return first.words == second.words if by_words or first.exact is None else first.exact == second.exact

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from luckreport.report.blocks import Block, Document, Section
+from luckreport.report.blocks import Block, Document, Inline, Section, plain
 
 _COMPRESS_ABOVE = 150_000
 _EMBED_UP_TO = 6_000_000  # of CSV, per table
@@ -44,6 +44,11 @@ def _download(name: str, content: bytes) -> Download:
     return Download(name, f"tables/{quote(name)}", False)
 
 
+def _has_long_word(text: Inline) -> bool:
+    """Only such a cell may break inside a word."""
+    return any(len(word) > 20 for word in plain(text).split(" "))
+
+
 def _sections(blocks: Sequence[Block]) -> Iterator[Section]:
     return (block for block in blocks if isinstance(block, Section))
 
@@ -63,6 +68,7 @@ def _template() -> Template:
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters |= {"image": _image, "sections": _sections}
+    environment.tests |= {"long": _has_long_word}
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return environment.get_template("page.html.j2")
 

@@ -30,12 +30,16 @@ _VERDICT_RANKS: dict[str, int] = {Verdict.NOT_MET: 0, Verdict.UNDECIDED: 1, Verd
 _CONFLICT_RANKS: dict[str, int] = {Grade.STRONG: 0, Grade.PARTIAL: 1, IN_GROUPS: 2, Grade.NONE: 3}
 
 
+def _lead_in(title: str) -> str:
+    return title if title.endswith(("?", ":", ")")) else f"{title}:"
+
+
 def _verdicts(abstract: Abstract) -> Text:
     """The first few, among them one of each kind that occurs. Without a rule, the probability stands in."""
     answers, lines = abstract.answers, []
     shown = telling([answer.verdict for answer in answers], _MOST_VERDICTS)
     for answer in (answers[place] for place in shown):
-        name = answer.label if answer.label.endswith(("?", ":", ")")) else f"{answer.label}:"
+        name = _lead_in(answer.label)
         result = (
             graded(answer.verdict)
             if answer.verdict
@@ -45,11 +49,18 @@ def _verdicts(abstract: Abstract) -> Text:
         lines.append(say(f"overviews.index.{key}", name=name, verdict=result, data=answer.case))
     if len(answers) > len(shown):
         lines.append(say("overviews.index.more", count=f"{len(answers) - len(shown):,}"))
+    for design in [each for each in abstract.designs if each.headline][:_MOST_VERDICTS]:
+        headline = Run(design.headline, tone=design.tone)
+        lines.append(say("overviews.index.verdict", name=_lead_in(design.title), verdict=headline))
     return joined(lines, "\n")
 
 
 def _verdict_rank(abstract: Abstract) -> int:
-    return min((_VERDICT_RANKS.get(answer.verdict, 3) for answer in abstract.answers), default=3)
+    ranks = [_VERDICT_RANKS.get(answer.verdict, 3) for answer in abstract.answers]
+    ranks += [
+        _VERDICT_RANKS[Verdict.UNDECIDED] for design in abstract.designs if design.tone in ("warn", "bad")
+    ]
+    return min(ranks, default=3)
 
 
 def _reasons(abstract: Abstract) -> dict[str, bool]:

@@ -103,20 +103,21 @@ class _Writer:
             styles.add_style(name, styles["Normal"].type).base_style = styles["Normal"]
         # Points: the size of the type, and the space before and after.
         sizes = {
-            "Normal": (10, 0, 4),
+            "Normal": (9.5, 0, 4),
             "Title": (18, 0, 6),
             "Heading 1": (13, 10, 3),
             "Heading 2": (11, 8, 2),
             "Caption": (8.5, 6, 4),
             "Small": (8.5, 0, 4),
-            "Table Text": (8.5, 1, 1),
+            "Table Text": (8, 1, 1),
+            "List Bullet": (9.5, 4, 4),
             "Code": (7.5, 2, 6),
         }
         for name, (size, before, after) in sizes.items():
             font, spacing = styles[name].font, styles[name].paragraph_format
             font.size, font.color.rgb = Pt(size), RGBColor.from_string(_COLOURS["ink"])
             spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(before), Pt(after), 1.0
-        styles["Normal"].font.name, styles["Code"].font.name = "Calibri", "Consolas"
+        styles["Normal"].font.name, styles["Code"].font.name = "Arial", "Consolas"
         styles["Caption"].font.bold = False
         self._table_text = styles["Table Text"].style_id
 
@@ -148,6 +149,7 @@ class _Writer:
         )
         grid._tbl.tblPr.find(qn("w:tblLayout")).addprevious(_element("tblBorders", *rules))
         header = [[Run(name, bold=True)] for name in table.header]
+        kept_together = len(table.rows) if len(table.rows) <= 8 else 1  # rows, with the one after each
         for place, texts in enumerate([header, *table.cells()]):
             row = grid.add_row()
             row._tr.get_or_add_trPr().extend(
@@ -159,7 +161,7 @@ class _Writer:
             for column, (cell, text) in enumerate(zip(cells, texts, strict=True)):
                 paragraph = _fill(cell.paragraphs[0], text)
                 paragraph._p.style = self._table_text
-                paragraph.paragraph_format.keep_with_next = not place or None
+                paragraph.paragraph_format.keep_with_next = place < kept_together or None
                 if column >= table.labels:
                     paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
 

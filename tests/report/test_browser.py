@@ -25,7 +25,7 @@ PHONE, LAPTOP = 390, 1280
 # Whatever lies beyond the window, or beyond a cell or box of its own.
 CUT_OFF = """() => [...document.querySelectorAll('body *')].filter(element => {
     const box = element.getBoundingClientRect();
-    const holdsText = element.matches('td, th, p, pre, li, dd, nav');
+    const holdsText = element.matches('td, th, p, pre, li, dd, nav, .scroll');
     const spills = holdsText && element.scrollWidth > element.clientWidth + 1;
     return box.width > 0 && (box.left < -0.5 || box.right > innerWidth + 0.5 || spills);
 }).map(element => element.outerHTML.slice(0, 80))"""

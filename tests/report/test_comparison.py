@@ -1,5 +1,6 @@
 """A comparison opens with what differs, like for like."""
 
+from hard_scenarios import EXAMPLES
 from reading import context, text_of
 from scipy import stats
 
@@ -32,8 +33,11 @@ def opening(*changes):
 def test_new_data_under_another_name_are_compared_with_the_old():
     said = opening({"datasets": {"y2": {"failures": 9, "demands": 200}}})
     before, after = stats.beta.cdf(0.03, 2, 248), stats.beta.cdf(0.03, 10, 240)
-    assert "What differs: the data." in said and "9 failures in 200 demands" in said
-    assert f"is {after:.4f}, against {before:.4f}. The verdict changes from “met” to “not met”." in said
+    assert "Inputs that differ: the data." in said and "9 failures in 200 demands" in said
+    assert (
+        f"is {after:.4f}, against {before:.4f} in the baseline. The verdict changes from “met” to “not met”."
+        in said
+    )
 
 
 def test_an_extra_prior_is_no_change_in_the_result():
@@ -43,7 +47,7 @@ def test_an_extra_prior_is_no_change_in_the_result():
 
 
 def test_a_prior_that_kept_its_name_and_changed_is_named():
-    assert "What differs: the prior generic." in opening(
+    assert "Inputs that differ: the prior generic." in opening(
         {"priors": {"generic": {"beta": {"a": 1, "b": 49.001}}}}
     )
     assert "The inputs are the same." in opening({"priors": {"generic": {"n0": 50, "y0": 0.02}}})
@@ -51,7 +55,7 @@ def test_a_prior_that_kept_its_name_and_changed_is_named():
 
 def test_a_new_threshold_is_a_difference():
     said = opening({"questions": {"good": {"parameter": {"below": 0.03}, "threshold": 0.999}}})
-    assert "What differs: the rule of good." in said and "The rule asks for 0.999, against 0.9." in said
+    assert "Inputs that differ: the rule of good." in said and "The rule asks for 0.999, against 0.9." in said
 
 
 def test_other_quantities_are_not_compared():
@@ -63,3 +67,9 @@ def test_other_quantities_are_not_compared():
 def test_it_links_to_each_scenario_and_takes_one_line_of_config():
     assert 'href="../../scenarios/year%201/report.html"' in render(compared({}), "html").decode()
     assert ConfigSpec(comparisons={"years": ["a", "b"]}).comparisons["years"].scenarios == ["a", "b"]
+
+
+def test_the_same_measurements_under_another_model_are_the_same_data():
+    abstracts = [abstract_of(context(EXAMPLES[name])) for name in ("michelson", "michelson-unknown-sd")]
+    said = text_of(comparison_report("", "", "", abstracts, "html"))
+    assert "Inputs that differ: the model, the prior Earlier belief and the prior Flat." in said

@@ -83,7 +83,7 @@ def before_data(ctx: ReportContext) -> Blocks:
 
 def _blocks(ctx: ReportContext) -> Blocks:
     scenario = ctx.scenario
-    yield paragraph(model_sentence(ctx))
+    yield paragraph(model_sentence(ctx), ctx.say("priors.of_priors"))
     priors = (
         (ctx.prior_cell(name), joined([prior_words(ctx, name), scenario.notes["priors", name]]))
         for name in scenario.priors
@@ -91,6 +91,8 @@ def _blocks(ctx: ReportContext) -> Blocks:
     yield from _listed(ctx, priors, len(scenario.priors))
     if scenario.categories:  # the list does not give each category's best guess
         yield from before_data(ctx)
+    if scenario.datasets:
+        yield paragraph(ctx.say("priors.of_data"))
     datasets = ((Run(scenario.label("datasets", name)), _dataset(ctx, name)) for name in scenario.datasets)
     yield from _listed(ctx, datasets, len(scenario.datasets))
 
