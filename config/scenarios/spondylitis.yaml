@@ -1,14 +1,23 @@
 # yaml-language-server: $schema=../../workflow/schemas/scenario.schema.json
 title: Borrowing placebo data in ankylosing spondylitis
 description: >
-  The trial gave placebo to only six patients and borrowed the rest from eight earlier arms, summarised as
-  Beta(11, 32). Here the borrowing may be anything from a fifth to all of that. The design shows what the
-  rule risks if the placebo rate has drifted. Figures: Baeten et al. (2013), Lancet 382, as R's RBesT gives them.
+  The trial gave placebo to only six patients, and borrowed the rest from the placebo arms of eight earlier studies.
+  The design shows what the rule risks if the placebo rate has drifted. Figures: Baeten et al. (2013), Lancet 382,
+  as R's RBesT gives them.
 family: binomial
 interval: central
 words: {observation: patient, event: response, parameter: response rate}
 priors:
-  history: {beta: {a: 11, b: 32}, discount: [0.2, 1], label: Earlier placebo arms}
+  history:
+    label: Earlier placebo arms
+    meta_analysis:
+      file: ../data/spondylitis_placebo.csv
+      by: study
+      successes: responders
+      trials: patients
+      heterogeneity: 1
+      centre: {mean: 0, sd: 2}
+    robust: [0.1, 0.5]
   vague: {beta: {a: 0.5, b: 1}, label: Vague}
 datasets:
   treated: {successes: 14, trials: 24, label: Treated}

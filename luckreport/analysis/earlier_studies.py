@@ -17,6 +17,8 @@ from luckreport.priors.region import PriorSet
 from luckreport.priors.space import prior_space
 from luckreport.scenario.rows import BEFORE_DATA
 
+MOST_SHOWN = 3  # meta-analyses in a report
+
 
 class StudyRows(NamedTuple):
     """Each study's own estimate, and its central interval under Jeffreys' prior."""
@@ -72,6 +74,15 @@ def _meta_analyses(study: Study) -> Iterator[tuple[str, Fit, MetaAnalyticPriors,
             fit = study.fit(name).borrowed or study.fit(name)
             if isinstance(fit.prior, MetaAnalyticPriors):
                 yield name, fit, fit.prior, prior.studies
+
+
+def distinct(study: Study) -> list[str]:
+    """The priors with a meta-analysis, except those that repeat an earlier one's."""
+    first: dict[tuple[object, ...], str] = {}
+    for name, _, prior, earlier in _meta_analyses(study):
+        data = earlier.sample.n.tobytes(), earlier.sample.tau.tobytes()
+        first.setdefault((*data, prior.spread, repr(prior.centre)), name)
+    return list(first.values())
 
 
 def studies(study: Study) -> list[StudyRows]:

@@ -14,12 +14,13 @@ from luckreport.analysis.axes import padded, weighty
 from luckreport.analysis.decisions import Decision, probability_under
 from luckreport.analysis.fit import Fit, Interval
 from luckreport.analysis.study import Study
-from luckreport.analysis.tipping import NO_BORROWING
+from luckreport.analysis.tipping import NO_BORROWING, WEIGHTS
 from luckreport.numerics.arrays import Array, array, thinned
 from luckreport.posteriors import PosteriorSet
 from luckreport.posteriors.base import HasHdi
 from luckreport.posteriors.order import Order, Subject, Trend
 from luckreport.priors.region import PriorSet, Rectangle
+from luckreport.priors.robust import RobustPriors
 from luckreport.priors.space import prior_space
 from luckreport.scenario.items import Question
 
@@ -31,7 +32,7 @@ _SHARES = array([0, 1, 2, 5, *range(10, 101, 10)]) / 100
 
 
 class Dial(NamedTuple):
-    kind: str  # strength, guess or share
+    kind: str  # strength, guess, share or weight
     values: Array
 
 
@@ -192,6 +193,15 @@ def _discounts(study: Study, place: Place) -> Iterator[Sweep]:
         yield sweep(study, "discount", place, name, borrowed, [Dial("share", shares)], used)
 
 
+def _weights(study: Study, place: Place) -> Iterator[Sweep]:
+    priors = {name: study.fit(name, place.categories).prior for name in study.shown.priors_of(place.row)}
+    robust = {name: prior for name, prior in priors.items() if isinstance(prior, RobustPriors)}
+    for name, prior in list(robust.items())[:_MOST_DISCOUNTS]:
+        weights = np.union1d(WEIGHTS, array(prior.weight))
+        used = weights.searchsorted(array(prior.weight)).tolist()
+        yield sweep(study, "weight", place, name, prior.weighted(weights), [Dial("weight", weights)], used)
+
+
 def places(study: Study) -> list[Place]:
     """Those that a decision rests on, or else the leading ones."""
     decided = [each for each in study.get(decisions.decisions) if decisions.is_reported(study, each)]
@@ -203,4 +213,9 @@ def places(study: Study) -> list[Place]:
 
 
 def sweeps(study: Study) -> list[Sweep]:
-    return [own for place in places(study) for kind in (_discounts, _any_prior) for own in kind(study, place)]
+    return [
+        own
+        for place in places(study)
+        for kind in (_weights, _discounts, _any_prior)
+        for own in kind(study, place)
+    ]

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from luckreport.analysis.plane import Plane
 from luckreport.datasets.sample import Sample
@@ -88,6 +89,12 @@ class Fit:
     def standard_error(self) -> Array:
         """Of the sample mean, for every row."""
         return self.family.standard_error(self.sample.without_prior())
+
+    @cached_property
+    def own_interval(self) -> Array:
+        """Of data that are normal estimates: each row's interval without any prior, as (2, rows)."""
+        deviations = special.ndtri((1 + self.levels[0]) / 2) * np.array([[-1], [1]])
+        return self.family.theta_of(self.sample.mean + deviations * self.standard_error)
 
     @cached_property
     def estimates(self) -> dict[str, Bounds]:

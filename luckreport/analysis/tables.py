@@ -69,6 +69,7 @@ TABLES: dict[str, Callable[[Study], Records]] = {
     "tipping_points": tipping_points.tipping_points,
     "tipping": tipping.tipping,
     "borrowing": tipping.borrowing,
+    "weighting": tipping.weighting,
     "designs": designs.designs,
     "design_boundaries": designs.design_boundaries,
     "design_risks": designs.design_risks,
@@ -89,6 +90,7 @@ TABLES: dict[str, Callable[[Study], Records]] = {
 _KEYS, _MEMBERS = "prior dataset group component", "lower_n0 lower_y0 upper_n0 upper_y0"
 # These are written even when they have no rows, so that a script can rely on their being there.
 _ALWAYS = {
+    "bounds": f"{_KEYS} n tau",
     "probabilities": f"{_KEYS} stage quantity lower upper {_MEMBERS} threshold verdict",
     "bayes_factors": "prior against dataset group log_lower log_upper",
 }
@@ -108,6 +110,7 @@ def complete(study: Study) -> None:
         predictions.typical,
         groups.overviews,
         earlier_studies.overclaims,
+        earlier_studies.distinct,
         verdicts.shortfalls,
         overall.hulls,
         contrasts.reversed_groups,

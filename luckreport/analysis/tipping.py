@@ -1,4 +1,4 @@
-"""Curves for the eye: where a verdict flips in the (n0, y0) plane, and its probability along the discount.
+"""Curves for the eye: where a verdict flips in the (n0, y0) plane, and its course along a discount or weight.
 
 They cover a frame that suits a figure. What a report states comes from `tipping_points`.
 """
@@ -17,10 +17,12 @@ from luckreport.inference.verdict import margin
 from luckreport.numerics.arrays import Array, array
 from luckreport.numerics.roots import crossings
 from luckreport.posteriors.order import Subject
+from luckreport.priors.robust import RobustPriors
 from luckreport.priors.space import SpreadSpace, prior_space
 from luckreport.scenario.rows import BEFORE_DATA
 
 NO_BORROWING = 1e-9  # stands in for a discount of 0
+WEIGHTS = array([0, 1, 2, 5, *range(10, 91, 10), 95, 98, 99, 100]) / 100  # a curve bends most near the ends
 
 
 class TippingRows(NamedTuple):
@@ -32,6 +34,13 @@ class TippingRows(NamedTuple):
 class BorrowingBand(NamedTuple):
     decision: DecisionKeys
     discount: Array
+    lower: Array
+    upper: Array
+
+
+class WeightBand(NamedTuple):
+    decision: DecisionKeys
+    weight: Array
     lower: Array
     upper: Array
 
@@ -153,4 +162,19 @@ def borrowing(study: Study) -> list[BorrowingBand]:
             borrowed = prior.borrowing(np.maximum(shares, NO_BORROWING))
             lower, upper = (probability_under(study, decision, borrowed, side)[0] for side in (False, True))
             bands.append(BorrowingBand(DecisionKeys.of(study, decision), shares, lower, upper))
+    return bands
+
+
+def weighting(study: Study) -> list[WeightBand]:
+    turns = {search.decision: search.weight for search in study.get(tipping_points.searches)}
+    bands = []
+    for decision in study.get(decisions.decisions):
+        prior = study.fit(decision.prior, decision.categories).prior
+        if isinstance(prior, RobustPriors) and decisions.is_reported(study, decision):
+            marks = own.values if (own := turns.get(decision)) else []
+            weights = np.unique([*WEIGHTS, *prior.weight, *marks])
+            lower, upper = (
+                probability_under(study, decision, prior.weighted(weights), side)[0] for side in (False, True)
+            )
+            bands.append(WeightBand(DecisionKeys.of(study, decision), weights, lower, upper))
     return bands

@@ -4,17 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from luckreport.analysis.fit import Fit
 from luckreport.analysis.shown import Case
 from luckreport.analysis.study import Study
 from luckreport.families.base import Textbook
 from luckreport.numerics.arrays import Array
+from luckreport.numerics.mixture import Mixture
 from luckreport.priors.region import PriorSet
+from luckreport.search.bounds import Member
 
 
 class Update(NamedTuple):
     bound: str  # "lowest" or "highest": the estimate that a member of a set gives; empty for a single prior
     prior: Textbook | None  # None for the limit in which n0 falls to 0
     posterior: Textbook
+    weights: tuple[float, float] | None = None  # of a part of a mixture, before and after
 
 
 def strength_of(n0: float | Array, prior: PriorSet) -> float:
@@ -22,14 +26,27 @@ def strength_of(n0: float | Array, prior: PriorSet) -> float:
     return 0.0 if prior.n0.lower == 0 and n0 < 1e-12 * prior.n0.upper else float(n0)
 
 
+def _of_parts(fit: Fit, row: int, member: Member) -> list[Update]:
+    after = fit.posteriors(row)
+    laws = [own.distribution(own.point_of(member)) for own in (after.before_data(), after)]
+    parts = after.conjugate_parts(after.point_of(member))
+    weights = np.exp([law.log_weights for law in laws if isinstance(law, Mixture)]).T.tolist()
+    return [
+        Update("", fit.family.as_textbook(part.before_data()), fit.family.as_textbook(part), (first, last))
+        for part, (first, last) in zip(parts, weights, strict=False)
+    ]
+
+
 def updates(study: Study, case: Case, prior: str) -> list[Update]:
-    """Of a conjugate prior, or of the two members of a conjugate set that bound its estimate."""
+    """Of a conjugate prior, of each part of a mixture, or of the two members that bound a set's estimate."""
     fit = study.fit(prior, case.component)
     bounds = fit.estimates["mean"].take(case.row)
     if not np.isfinite(bounds.lower):
         bounds = fit.estimates["median"].take(case.row)
-    if not fit.plane or np.isnan(bounds.lower):
+    if np.isnan(bounds.lower):
         return []
+    if not fit.prior.is_conjugate:
+        return _of_parts(fit, case.row, bounds.lower_at) if fit.prior.is_single else []
     members = (
         {"": bounds.lower_at}
         if fit.prior.is_single

@@ -1,5 +1,7 @@
 """Contrasts, tipping curves and borrowing."""
 
+from collections.abc import Callable, Iterable, Sequence
+
 import numpy as np
 
 from luckreport.analysis import contrasts, tipping
@@ -84,8 +86,16 @@ def tipping_curves(study: Study, page: Page) -> Drawn:
         yield figure_name("tipping", name), drawing
 
 
-def borrowing(study: Study, page: Page) -> Drawn:
-    bands, scenario, looks = study.get(tipping.borrowing), study.scenario, styles(study)
+def _along(
+    study: Study,
+    page: Page,
+    kind: str,
+    label: str,
+    bands: Sequence[tipping.BorrowingBand | tipping.WeightBand],
+    used: Callable[[str], Iterable[float]],
+) -> Drawn:
+    """The probability along a share. `used` gives the range that a prior states for it."""
+    scenario, looks = study.scenario, styles(study)
     for name in dict.fromkeys(band.decision.question for band in bands):
         own = [band for band in bands if band.decision.question == name][:SHOWN_CASES]
         threshold = (scenario.questions.get(name) or scenario.contrasts[name]).threshold or np.nan
@@ -97,12 +107,25 @@ def borrowing(study: Study, page: Page) -> Drawn:
         y = Scale.around("Probability", [*heights, threshold], pad=0.08)
         drawing = Drawing(page)
         drawing.shows |= set() if np.isnan(threshold) else {"threshold"}
-        x = Scale("Share of the prior's full strength that is borrowed", 0, 1).showing(PERCENT)
-        panels = drawing.grid(titles, x, y, height=72)
-        for panel, band in zip(panels, own, strict=True):
-            prior = band.decision.keys.prior
-            least, most = scenario.priors[prior].discount or (0, 0)
-            panel.shade(least - 0.003, most + 0.003)  # a single discount shows as a strip
+        panels = drawing.grid(titles, Scale(label, 0, 1).showing(PERCENT), y, height=72)
+        for panel, (decision, shares, lower, upper) in zip(panels, own, strict=True):
+            least, most = used(decision.keys.prior)
+            panel.shade(least - 0.003, most + 0.003)  # a single value shows as a strip
             panel.horizontal(threshold)
-            panel.band(band.discount, band.lower, band.upper, looks[prior])
-        yield figure_name("borrowing", name), drawing
+            panel.band(shares, lower, upper, looks[decision.keys.prior])
+        yield figure_name(kind, name), drawing
+
+
+def borrowing(study: Study, page: Page) -> Drawn:
+    label, bands = "Share of the prior's full strength that is borrowed", study.get(tipping.borrowing)
+    return _along(
+        study, page, "borrowing", label, bands, lambda prior: study.scenario.priors[prior].discount or (0, 0)
+    )
+
+
+def weighting(study: Study, page: Page) -> Drawn:
+    def stated(prior: str) -> Iterable[float]:
+        weight = study.fit(prior).vague_weight
+        return weight.take(BEFORE_DATA).ends if weight else (0, 0)
+
+    return _along(study, page, "weighting", "Weight of the vague part", study.get(tipping.weighting), stated)

@@ -45,7 +45,7 @@ def plane(study: Study, page: Page) -> Drawn:
         (case, prior): own
         for case in study.shown.cases
         for prior in study.shown.priors_of(case.row)
-        if (own := study.fit(prior, case.component).plane) and own.outlines(case.row)
+        if (own := study.fit(prior, case.component).conjugate_plane) and own.outlines(case.row)
     }
     if not planes:
         return
@@ -71,6 +71,8 @@ def plane(study: Study, page: Page) -> Drawn:
     drawing.is_telling = any(_has_a_shape_to_show(own, case.row) for (case, _), own in planes.items())
     if study.rows.pooled:
         drawing.shows.add("update")
+    if any(study.fit(prior, case.component).borrowed for case, (prior,), _ in shown.panels):
+        drawing.shows.add("borrowed")
     panels = drawing.grid(shown.titles, x, ys if len(heights) > 1 else ys[0], shown.columns, 68)
     for panel, view, own_shapes, mean in zip(panels, shown.panels, shapes, means, strict=True):
         panel.horizontal(mean)

@@ -10,6 +10,7 @@ import numpy as np
 
 from luckreport.datasets.sample import NO_DATA, Sample
 from luckreport.families import BaseFamily
+from luckreport.families.base import State
 from luckreport.numerics.arrays import Array, Mask, Values, array, no_float_warnings
 from luckreport.numerics.distribution import Distribution, ParameterDistribution
 from luckreport.numerics.events import Event
@@ -81,6 +82,10 @@ class PosteriorSet(JointPosteriorSet[Point]):
     def patches_for(self, order: Order, batch: Batch) -> Iterable[Patch[Point]]:
         """A part of the set that is sure to hold the extremes of such a quantity."""
         return self.patches(batch)
+
+    def conjugate_parts(self, point: Point) -> list[State]:
+        """The member's parts, in the order of its distribution's; none unless all are conjugate."""
+        return []
 
     def ess_of_parts(self, point: Point) -> Array:
         """Before data: the effective sample size, or for a mixture the weighted mean of its parts'."""

@@ -49,6 +49,9 @@ class ConjugateSet(RegionSet, HasHdi):
     def prior_tail(self, point: State, upper: bool) -> Array:
         return self.family.prior_tail(point, upper)
 
+    def conjugate_parts(self, point: State) -> list[State]:
+        return [point]
+
     def ess_of_parts(self, point: State) -> Array:
         return self.family.ess(point)
 

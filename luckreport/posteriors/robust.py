@@ -155,6 +155,10 @@ class RobustSet(PosteriorSet[RobustPoint]):
         vague = self.family.prior_tail(self._vague(point.borrowed), upper)
         return blend(borrowed, vague, special.expit(point.log_odds))
 
+    def conjugate_parts(self, point: RobustPoint) -> list[State]:
+        parts = self.borrowed.conjugate_parts(point.borrowed)
+        return [*parts, self._vague(point.borrowed)] if parts else []
+
     def ess_of_parts(self, point: RobustPoint) -> Array:
         weight = special.expit(point.log_odds)
         borrowed = np.where(weight < 1, self.borrowed.ess_of_parts(point.borrowed), 0.0)

@@ -93,13 +93,11 @@ class LogNormalForm(Form):
         name = "mean" if self.lognormal.mean else "median"
         location = getattr(self.lognormal, name)
         family.check_parameter(location.upper, "lognormal", name)
-        is_share = family.parameter.domain[1] == 1
         return LogNormalPriors(
             (),
-            f"Lognormal with {name} {location} and error factor {factor}{', cut at 1' if is_share else ''}",
             location=location,
             location_name=name,
             spread=factor,
             spread_name="error_factor",
-            is_share=is_share,
+            is_share=family.parameter.domain[1] == 1,
         )

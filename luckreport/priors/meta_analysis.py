@@ -26,6 +26,7 @@ class MetaAnalyticPriors(DensityPriors):
     """The spread is the scale of the half-normal prior of τ, the sd between studies."""
 
     model: RandomEffects
+    centre: NormalSpec | None
 
     def width(self, spread: Values) -> Values:
         return spread
@@ -61,19 +62,14 @@ class MetaAnalysisForm(Form):
             scales, centre = self._scales(family, likelihood), self._centre(family, likelihood)
         except InputError as error:
             raise InputError(str(error), "meta_analysis", *error.key) from None
-        origin = (
-            f"A meta-analysis of {len(studies.names):,} studies, {studies.source}; heterogeneity {scales}"
-        )
-        if stated := self.meta_analysis.centre:
-            origin += f"; centre with mean {stated.mean:g} and sd {stated.sd:g}"
         return MetaAnalyticPriors(
             (),
-            origin,
-            studies.remark,
+            remark=studies.remark,
             studies=studies,
             spread=scales,
             spread_name="heterogeneity",
             model=RandomEffects(likelihood, centre, scales),
+            centre=self.meta_analysis.centre,
         )
 
     def _studies(self, family: Family, context: Context) -> Studies:

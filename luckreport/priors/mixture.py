@@ -56,6 +56,5 @@ class MixtureForm(Form):
             raise InputError(
                 f"The weights add up to {total:.6g}, but they must add up to 1.{advice}", "mixture"
             )
-        stated = "; ".join(f"{shown(part.weight)} × {part.in_words()}" for part in self.mixture)
         shares = tuple(weight / total for weight in weights)
-        return MixturePrior((), f"A mixture: {stated}", weights=shares, parts=tuple(parts))
+        return MixturePrior((), weights=shares, parts=tuple(parts))

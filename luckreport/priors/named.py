@@ -1,5 +1,6 @@
 """One conjugate prior under its usual name and parameters, as a whole prior or as a part of a mixture."""
 
+import re
 from typing import Any, Self
 
 from pydantic import model_validator
@@ -103,5 +104,8 @@ class NamedDistribution(Spec):
 
     def in_words(self) -> str:
         name = self.names()[0]
-        stated = ", ".join(f"{key} {shown(value)}" for key, value in getattr(self, name) if value is not None)
-        return f"{name.replace('_', ' ').capitalize()} with {stated}"
+        stated = {
+            key: re.sub("^-", "−", shown(value)) for key, value in getattr(self, name) if value is not None
+        }
+        numbers = stated.values() if list(stated) == ["a", "b"] else map(" ".join, stated.items())
+        return f"{name.replace('_', ' ').capitalize()}({', '.join(numbers)})"

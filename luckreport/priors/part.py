@@ -2,7 +2,7 @@
 
 from luckreport.errors import InputError
 from luckreport.families.base import State
-from luckreport.fields import Number, Positive, Span, Text, shown
+from luckreport.fields import Number, Positive, Span, Text
 from luckreport.priors.named import NamedDistribution
 from luckreport.priors.region import Improper, Rectangle
 from luckreport.priors.space import PriorSpace
@@ -45,8 +45,3 @@ class Part(NamedDistribution):
         if self.preset not in family.presets():
             raise InputError(f"The {family.name} family has no single prior '{self.preset}'.", "preset")
         return space.preset(self.preset)
-
-    def in_words(self) -> str:
-        if self.names():
-            return super().in_words()
-        return f"The {self.preset} prior" if self.preset else f"n0 {shown(self.n0)} and y0 {shown(self.y0)}"

@@ -221,7 +221,7 @@ class PriorSet:
     """
 
     regions: tuple[Region, ...]
-    origin: str = ""  # how the user stated it, in words
+    origin: str = ""  # how the user stated its regions, in words
     remark: str = ""
     discount: Span | None = None
     undiscounted: "PriorSet | None" = None
@@ -297,7 +297,8 @@ class PriorSet:
 
     def discounted(self, factor: Span) -> "PriorSet":
         regions = tuple(region.discounted(factor) for region in self.regions)
-        origin = f"{self.origin}, discounted by {factor}"
+        share = " to ".join(f"{100 * end:.7g}%" for end in dict.fromkeys(factor))
+        origin = f"{self.origin}, with {share} of its strength borrowed"
         return replace(self, regions=regions, origin=origin, discount=factor, undiscounted=self)
 
 

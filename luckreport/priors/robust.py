@@ -79,11 +79,9 @@ class RobustSpec(Part):
             vague = _default_vague(borrowed, space, medians)
         else:
             vague = self.state(space)
-        textbook = space.family.component.as_textbook(vague)
-        numbers = ", ".join(f"{key} {float(value):.4g}" for key, value in textbook.parameters.items())
         return RobustPriors(
             borrowed.regions,
-            f"{borrowed.origin}; with a weight of {self.weight} on a vague {textbook.name} with {numbers}",
+            borrowed.origin,
             borrowed.remark,
             borrowed.discount,
             borrowed.undiscounted,

@@ -1,6 +1,6 @@
 """What the parts of a scenario's report are written from, and the names and numbers that they share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -93,23 +93,23 @@ class ReportContext:
         for place, prior in enumerate(priors):
             yield ["" if place or is_only else name, self.prior_cell(prior)], prior
 
-    def pairs(self, cases: Sequence[Case] | None = None) -> Iterator[tuple[list[Inline], Fit, Case, str]]:
-        """Each case under each of its priors, with the two cells that name it."""
+    def pairs(
+        self, cases: Sequence[Case] | None = None, where: Callable[[Fit], object] = bool
+    ) -> Iterator[tuple[list[Inline], Fit, Case, str]]:
+        """Each case under each of its priors whose fit passes `where`, with the two cells that name it."""
         for case in self.study.cases if cases is None else cases:
-            name, priors = phrases.case_name(self.study, case), self.study.rows.priors_of(case.row)
-            for names, prior in self._named(name, self.is_only(case.row, case.component), priors):
-                yield names, self.study.fit(prior, case.component), case, prior
-
-    def planes(self) -> Iterator[tuple[list[Inline], Plane, Case, str]]:
-        """The same, for the sets that lie in the (n, y) plane."""
-        for case in self.study.cases:
             fits = {
                 prior: self.study.fit(prior, case.component) for prior in self.study.rows.priors_of(case.row)
             }
-            planes = {prior: fit.plane for prior, fit in fits.items() if fit.plane}
-            name, is_only = phrases.case_name(self.study, case), self.is_only(case.row, case.component)
-            for names, prior in self._named(name, is_only, list(planes)):
-                yield names, planes[prior], case, prior
+            name, priors = phrases.case_name(self.study, case), [p for p, fit in fits.items() if where(fit)]
+            for names, prior in self._named(name, self.is_only(case.row, case.component), priors):
+                yield names, fits[prior], case, prior
+
+    def planes(self) -> Iterator[tuple[list[Inline], Plane, Case, str]]:
+        """The same, for the sets that lie in the (n, y) plane."""
+        for names, fit, case, prior in self.pairs(where=lambda fit: fit.plane):
+            if fit.plane:
+                yield names, fit.plane, case, prior
 
     def by_dataset(self) -> Iterator[tuple[list[Inline], Case, str]]:
         """The same, for results that are about all categories together."""

@@ -1,18 +1,25 @@
 """Priors in words: a whole set, one member of it, and a member's textbook form."""
 
+from functools import singledispatch
 from itertools import product
 
 import numpy as np
 
+from luckreport.analysis.fit import Fit
 from luckreport.analysis.updates import strength_of
 from luckreport.families.base import State, Textbook
+from luckreport.numerics.links import IDENTITY, LOG, LOGIT, link_of
+from luckreport.priors.lognormal import LogNormalPriors
+from luckreport.priors.meta_analysis import MetaAnalyticPriors
+from luckreport.priors.mixture import MixturePrior
 from luckreport.priors.region import PriorSet
+from luckreport.priors.robust import RobustPriors
 from luckreport.report.blocks import Text, joined, plain
 from luckreport.report.context import ReportContext
 from luckreport.report.language import entry
 from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.search.bounds import Member
-from luckreport.wording import rounding
+from luckreport.wording import amounts, rounding
 
 
 def textbook_words(named: Textbook) -> str:
@@ -27,7 +34,12 @@ def member_words(ctx: ReportContext, member: Member, prior: PriorSet) -> str:
     """Such as "worth 2 games, best guess 70%"."""
     known = {name: float(value) for name, value in member.items() if not np.isnan(value)}
     parts = []
-    if "y0" in known:
+    if "y0" in known and ctx.family.missing_sd:
+        state = State(known["n0"], known["tau0"])
+        parts.append(
+            ctx.say("priors.member.textbook", form=textbook_words(ctx.family.component.as_textbook(state)))
+        )
+    elif "y0" in known:
         n0 = strength_of(known["n0"], prior)
         guessed = np.sort(ctx.guesses.of(np.array(prior.y0)))
         guess = ctx.guesses.amounts.brief(ctx.guesses.of(known["y0"]), 10 * np.nan_to_num(np.ptp(guessed)))
@@ -35,11 +47,11 @@ def member_words(ctx: ReportContext, member: Member, prior: PriorSet) -> str:
         parts.append(ctx.say(f"priors.member.{key}", worth=ctx.size(rounding.brief(n0)), guess=guess))
     elif "tau0" in known:
         parts.append(ctx.say("priors.member.tau0", **{k: rounding.brief(known[k]) for k in ("n0", "tau0")}))
+    written = {"weight": amounts.PERCENT, "mean": ctx.amounts, "median": ctx.amounts}
     for name in (name for name in known if name not in ("n0", "y0", "tau0")):
         key = name if name in entry("priors.member") else "other"
-        parts.append(
-            ctx.say(f"priors.member.{key}", name=name.replace("_", " "), value=rounding.brief(known[name]))
-        )
+        value = written.get(name, amounts.PLAIN).brief(known[name])
+        parts.append(ctx.say(f"priors.member.{key}", name=name.replace("_", " "), value=value))
     return plain(joined(parts, ", "))
 
 
@@ -79,10 +91,17 @@ def _repeats_itself(ctx: ReportContext, prior: PriorSet) -> bool:
     return prior.origin.startswith(ctx.family.component.as_textbook(_corners(prior)[0]).name)
 
 
-def prior_words(ctx: ReportContext, prior: str) -> Text:
-    """How a prior or a set was stated, and what it claims."""
-    whole, fit = ctx.scenario.priors[prior], ctx.study.fit(prior, ctx.study.components[0])
-    said = [] if _repeats_itself(ctx, whole) else [ctx.say("priors.origin", origin=whole.origin)]
+def link_name(ctx: ReportContext) -> str:
+    """The scale on which studies are taken to be normal."""
+    return {IDENTITY: "natural", LOG: "log", LOGIT: "logit"}[link_of(ctx.family.parameter.domain)]
+
+
+@singledispatch
+def _kind_words(prior: PriorSet, ctx: ReportContext, fit: Fit) -> list[Text]:
+    """For a conjugate set. Another kind of prior registers its own."""
+    said = (
+        [] if fit.plane and _repeats_itself(ctx, prior) else [ctx.say("priors.origin", origin=prior.origin)]
+    )
     if np.isnan(fit.union.lower[BEFORE_DATA]):
         said.append(ctx.say("priors.improper"))
     elif fit.plane:
@@ -91,4 +110,74 @@ def prior_words(ctx: ReportContext, prior: str) -> Text:
         (complete, censored), _ = fit.prior.n0_for(np.array([False, True]))
         if complete != censored:
             said.append(ctx.say("priors.censored"))
-    return joined([*said, whole.remark])
+    return said
+
+
+@_kind_words.register
+def _of_mixture(prior: MixturePrior, ctx: ReportContext, fit: Fit) -> list[Text]:
+    named = [fit.family.as_textbook(part) for part in prior.parts]
+    parts = (
+        f"{rounding.brief(w)} × {textbook_words(part)}" for w, part in zip(prior.weights, named, strict=True)
+    )
+    return [ctx.say("priors.mixture", variable=named[0].variable, parts=" + ".join(parts))]
+
+
+@_kind_words.register
+def _of_lognormal(prior: LogNormalPriors, ctx: ReportContext, fit: Fit) -> list[Text]:
+    said = ctx.say(
+        "priors.lognormal.single" if prior.is_single else "priors.lognormal.set",
+        location=prior.location_name,
+        value=ctx.amounts.stated(*prior.location),
+        factor=rounding.stated(*prior.spread),
+    )
+    return [said, ctx.say("priors.lognormal.cut")] if prior.is_share else [said]
+
+
+@_kind_words.register
+def _of_meta_analysis(prior: MetaAnalyticPriors, ctx: ReportContext, fit: Fit) -> list[Text]:
+    assert prior.studies
+    centre = ctx.say("priors.meta_analysis.flat")
+    if prior.centre:
+        numbers = {key: rounding.exact(value, 7) for key, value in prior.centre}
+        centre = ctx.say("priors.meta_analysis.centre", **numbers)
+    return [
+        ctx.say(
+            "priors.meta_analysis.what", count=f"{len(prior.studies.names):,}", source=prior.studies.source
+        ),
+        ctx.say(
+            "priors.meta_analysis.how",
+            scale=link_name(ctx),
+            spread=rounding.stated(*prior.spread),
+            centre=centre,
+        ),
+    ]
+
+
+@_kind_words.register
+def _of_robust(prior: RobustPriors, ctx: ReportContext, fit: Fit) -> list[Text]:
+    assert fit.borrowed
+    vague = fit.family.as_textbook(prior.vague)
+    opening = ctx.say(
+        "priors.robust",
+        weight=amounts.PERCENT.stated(*prior.weight),
+        variable=vague.variable,
+        vague=textbook_words(vague),
+    )
+    return [opening, *_kind_words(prior.borrowed, ctx, fit.borrowed)]
+
+
+def _effective_size(ctx: ReportContext, fit: Fit) -> Text:
+    """For a prior whose n0 does not say it. A long tail can make it negative, or exceed all the studies."""
+    studies = fit.prior.studies
+    has_tail = isinstance((fit.borrowed or fit).prior, LogNormalPriors)
+    most = float(studies.sample.n.sum()) * (1 + 1e-6) if studies else np.inf
+    if fit.prior.is_conjugate or has_tail or not 0 <= fit.ess.lower <= fit.ess.upper <= most:
+        return []
+    key = "priors.ess_of_whole" if fit.borrowed else "priors.ess"
+    return ctx.say(key, size=ctx.size(rounding.span(fit.ess.lower, fit.ess.upper, np.inf)))
+
+
+def prior_words(ctx: ReportContext, prior: str) -> Text:
+    """How a prior or a set was stated, and what it claims."""
+    whole, fit = ctx.scenario.priors[prior], ctx.study.fit(prior, ctx.study.components[0])
+    return joined([*_kind_words(whole, ctx, fit), whole.remark, _effective_size(ctx, fit)])

@@ -10,7 +10,17 @@ from luckreport.report.context import ReportContext
 from luckreport.report.markdown import from_markdown
 from luckreport.report.sections.provenance import attachments
 
-EVIDENCE = ("inputs", "estimates", "groups", "conflict", "contrasts", "questions", "designs", "model_check")
+EVIDENCE = (
+    "inputs",
+    "studies",
+    "estimates",
+    "groups",
+    "conflict",
+    "contrasts",
+    "questions",
+    "designs",
+    "model_check",
+)
 APPENDIX = ("what_if", "further", "method", "provenance")
 
 

@@ -14,8 +14,10 @@ def data_words(ctx: ReportContext, name: str) -> Text:
     row, fit = study.rows.pooled[name], study.fit(study.shown.priors[0], study.components[0])
     sample, size = fit.sample.take(row), ctx.size(rounding.exact(fit.sample.n[row], 7))
     if family.missing_sd:
+        lower, upper = fit.own_interval[:, row]
+        estimate = ctx.amounts.number(fit.mle[row], upper - lower)
         said = ctx.say(
-            "summary.data.only_estimate", estimate=ctx.amounts.number(fit.mle[row], width_of(fit, row))
+            "summary.data.only_estimate", estimate=estimate, range=ctx.amounts.bare.span(lower, upper)
         )
     elif data.categories:
         said = ctx.say("summary.data.size", size=size)
@@ -53,6 +55,8 @@ def basis(ctx: ReportContext) -> Blocks:
     has_guess = any(fit.plane and not np.isnan(fit.prior.y0.lower) for fit in fits.values())
     has_set = not all(fit.prior.is_single for fit in fits.values())
     terms = ["prior_with_guess" if has_guess else "prior"]
+    if any(fit.borrowed for fit in fits.values()):
+        terms.append("robust")
     if has_set:
         terms.append("set")
     terms.append("ranges" if has_set or len(fits) > 1 else "one_result")

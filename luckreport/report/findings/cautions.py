@@ -6,14 +6,14 @@ A new kind is a function here, a line in `_KINDS`, and a table in `sentences/cau
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from luckreport.analysis import checks, contrasts, groups, verdicts
+from luckreport.analysis import checks, contrasts, earlier_studies, groups, verdicts
 from luckreport.datafiles import EMPTY, OTHER_CASE
 from luckreport.inference.checks.misfit import LEVEL
-from luckreport.report.blocks import Inline, Run, Text
+from luckreport.report.blocks import Inline, Run, Text, joined
 from luckreport.report.context import ReportContext
 from luckreport.report.findings.questions import shortfall_sentence
 from luckreport.report.language import label, listing
-from luckreport.wording import phrases
+from luckreport.wording import phrases, rounding
 
 _MOST = 5  # of each kind
 
@@ -83,6 +83,22 @@ def _certain_priors(ctx: ReportContext) -> Iterator[Caution]:
             yield _caution(ctx, "certain_prior", prior=name, guess=ctx.guesses.between(y0))
 
 
+def _pooled_studies(ctx: ReportContext) -> Iterator[Caution]:
+    for prior, claim in ctx.study.get(earlier_studies.overclaims).items():
+        sizes = {
+            "claimed": ctx.size(rounding.exact(claim.claimed, 4)),
+            "worth": ctx.size(rounding.exact(claim.worth, 2)),
+        }
+        how_much = "" if ctx.family.missing_sd else ctx.say("cautions.pooled_studies.sizes", **sizes)
+        yield _caution(
+            ctx,
+            "pooled_studies",
+            prior=ctx.prior_name(prior),
+            count=f"{claim.studies:,}",
+            sizes=joined([how_much, ctx.say("cautions.pooled_studies.advice")]),
+        )
+
+
 _KINDS = (
     _failing_groups,
     _reversed_groups,
@@ -91,6 +107,7 @@ _KINDS = (
     _skipped_rows,
     _similar_groups,
     _certain_priors,
+    _pooled_studies,
 )
 
 

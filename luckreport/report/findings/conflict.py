@@ -10,10 +10,13 @@ from luckreport.analysis.groups import Overview
 from luckreport.analysis.plane import Plane
 from luckreport.analysis.shown import Case, telling
 from luckreport.inference.conflict import Conflict, Grade
+from luckreport.priors.density import DensityPriors
 from luckreport.priors.region import PriorSet
 from luckreport.report.blocks import Finding, Inline, Text, joined
 from luckreport.report.context import TONES, ReportContext
+from luckreport.report.findings.weights import weight_sentence
 from luckreport.report.language import label
+from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import rounding
 
 CLASHES = (Grade.STRONG, Grade.PARTIAL)
@@ -46,6 +49,10 @@ def _firmer_than(ctx: ReportContext, prior: PriorSet, strength: float) -> Text:
     full, worth = prior.undiscounted, ctx.size(rounding.up(strength))
     if not prior.regions[0].has_y0:
         return ctx.say("conflict.firmer.share", share=f"{rounding.up(100 * strength)}%")
+    if ctx.family.missing_sd:
+        return ctx.say(
+            "conflict.firmer.share", share=f"{rounding.up(100 * strength / (full or prior).n0.upper)}%"
+        )
     if full and full.n0.lower == full.n0.upper:
         return ctx.say(
             "conflict.firmer.both", worth=worth, share=f"{rounding.up(100 * strength / full.n0.upper)}%"
@@ -58,6 +65,8 @@ def _extent(ctx: ReportContext, prior: PriorSet, conflict: Conflict) -> Text:
     if conflict.grade == Grade.STRONG:
         chance = rounding.probability(conflict.tail_upper, threshold=ctx.scenario.alpha)
         return ctx.say("conflict.extent.single" if prior.is_single else "conflict.extent.all", chance=chance)
+    if isinstance(prior, DensityPriors):
+        return ctx.say("conflict.extent.some_spreads", spread=prior.spread_name.replace("_", " "))
     if len(prior.regions) > 1:
         return ctx.say("conflict.extent.union")
     if np.isnan(conflict.surprised_above):
@@ -76,11 +85,39 @@ def _gap(ctx: ReportContext, plane: Plane, row: int) -> Text:
     return ctx.say("conflict.gap", guess=guesses.between(plane.prior.y0), seen=written)
 
 
+def _expected(ctx: ReportContext, fit: Fit, row: int, key: str = "expected") -> Text:
+    """As `_gap`, for priors that have no best guess."""
+    if not np.isfinite(fit.mle[row]):
+        return []
+    medians = fit.estimates["median"].take(BEFORE_DATA).ends
+    seen = ctx.amounts.number(fit.mle[row], 10 * np.abs(medians - fit.mle[row]).min())
+    return ctx.say(f"conflict.{key}", median=ctx.amounts.span(medians[0], medians[1], np.inf), seen=seen)
+
+
+def _of_robust(ctx: ReportContext, fit: Fit, borrowed: Fit, row: int) -> list[Text]:
+    """The borrowed part is what claims something, and its weight shows what came of the conflict."""
+    alpha = ctx.scenario.alpha
+
+    def surprise(key: str, whose: Fit, tail: float) -> Text:
+        kind = "single" if whose.prior.is_single else "set"
+        return ctx.say(f"conflict.robust.{key}.{kind}", chance=rounding.probability(tail, threshold=alpha))
+
+    if fit.grade[row] == Grade.STRONG:
+        extent = surprise("strong", fit, fit.conflict.tail_upper[row])
+    elif borrowed.surprise[row] < alpha:
+        extent = surprise("borrowed", borrowed, borrowed.surprise[row])
+    else:
+        extent = ctx.say("conflict.robust.some")
+    gap = _expected(ctx, borrowed, row, "robust.expected") if borrowed.conflict.grade[row] in CLASHES else []
+    return [gap, extent, weight_sentence(ctx, fit, row)]
+
+
 def _details(ctx: ReportContext, meeting: Meeting) -> list[Text]:
-    plane, row = meeting.fit.plane, meeting.case.row
-    if not plane:
-        is_strong = meeting.grade == Grade.STRONG
-        return [_extent(ctx, meeting.fit.prior, meeting.fit.conflict.take(row))] if is_strong else []
+    fit, row = meeting.fit, meeting.case.row
+    if fit.borrowed:
+        return _of_robust(ctx, fit, fit.borrowed, row)
+    if not (plane := fit.plane):
+        return [_expected(ctx, fit, row), _extent(ctx, fit.prior, fit.conflict.take(row))]
     conflict = plane.conflict.take(row)
     spread = plane.conflicts["spread"].take(row) if "spread" in plane.conflicts else None
     if spread and conflict.grade != meeting.grade:

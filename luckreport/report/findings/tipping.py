@@ -23,6 +23,8 @@ from luckreport.wording.amounts import Amounts
 
 def _points(turns: Turns, written: Amounts) -> list[str]:
     gaps = [abs(value - other) for value in turns.values for other in turns.values if other != value]
+    if written.is_percent:  # 99.996% is not 100%
+        gaps += [1 - value for value in turns.values if 0.999 < value < 1]
     width = 10 * min(gaps, default=math.inf)
     return [
         (written.down if turns.holds_before(i) else written.up)(value, width)
@@ -71,9 +73,10 @@ class Tipping:
         side = "below" if turns.holds_at_first else "above"
         return self._say(f"{kind}.{side}", point=_points(turns, written)[0], **slots)
 
-    def discount(self) -> Text:
-        turns = self.search.discount
-        return self.along("discount", turns, amounts.PERCENT) if turns else []
+    def borrowing(self) -> Text:
+        """Along the weight of a vague part, and along a discount."""
+        searched = {"weight": self.search.weight, "discount": self.search.discount}
+        return joined(self.along(kind, turns, amounts.PERCENT) for kind, turns in searched.items() if turns)
 
     def _strength(self, turns: Turns, among: Text, has_range: bool) -> Text:
         kind = "strength_of_several" if has_range else "strength"
@@ -130,12 +133,14 @@ class Tipping:
         return self._say("nearest", worth=self.ctx.size(rounding.brief(strength_of(nearest.n0, self.prior))))
 
     def in_full(self) -> Text:
-        return joined([self.discount(), self.strength(), self.guess(), self._nearest()])
+        return joined([self.borrowing(), self.strength(), self.guess(), self._nearest()])
 
     def in_brief(self) -> Text:
         """A turn along the strength is told if there is one, or if there is nothing else to tell."""
         turns_with_strength = self.search.strength and self.search.strength.values
-        return self.discount() or (turns_with_strength and self.strength()) or self.guess() or self.strength()
+        return (
+            self.borrowing() or (turns_with_strength and self.strength()) or self.guess() or self.strength()
+        )
 
 
 def searches_of(ctx: ReportContext, name: str) -> list[Tipping]:
@@ -146,7 +151,7 @@ def searches_of(ctx: ReportContext, name: str) -> list[Tipping]:
 
 def _foremost(own: list[Tipping], most: int) -> Text:
     """Borrowing is what a reviewer asks about first."""
-    said = [text for each in own if (text := each.discount())][:2]
+    said = [text for each in own if (text := each.borrowing())][:2]
     return joined(said or [text for each in own if (text := each.in_brief())][:most])
 
 

@@ -3,11 +3,12 @@
 import numpy as np
 
 from luckreport.analysis import evidence
-from luckreport.analysis.plane import Plane
+from luckreport.analysis.fit import Fit
 from luckreport.inference.conflict import Grade
 from luckreport.numerics.arrays import Array
 from luckreport.report.blocks import Blocks, Inline, Text, joined, paragraph, section
 from luckreport.report.context import ReportContext, graded
+from luckreport.report.findings.weights import borrowed_weight
 from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import amounts, rounding
 
@@ -30,22 +31,50 @@ def _remarks(ctx: ReportContext) -> Text:
     )
 
 
-def _conflict_cells(ctx: ReportContext, plane: Plane, row: int) -> list[Inline]:
-    prior, conflict, written = plane.prior, plane.conflict.take(row), ctx.study.get(amounts.of_statistic).bare
-    spread, (least_share, most_share) = plane.conflicts.get("spread"), plane.prior_weight[:, row]
+def _plane_cells(ctx: ReportContext, fit: Fit, row: int) -> list[Inline]:
+    """A robust prior's share is not that of its conjugate part, and has a table of its own."""
+    if not (plane := fit.conjugate_plane):
+        return ["", "", ""]
+    written, (least, most) = ctx.study.get(amounts.of_statistic).bare, plane.prior_weight[:, row]
+    share = amounts.PERCENT.span(least, most, 1) if plane.prior.regions[0].has_y0 else rounding.MISSING
     return [
-        amounts.PERCENT.span(least_share, most_share, 1) if prior.regions[0].has_y0 else rounding.MISSING,
-        "" if prior.is_single else written.up(plane.delta_y[row]),
+        "" if fit.borrowed else share,
+        "" if plane.prior.is_single else written.up(plane.delta_y[row]),
         written.up(plane.conflict_term[row]) if plane.conflict_term[row] > 0 else "",
-        rounding.tail(conflict.tail_lower, conflict.tail_upper, ctx.scenario.alpha),
-        graded(str(conflict.grade) or "not graded"),
+    ]
+
+
+def _tail(ctx: ReportContext, fit: Fit, row: int) -> str:
+    return rounding.tail(fit.conflict.tail_lower[row], fit.conflict.tail_upper[row], ctx.scenario.alpha)
+
+
+def _conflict_cells(ctx: ReportContext, fit: Fit, row: int) -> list[Inline]:
+    spread = fit.conjugate_plane and fit.conjugate_plane.conflicts.get("spread")
+    return [
+        _tail(ctx, fit, row),
+        graded(str(fit.conflict.grade[row]) or "not graded"),
         graded(spread.grade[row] if spread.distance[row] >= 0 else "not graded") if spread else "",
     ]
 
 
+def _weights(ctx: ReportContext) -> Blocks:
+    rows: list[list[Inline]] = []
+    for names, fit, case, _ in ctx.pairs(where=lambda fit: fit.borrowed is not None):
+        assert fit.borrowed and fit.vague_weight
+        before = borrowed_weight(fit.vague_weight.take(BEFORE_DATA), as_stated=True)
+        after = borrowed_weight(fit.vague_weight.take(case.row))
+        rows.append([*names, before, after, _tail(ctx, fit.borrowed, case.row)])
+    if rows:
+        header = ["Data", "Prior", "Before the data", "After", "Tail probability"]
+        yield ctx.table(ctx.say("conflict.weight.table"), header, rows, "weights")
+
+
 def _conflicts(ctx: ReportContext) -> Blocks:
-    planes = list(ctx.planes())
-    rows = [[*names, *_conflict_cells(ctx, plane, case.row)] for names, plane, case, _ in planes]
+    pairs = list(ctx.pairs())
+    rows = [
+        [*names, *_plane_cells(ctx, fit, case.row), *_conflict_cells(ctx, fit, case.row)]
+        for names, fit, case, _ in pairs
+    ]
     header = [
         "Data",
         "Prior",
@@ -56,11 +85,17 @@ def _conflicts(ctx: ReportContext) -> Blocks:
         "Conflict",
         "About the sd",
     ]
-    caption = ["caption", "share"]
-    if not all(plane.prior.is_single for _, plane, _, _ in planes):
-        caption.append("delta")
-    if rows:
-        yield ctx.table(joined(ctx.say(f"conflict.table.{key}") for key in caption), header, rows, "conflict")
+    fits = [fit for _, fit, _, _ in pairs]
+    with_delta = [fit for fit in fits if fit.conjugate_plane and not fit.conjugate_plane.prior.is_single]
+    applies = {
+        "caption": True,
+        "share": any(fit.plane for fit in fits),
+        "delta": bool(with_delta),
+        "robust": any(fit.borrowed for fit in fits),
+        "robust_delta": any(fit.borrowed for fit in with_delta),
+    }
+    caption = joined(ctx.say(f"conflict.table.{key}") for key, is_used in applies.items() if is_used)
+    yield ctx.table(caption, header, rows, "conflict")
 
 
 def _ratio(logs: Array) -> str:
@@ -104,6 +139,7 @@ def _evidence(ctx: ReportContext) -> Blocks:
 def _blocks(ctx: ReportContext) -> Blocks:
     if ctx.has_data:
         yield from _conflicts(ctx)
+        yield from _weights(ctx)
         if remarks := _remarks(ctx):
             yield paragraph(remarks)
     yield from ctx.figure("sets", "sets", "bounds")

@@ -8,7 +8,7 @@ from luckreport.wording import rounding
 
 
 def _updates(ctx: ReportContext) -> Blocks:
-    rows, variable, has_set = list[list[Inline]](), "", False
+    rows, variable, has_set, has_mixture = list[list[Inline]](), "", False, False
     for names, _, case, prior in ctx.pairs(ctx.study.cases[:MOST_ROWS]):
         for place, update in enumerate(updates(ctx.study, case, prior) if case.has_data else []):
             variable, has_set = update.posterior.variable, has_set or bool(update.bound)
@@ -16,6 +16,12 @@ def _updates(ctx: ReportContext) -> Blocks:
                 textbook_words(update.prior) if update.prior else "",
                 textbook_words(update.posterior),
             )
+            if update.weights:
+                has_mixture, (first, last) = True, update.weights
+                before, after = (
+                    f"{rounding.brief(first)} × {before}",
+                    f"{rounding.probability(last)} × {after}",
+                )
             said = ctx.say(
                 "estimates.update.arrow" if before else "estimates.update.limit",
                 prior=before,
@@ -26,6 +32,8 @@ def _updates(ctx: ReportContext) -> Blocks:
         caption = [ctx.say("estimates.update.caption", variable=variable)]
         if has_set:
             caption.append(ctx.say("estimates.update.of_sets"))
+        if has_mixture:
+            caption.append(ctx.say("estimates.update.of_mixtures"))
         header = ["Data", "Prior", "Member", "Prior → posterior"]
         yield ctx.table(joined(caption), header, rows, "estimates", labels=4)
 

@@ -38,7 +38,7 @@ def _table(ctx: ReportContext, name: str, overview: Overview, under: Inline) -> 
         fit = study.primary_fit(row, overview.component)
         cells: list[Inline] = [
             study.rows.group[row] or "All, pooled",
-            rounding.exact(fit.sample.n[row], 6),
+            "" if ctx.family.missing_sd else rounding.exact(fit.sample.n[row], 6),
             ctx.amounts.bare.number(fit.mle[row], width_of(fit, row)),
             ctx.estimate_text(fit, row),
             ctx.interval_text(fit, row),

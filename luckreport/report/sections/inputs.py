@@ -20,7 +20,9 @@ _MOST = 50  # priors, and datasets
 def model_sentence(ctx: ReportContext) -> Text:
     known = ", ".join(f"{key} = {rounding.exact(value)}" for key, value in ctx.family.known.items())
     return ctx.say(
-        "priors.model_with_constants" if known else "priors.model", model=ctx.family.model, constants=known
+        "priors.model_with_constants" if known and not ctx.family.missing_sd else "priors.model",
+        model=ctx.family.model,
+        constants=known,
     )
 
 
@@ -75,8 +77,11 @@ def before_data(ctx: ReportContext) -> Blocks:
         f"{ctx.level} {ctx.interval}",
         f"Prediction ({ctx.level})",
     ]
+    key = "table" if any(fit.plane for *_, fit in study.fits()) else "table_of_others"
     caption = ctx.say(
-        "priors.table", statistic=ctx.family.y_words, future=phrases.future(ctx.scenario, forecast.size)
+        f"priors.{key if forecast.intervals else 'table_of_intervals'}",
+        statistic=ctx.family.y_words,
+        future=phrases.future(ctx.scenario, forecast.size),
     )
     yield ctx.table(caption, header, rows, "intervals")
 

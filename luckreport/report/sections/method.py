@@ -6,6 +6,10 @@ import numpy as np
 
 from luckreport.analysis import checks, decisions
 from luckreport.analysis.updates import strength_of
+from luckreport.priors.density import DensityPriors
+from luckreport.priors.meta_analysis import MetaAnalyticPriors
+from luckreport.priors.mixture import MixturePrior
+from luckreport.priors.robust import RobustPriors
 from luckreport.report.blocks import Blocks, Bullets, Formula, Fraction, Text, joined, paragraph, section
 from luckreport.report.context import ReportContext, y_width
 from luckreport.report.sections.model_check import needs
@@ -46,21 +50,39 @@ def _terms(ctx: ReportContext) -> list[Text]:
         "checks": is_checked or bool(study.rows.groups),
     }
     terms = {key: ctx.say(f"appendix.terms.{key}") for key, is_used in applies.items() if is_used}
+    if ctx.has_data and not any(fit.conjugate_plane for *_, fit in study.fits()):
+        terms["conflict"] = ctx.say("appendix.terms.conflict_by_tails")
     if ctx.has_data and fades:
         terms["conflict"] = joined([terms["conflict"], ctx.say("appendix.terms.fading")])
-    if ctx.has_data and not is_checked:
+    if ctx.has_data and not is_checked and not ctx.family.missing_sd:
         terms["fit"] = joined([ctx.say("checks.none_made"), needs(ctx)])
     return list(terms.values())
 
 
+def _other_priors(ctx: ReportContext) -> Blocks:
+    priors = [(fit.borrowed or fit).prior for *_, fit in ctx.study.fits()]
+    applies = {
+        "estimates": bool(ctx.family.missing_sd),
+        "mixture": any(
+            isinstance(prior, MixturePrior | RobustPriors) for prior in ctx.scenario.priors.values()
+        ),
+        "meta_analysis": any(isinstance(prior, MetaAnalyticPriors) for prior in priors),
+        "quadrature": any(isinstance(prior, DensityPriors) for prior in priors),
+    }
+    if said := [ctx.say(f"appendix.method.{key}") for key, is_used in applies.items() if is_used]:
+        yield paragraph(*said)
+
+
 def _blocks(ctx: ReportContext) -> Blocks:
     statistic, psi, b = ctx.family.canonical
-    yield paragraph(ctx.say("appendix.method.model", statistic=statistic, psi=psi, b=b))
-    yield Formula(["nₙ = n₀ + n   and   yₙ =", Fraction("n₀ y₀ + τ", "n₀ + n")])
+    if any(fit.conjugate_plane for *_, fit in ctx.study.fits()):
+        yield paragraph(ctx.say("appendix.method.model", statistic=statistic, psi=psi, b=b))
+        yield Formula(["nₙ = n₀ + n   and   yₙ =", Fraction("n₀ y₀ + τ", "n₀ + n")])
     yield from _worked(ctx)
     if any(plane.conflict_term[case.row] > 0 for _, plane, case, _ in ctx.planes()):
         yield paragraph(ctx.say("appendix.method.rectangle"))
         yield Formula(["Δy =", Fraction("u w", "u + n"), "+", Fraction("d n (u − l)", "(l + n)(u + n)")])
+    yield from _other_priors(ctx)
     if terms := _terms(ctx):
         yield Bullets(terms)
     yield paragraph(ctx.say("appendix.method.source"), small=True)

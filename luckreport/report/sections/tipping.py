@@ -24,4 +24,5 @@ def tipping_blocks(ctx: ReportContext, name: str) -> Blocks:
     if len(items) > _MOST:
         yield paragraph(ctx.say("tipping.more", count=f"{len(items) - _MOST:,}"), small=True)
     yield from ctx.figure(figure_name("tipping", name), "tipping", "tipping")
+    yield from ctx.figure(figure_name("weighting", name), "weighting", "weighting")
     yield from ctx.figure(figure_name("borrowing", name), "borrowing", "borrowing")
