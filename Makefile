@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+TOOLS := .venv/.installed-dev
+LOCK := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate
 
 .PHONY: all test test-unit validate benchmark schemas lock
 
@@ -10,11 +12,15 @@ all: $(READY)
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --requirement requirements.txt
-	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	$(BIN)/python -m compileall -q luckreport
 	touch $@
 
-test: $(READY)
+$(TOOLS): $(READY) requirements-dev.txt
+	$(BIN)/python -m pip install --quiet --requirement requirements-dev.txt
+	touch $@
+
+test: $(TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -24,16 +30,16 @@ test: $(READY)
 	sh tests/support/install_browser.sh
 	$(BIN)/pytest --numprocesses auto --dist worksteal
 
-test-unit: $(READY)
+test-unit: $(TOOLS)
 	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not (browser or workflow or slow)"
 
-validate: $(READY)
+validate: $(TOOLS)
 	$(BIN)/python -m validation
 	$(BIN)/python -m validation.borrowing
 	$(BIN)/python -m validation.alarms
 	$(BIN)/python -m validation.trials
 
-benchmark: $(READY)
+benchmark: $(TOOLS)
 	$(BIN)/python -m benchmarks.speed
 
 schemas: $(READY)
@@ -42,4 +48,5 @@ schemas: $(READY)
 
 # Needs uv.
 lock:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate --output-file requirements.txt
+	$(LOCK) --output-file requirements.txt
+	$(LOCK) --extra dev --constraint requirements.txt --output-file requirements-dev.txt

@@ -7,25 +7,33 @@ import sys
 from pathlib import Path
 
 from luckreport import __version__
-from luckreport.errors import LuckError
+from luckreport.errors import LuckError, suggest
 from luckreport.pipeline import SNAKEFILE, console
 
 _PACKAGE = Path(__file__).parent
+_SCHEMAS = ("scenario", "config")
 
 
-def init(folder: Path) -> None:
-    """Write a working directory with a commented example. Existing files are kept."""
-    files = {
-        "config/config.yaml": _PACKAGE / "starter/config.yaml",
-        "config/scenarios/example.yaml": _PACKAGE / "starter/example.yaml",
-        **{
-            name: SNAKEFILE.parent / name
-            for name in (
-                "profiles/slurm/config.yaml",
-                *(f"workflow/schemas/{k}.schema.json" for k in ("scenario", "config")),
-            )
-        },
-    }
+def _example(name: str) -> dict[str, Path]:
+    """A shipped scenario and the data files that it reads, by their places in a working directory."""
+    from luckreport.scenario.document import data_files, read_document
+
+    examples = {path.stem: path for path in sorted((SNAKEFILE.parent / "config/scenarios").glob("*.yaml"))}
+    if name not in examples:
+        raise LuckError(f"There is no example '{name}'. {suggest(name, examples, 100)}")
+    scenario = examples[name]
+    paths = [scenario, *(scenario.parent / file for file in data_files(read_document(scenario).data))]
+    return {os.path.relpath(path, SNAKEFILE.parent): path for path in paths}
+
+
+def init(folder: Path, example: str | None = None) -> None:
+    """Write a working directory with a commented example, or with a shipped one. Existing files are kept."""
+    shipped = ["profiles/slurm/config.yaml", *(f"workflow/schemas/{kind}.schema.json" for kind in _SCHEMAS)]
+    files = {"config/config.yaml": _PACKAGE / "starter/config.yaml"}
+    files |= (
+        _example(example) if example else {"config/scenarios/example.yaml": _PACKAGE / "starter/example.yaml"}
+    )
+    files |= {name: SNAKEFILE.parent / name for name in shipped}
     for name, source in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -68,17 +76,18 @@ def run(folder: Path, *arguments: str) -> None:
         )
     from luckreport.pipeline import snakemake_internals
 
-    brief = not {"-n", "--dry-run", "--dryrun", "--verbose"} & {*arguments}
-    snakemake_internals.run(
-        [f"--snakefile={SNAKEFILE}", f"--directory={folder.absolute()}", *arguments], brief
-    )
+    snakemake_internals.run(folder, arguments)
 
 
 def schema(kind: str) -> None:
-    """Print the JSON Schema of a scenario, or of config.yaml."""
-    from luckreport.scenario.spec import ConfigSpec, ScenarioSpec
+    """Print the JSON Schema of config.yaml, or of a scenario with the project's own families."""
+    from luckreport.families.plugins import load_plugins
+    from luckreport.pipeline.discover import CONFIG
+    from luckreport.scenario.load import load_config
+    from luckreport.scenario.schemas import config_schema, scenario_schema
 
-    print(json.dumps((ScenarioSpec if kind == "scenario" else ConfigSpec).model_json_schema(), indent=1))
+    plugins = load_plugins(map(Path, load_config([CONFIG]).plugins if CONFIG.exists() else []))
+    print(json.dumps(scenario_schema(plugins) if kind == "scenario" else config_schema(), indent=1))
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -92,10 +101,14 @@ def main(arguments: list[str] | None = None) -> None:
         sub = commands.add_parser(command.__name__, help=command.__doc__, description=command.__doc__)
         sub.set_defaults(command=command)
         if command is schema:
-            sub.add_argument("subject", nargs="?", choices=["scenario", "config"], default="scenario")
+            sub.add_argument("subject", nargs="?", choices=_SCHEMAS, default="scenario")
         else:
             sub.add_argument(
                 "subject", metavar="DIR", type=Path, nargs=None if command is init else "?", default=Path()
+            )
+        if command is init:
+            sub.add_argument(
+                "--example", metavar="NAME", help="start from this shipped example, such as purdue"
             )
     # Only what directly follows `run` can be its folder; the rest is Snakemake's, values included.
     own = len(arguments)
@@ -103,7 +116,8 @@ def main(arguments: list[str] | None = None) -> None:
         own = 2 if arguments[1:] and not arguments[1].startswith("-") else 1
     parsed = parser.parse_args(arguments[:own])
     try:
-        parsed.command(parsed.subject, *arguments[own:])
+        options = {"example": parsed.example} if parsed.command is init else {}
+        parsed.command(parsed.subject, *arguments[own:], **options)
     except LuckError as error:
         sys.exit(str(error))
     except OSError as error:

@@ -1,7 +1,8 @@
 """The errors that users are meant to read."""
 
+import re
 from collections.abc import Iterable
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 
 Key = tuple[str | int, ...]
 
@@ -22,13 +23,25 @@ class SearchError(LuckError):
     """A numerical search failed, so there is no number to report."""
 
 
+def _is_slip(typed: str, meant: str) -> bool:
+    """Whether one is a slip of the fingers for the other.
+
+    A likeness is not enough: "median" is like "mean" and "hazard_ratio" like "ratio", but they differ.
+    """
+    typed, meant = (re.sub(r"[\s_-]", "", word) for word in (typed, meant))
+    edits = SequenceMatcher(None, typed, meant).get_opcodes()
+    slips = sum(max(end - start, stop - first) for kind, start, end, first, stop in edits if kind != "equal")
+    return slips <= 1 + len(meant) // 9 or (slips == 2 and sorted(typed) == sorted(meant))
+
+
 def suggest(word: str, choices: Iterable[str], most: int = 15) -> str:
-    """A sentence that offers the nearest choice and lists the valid ones."""
+    """A sentence that offers the choice that was mistyped, if any, and lists the valid ones."""
     names = list(choices)
     if not names:
         return "There is none to choose from."
     folded = {name.casefold(): name for name in names[:5000]}
-    near = get_close_matches(word.casefold()[:100], folded, n=1)
+    typed = word.casefold()[:100]
+    near = [name for name in get_close_matches(typed, folded) if _is_slip(typed, name)]
     hint = f"Did you mean '{folded[near[0]]}'? " if near else ""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return f"{hint}Choose from: {', '.join(names[:most])}{more}."

@@ -5,7 +5,15 @@ import re
 from numbers import Real
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, PlainValidator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainValidator,
+    WithJsonSchema,
+    model_validator,
+)
 
 from luckreport.errors import LuckError
 
@@ -127,7 +135,10 @@ def as_list(value: Any) -> Any:
 
 Number = Annotated[float, PlainValidator(parse_number, json_schema_input_type=float | str)]
 Positive = Annotated[Number, AfterValidator(_positive)]
-Share = Annotated[Number, AfterValidator(_share)]
+_SHARE_SCHEMA = {
+    "anyOf": [{"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1}, {"type": "string"}]
+}
+Share = Annotated[Number, AfterValidator(_share), WithJsonSchema(_SHARE_SCHEMA)]
 Whole = Annotated[int, PlainValidator(_whole, json_schema_input_type=int | str)]
 Range = Annotated[Span, PlainValidator(_parse_range, json_schema_input_type=Number | tuple[Number, Number])]
 PositiveRange = Annotated[Range, AfterValidator(_positive)]

@@ -48,6 +48,16 @@ def _stop(worker: "subprocess.Popen[bytes]") -> None:
         worker.communicate()
 
 
+def _why_ended(status: int) -> str:
+    if status == -signal.SIGINT:
+        return "Interrupted."
+    if status == -signal.SIGKILL:  # which is how the system ends a process that takes too much
+        return "A worker process was killed, perhaps for lack of memory. Run again."
+    if status < 0:
+        return f"A worker process was ended by a signal: {signal.strsignal(-status)}. Run again."
+    return f"A worker process failed with exit status {status}. Any lines above say why."
+
+
 @atexit.register
 def _stop_all() -> None:
     while _idle:
@@ -63,10 +73,10 @@ def call(job: str, *args: Any) -> Any:
         worker.stdin.flush()
         reply: Reply = pickle.load(worker.stdout)
     except (EOFError, OSError, pickle.UnpicklingError):
+        with suppress(subprocess.TimeoutExpired):  # or our own kill could pass for the cause
+            worker.wait(5)
         _stop(worker)
-        if worker.returncode == -signal.SIGINT:
-            raise LuckError("Interrupted.") from None
-        raise LuckError("A worker process was stopped, perhaps for lack of memory. Run again.") from None
+        raise LuckError(_why_ended(worker.returncode)) from None
     _idle.append(worker)
     if reply.error:
         raise LuckError(reply.error)

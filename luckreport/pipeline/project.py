@@ -21,6 +21,7 @@ from luckreport.pipeline.records import JobResult, ProjectContents
 from luckreport.scenario.document import data_files, read_document
 
 _PEEK_BYTES = 1_000_000
+_LONG_AGO = 1e9  # older than any stamp, whatever clock dated it
 
 
 class _Dependencies(NamedTuple):
@@ -53,6 +54,27 @@ def _folder_and_stage(job: str, name: str) -> tuple[Folder, str]:
     if job == "comparison":
         return Folder("comparisons", name), "report"
     return Folder(), "report"
+
+
+def _outdate(stamp: Path, record: Path) -> None:
+    """Make Snakemake run the job with this stamp and record. If it does not, as in a dry run, undo that."""
+    with suppress(FileNotFoundError):
+        atexit.register(
+            _restore, stamp.absolute(), stamp.read_bytes(), record.absolute(), record.stat(), stamp.stat()
+        )
+    write_json(stamp, time.time_ns())
+    with suppress(FileNotFoundError):
+        os.utime(record, (_LONG_AGO, _LONG_AGO))
+
+
+def _restore(
+    stamp: Path, content: bytes, record: Path, of_record: os.stat_result, of_stamp: os.stat_result
+) -> None:
+    with suppress(OSError):
+        if record.stat().st_mtime == _LONG_AGO:
+            write(stamp, content)
+            for path, status in ((stamp, of_stamp), (record, of_record)):
+                os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 class Project:
@@ -101,13 +123,20 @@ class Project:
         folder = Path(os.path.relpath(path.parent.resolve()))
         return [os.path.normpath(folder / file) for file in self._dependencies(path).data_files]
 
-    def memory_mb(self, name: str) -> int:
-        """A generous guess for a cluster's scheduler."""
+    def _data_bytes(self, name: str) -> int:
         size = 0
         for file in self.data_files(name):
             with suppress(OSError, ValueError):
                 size += Path(file).stat().st_size
-        return 1000 + size // 4000
+        return size
+
+    def memory_mb(self, name: str) -> int:
+        """A generous guess for a cluster's scheduler."""
+        return 1000 + self._data_bytes(name) // 4000
+
+    def minutes(self, name: str) -> int:
+        """The same for the time that a scenario's tables take."""
+        return 2 + self._data_bytes(name) // 50_000_000
 
     def _inputs(self, job: str, name: str, hashed: Callable[[Path], str] = of_file) -> str:
         """The digest of all that a job depends on, apart from the jobs before it."""
@@ -130,22 +159,33 @@ class Project:
         code = digests.of_code(job if job in STAGES else "report")
         return digest(code, parts, [self.settings[key] for key in keys])
 
+    def _jobs(self) -> list[tuple[str, str]]:
+        jobs = [(stage, name) for name in self.scenarios for stage in STAGES]
+        return [*jobs, *(("comparison", name) for name in self.comparisons), ("index", "index")]
+
     def _stamp_all(self) -> None:
         for last in ("all.done", "tables.done"):  # so that every run ends with its summary and its errors
             (WORK / last).unlink(missing_ok=True)
         hashed = cache(of_file)
-        jobs = [(stage, name) for name in self.scenarios for stage in STAGES]
-        jobs += [("comparison", name) for name in self.comparisons]
-        jobs.append(("index", "index"))
-        for job, name in jobs:
+        for job, name in self._jobs():
             folder, stage = _folder_and_stage(job, name)
             stamp, record = folder.work / f"{stage}.stamp", folder.record(stage)
             current = record.get("inputs") == self._inputs(job, name, hashed) and folder.is_whole(stage)
             if not (current and stamp.exists()):
                 folder.check_writable()
-                write_json(stamp, time.time_ns())
-                with suppress(FileNotFoundError):  # older than the stamp, whatever clock dated it
-                    os.utime(folder.work / f"{stage}.json", (1e9, 1e9))
+                _outdate(stamp, folder.work / f"{stage}.json")
+
+    def accept(self) -> None:
+        """Take the results that there are as up to date with their inputs, as `snakemake --touch` asks."""
+        for job, name in self._jobs():
+            folder, stage = _folder_and_stage(job, name)
+            if (record := folder.record(stage)) and folder.is_whole(stage):
+                write_json(folder.work / f"{stage}.json", record | {"inputs": self._inputs(job, name)})
+
+    def delete_results(self) -> None:
+        for job, name in self._jobs():
+            folder, _ = _folder_and_stage(job, name)
+            folder.remove()
 
     def run(self, job: str, name: str, log: str) -> None:
         """Do one rule's work, and write its record and its log."""

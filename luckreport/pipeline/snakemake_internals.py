@@ -4,17 +4,21 @@
 """
 
 import json
+import os
 import re
 import shlex
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from logging import LogRecord
 from pathlib import Path
 from typing import Any
 
 import yaml
 from snakemake.logging import logger  # type: ignore[import-untyped]
+from snakemake.utils import available_cpu_count  # type: ignore[import-untyped]
 
+from luckreport.errors import LuckError
+from luckreport.pipeline import SNAKEFILE
 from luckreport.pipeline.discover import SETTINGS
 from luckreport.pipeline.spelling import Spelled, restore, restore_section
 
@@ -33,18 +37,38 @@ _PER_JOB = (
 )
 
 
-def run(arguments: Sequence[str], brief: bool) -> None:
-    """The `snakemake` command, in this process."""
-    from snakemake.cli import main  # type: ignore[import-untyped]
+def run(folder: Path, arguments: Sequence[str]) -> None:
+    """The `snakemake` command, in this process. It gives an account of each job only if asked to."""
+    from snakemake.cli import get_argument_parser, main  # type: ignore[import-untyped]
 
-    if brief:
+    arguments = [f"--snakefile={SNAKEFILE}", f"--directory={folder.absolute()}", *arguments]
+    asked = get_argument_parser().parse_args(arguments)
+    if not (asked.dryrun or asked.verbose):
         logger.addFilter(_Brief())
-    main(list(arguments))
+    main([*_profiles(asked), *arguments])
+
+
+def _profiles(asked: Any) -> list[str]:
+    """Options that put our profile beneath the user's.
+
+    Left alone, Snakemake puts ours on top, or drops it if the current folder has a `profiles/default`.
+    """
+    if asked.workflow_profile or asked.profile == ["none"]:
+        return []
+    options = [f"--profile={SNAKEFILE.parent / 'profiles/default'}"]
+    if (from_environment := os.environ.get("SNAKEMAKE_PROFILE")) and asked.profile == [from_environment]:
+        options.append(f"--profile={from_environment}")  # the option above would hide it
+    own = Path("profiles/default")
+    has_own = own.is_dir() and not own.samefile(SNAKEFILE.parent / own)
+    return [*options, f"--workflow-profile={own if has_own else 'none'}"]
 
 
 def prepare(workflow: Any) -> None:
     """Call this while the Snakefile is read: a module's `onstart` is not run."""
     logger.addFilter(_plain_errors)
+    if workflow.resource_settings.cores is None and not is_module(workflow):
+        # As a key of the workflow's profile, this default would override the user's own profile.
+        workflow.resource_settings.cores = workflow.global_resources["_cores"] = available_cpu_count()
     # Jobs get `--config` through a shell. Snakemake quotes it with `repr`, which doubles backslashes and can
     # expose a $, but leaves alone an argument that starts with a quoted word.
     workflow.config_settings.config_args = [
@@ -55,6 +79,41 @@ def prepare(workflow: Any) -> None:
 def _quoted(text: str) -> str:
     """Without the double quotes of `shlex.quote`, since an executor may put the whole command in those."""
     return "'" + text.replace("'", r"'\''") + "'"
+
+
+def refuse_remote_storage(workflow: Any) -> None:
+    """Most results are not declared as outputs, so a storage provider would leave them behind."""
+    if provider := workflow.storage_settings.default_storage_provider:
+        raise LuckError(
+            "luckreport needs a working directory that all jobs share, so it cannot use the storage "
+            f"provider '{provider}'. Remove default-storage-provider and shared-fs-usage from the profile "
+            "or the command."
+        )
+
+
+def on_touch(workflow: Any, accept: Callable[[], None]) -> None:
+    """Calls `accept` once `--touch` has done its work. Snakemake runs no handler of the Snakefile's then."""
+    execute = workflow.execute
+
+    def execute_and_accept(*args: Any, **options: Any) -> Any:
+        result = execute(*args, **options)
+        if workflow.touch:
+            accept()
+        return result
+
+    workflow.execute = execute_and_accept
+
+
+def on_delete_all_output(workflow: Any, delete: Callable[[], None]) -> None:
+    """Calls `delete` after `--delete-all-output`, which knows only of the declared outputs."""
+    delete_declared = workflow.delete_output
+
+    def delete_all(only_temp: bool = False, dryrun: bool = False) -> None:
+        delete_declared(only_temp=only_temp, dryrun=dryrun)
+        if not (only_temp or dryrun):
+            delete()
+
+    workflow.delete_output = delete_all
 
 
 def is_module(workflow: Any) -> bool:

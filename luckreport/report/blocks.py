@@ -59,6 +59,9 @@ def paragraph(*parts: Inline, small: bool = False) -> Paragraph:
 class Bullets:
     items: list[Text]
     start: int | None = None  # of a numbered list
+    nested: dict[int, list["Bullets"]] = field(
+        default_factory=dict
+    )  # by the place of the item that holds them
 
 
 @dataclass

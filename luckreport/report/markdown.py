@@ -22,9 +22,8 @@ def _blocks(parent: SyntaxTreeNode) -> Iterator[Block]:
     for node in parent.children:
         if node.type in ("paragraph", "heading"):
             yield Paragraph(_runs(node, Run("", bold=node.type == "heading")))
-        elif node.type.endswith("_list"):
-            start = int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None
-            yield Bullets([_runs(item, Run("")) for item in node.children], start)
+        elif _is_list(node):
+            yield _list(node)
         elif node.type in ("fence", "code_block"):
             yield Code(node.content.rstrip("\n"))
         elif node.type == "table":
@@ -35,6 +34,19 @@ def _blocks(parent: SyntaxTreeNode) -> Iterator[Block]:
             yield Table([], header, body, len(header))
         else:
             yield from _blocks(node)
+
+
+def _is_list(node: SyntaxTreeNode) -> bool:
+    return node.type.endswith("_list")
+
+
+def _list(node: SyntaxTreeNode) -> Bullets:
+    made = Bullets([], int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None)
+    for place, item in enumerate(node.children):
+        made.nested[place] = [_list(inner) for inner in item.children if _is_list(inner)]
+        item.children = [inner for inner in item.children if not _is_list(inner)]
+        made.items.append(_runs(item, Run("")))
+    return made
 
 
 def _runs(parent: SyntaxTreeNode, look: Run) -> list[Run]:

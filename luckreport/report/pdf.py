@@ -9,11 +9,14 @@ import typst
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from luckreport.figures.text import FONT_FILE, lacking
-from luckreport.report.blocks import Document, Run
+from luckreport.report.blocks import Bullets, Document, Run
 
 
 def _literal(value: Any) -> str:
     """Every value reaches Typst as a literal, so users' text can never be markup or code."""
+    if isinstance(value, Bullets):
+        items = [(item, value.nested.get(place, [])) for place, item in enumerate(value.items)]
+        value = (False if value.start is None else value.start, items)
     if isinstance(value, Run):
         value = (_breakable(value.text), *value[1:])
     if isinstance(value, list | tuple):

@@ -165,6 +165,16 @@ class _Writer:
                 if column >= table.labels:
                     paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
 
+    def _list(self, bullets: Bullets, depth: int) -> None:
+        level = f" {min(depth, 3)}" if depth > 1 else ""
+        for place, item in enumerate(bullets.items):
+            if bullets.start is None:
+                self.paragraph(item, f"List Bullet{level}")
+            else:  # Word's own numbering would run on from one list to the next
+                self.paragraph(runs(f"{bullets.start + place}.\t", item), f"List{level}")
+            for inner in bullets.nested.get(place, []):
+                self._list(inner, depth + 1)
+
     def _finding(self, finding: Finding) -> None:
         self.paragraph(runs(finding.title), "Heading 2")
         if not finding.gauge:
@@ -182,12 +192,8 @@ class _Writer:
                 self.paragraph(runs(title), f"Heading {level}")
             case Paragraph(text, small):
                 self.paragraph(text, "Small" if small else None)
-            case Bullets(items, None):
-                for item in items:
-                    self.paragraph(item, "List Bullet")
-            case Bullets(items, int(start)):  # Word's own numbering would run on from one list to the next
-                for number, item in enumerate(items, start):
-                    self.paragraph(runs(f"{number}.\t", item), "List")
+            case Bullets():
+                self._list(block, 1)
             case Finding():
                 self._finding(block)
             case Table():

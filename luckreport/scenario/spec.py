@@ -129,6 +129,11 @@ def _forms(given: list[str]) -> list[str]:
 NounForms = Annotated[Texts, AfterValidator(_forms)]
 IntervalKind = Literal["hdi", "central"]
 Format = Literal["html", "pdf", "docx"]
+Formats = Annotated[list[Format], BeforeValidator(as_list, json_schema_input_type=Format | list[Format])]
+FigureFormat = Literal["svg", "pdf", "png"]
+FigureFormats = Annotated[
+    list[FigureFormat], BeforeValidator(as_list, json_schema_input_type=FigureFormat | list[FigureFormat])
+]
 Detail = Literal["full", "summary"]
 
 
@@ -196,8 +201,8 @@ class ConfigSpec(Spec):
     interval: IntervalKind = "hdi"
     detail: Detail = "full"
     conflict_alpha: Share = 0.05
-    formats: Annotated[list[Format], BeforeValidator(as_list), Field(min_length=1)] = ["html", "pdf"]
-    figure_formats: Annotated[list[Literal["svg", "pdf", "png"]], BeforeValidator(as_list)] = []
+    formats: Annotated[Formats, Field(min_length=1)] = ["html", "pdf"]
+    figure_formats: FigureFormats = []
     """Copies of each figure, beside its SVG."""
     scenarios: Texts = ["config/scenarios"]
     """Folders, files or globs."""

@@ -8,9 +8,6 @@ default-resources:
   runtime: 5
   # slurm_account: my-account
   # slurm_partition: short
-set-resources:
-  scenario_tables:
-    runtime: 20
 # A scenario takes a few seconds, so its three rules, and twenty scenarios, share one Slurm job.
 groups:
   - scenario_tables=scenario

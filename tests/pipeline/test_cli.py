@@ -106,6 +106,17 @@ def test_an_installed_copy_works_without_activation(tmp_path, source):
 
     command = home / "bin/luckreport"
     call(command, "init", "my project", **bare)
+    assert "aircon.csv" in call(command, "init", "another", "--example", "air-conditioning", **bare)
     assert "ok      example" in call(command, "check", "my project", **bare)
     assert str(libraries) in call(command, "run", "my project", **bare)  # it names its profile
     assert (tmp_path / "my project/results/scenarios/example/report.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_init_starts_from_a_shipped_example_with_its_data(tmp_path, monkeypatch, capsys):
+    main(["init", str(tmp_path), "--example", "leukaemia"])
+    monkeypatch.chdir(tmp_path)
+    main(["check"])
+    assert capsys.readouterr().out.endswith("ok      leukaemia\n")
+    with pytest.raises(SystemExit, match="Did you mean 'purdue'"):
+        main(["init", str(tmp_path / "other"), "--example", "purdu"])
+    assert not (tmp_path / "other").exists()

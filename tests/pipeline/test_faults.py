@@ -77,10 +77,13 @@ def test_ctrl_c(work):
     check_recovery(work)
 
 
-def test_a_workers_death(work):
+@pytest.mark.parametrize(
+    ("kind", "cause"), [(signal.SIGKILL, "lack of memory"), (signal.SIGTERM, "by a signal")]
+)
+def test_a_workers_death(work, kind, cause):
     with held(work) as (run, worker):
-        os.kill(worker, signal.SIGKILL)
-        assert "A worker process was stopped" in check_output(run.communicate(timeout=300)[0])
+        os.kill(worker, kind)
+        assert cause in check_output(run.communicate(timeout=300)[0])
         assert run.returncode
     check_recovery(work)
 

@@ -2,10 +2,12 @@
 
 import io
 import sys
+from types import SimpleNamespace
 
 import matplotlib.style
 import pdfplumber
 import pytest
+from snakemake.settings.types import StorageSettings
 from workdir import PLAIN, PLUGIN, Workdir
 
 import luckreport
@@ -13,6 +15,7 @@ from luckreport.errors import LuckError
 from luckreport.families.plugins import load_plugins
 from luckreport.figures import draw_all
 from luckreport.pipeline.paths import Folder, remove_folders, write_json
+from luckreport.pipeline.snakemake_internals import refuse_remote_storage
 from luckreport.report.blocks import Document, Paragraph, Run
 from luckreport.report.pdf import write as to_pdf
 from luckreport.scenario.document import read_document
@@ -85,3 +88,9 @@ def test_a_plugin_that_fails_halfway_fails_every_time(tmp_path):
             LuckError, match=rf"own.py, line {len(PLUGIN.splitlines()) + 1} could not be loaded"
         ):
             load_plugins([path])
+
+
+def test_a_storage_provider_is_refused_before_any_job():
+    workflow = SimpleNamespace(storage_settings=StorageSettings(default_storage_provider="fs"))
+    with pytest.raises(LuckError, match="Remove default-storage-provider"):
+        refuse_remote_storage(workflow)

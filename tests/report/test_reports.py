@@ -214,3 +214,15 @@ def test_the_users_words_replace_the_familys():
 
 def test_users_text_stays_text_in_the_pdf():
     assert re.sub(r"\s", "", HOSTILE) in re.sub(r"[\s\u200b]", "", pages(pdf_of("hostile"))[0])
+
+
+def test_a_nested_list_stays_nested():
+    made = luckreport.analyse(HARD["no_data"] | {"description": "3. outer\n   - inner\n4. last"})
+    assert re.search(
+        r'<ol start="3">\s*<li>outer<ul>\s*<li>inner</li>\s*</ul>\s*</li>\s*<li>last', made.html()
+    )
+    styles = {paragraph.text: paragraph.style.name for paragraph in word_document(made).paragraphs}
+    assert (styles["inner"], styles["4.\tlast"]) == ("List Bullet 2", "List")
+    with pdfplumber.open(io.BytesIO(made.pdf())) as pdf:
+        starts = {word["text"]: word["x0"] for word in pdf.pages[0].extract_words()}
+    assert starts["inner"] > starts["outer"] == pytest.approx(starts["last"])

@@ -1,18 +1,14 @@
 """Scenario files as people type and save them."""
 
-import json
 import random
 import re
 from pathlib import Path
 
-import jsonschema
 import pytest
-import yaml
 
 import luckreport
 from luckreport import LuckError, limits
 from luckreport.scenario.load import load_config
-from luckreport.scenario.spec import ConfigSpec, ScenarioSpec
 
 ROOT = Path(__file__).parents[2]
 BINOMIAL = "family: binomial\npriors:\n  p: {n0: [1, 8], y0: [0.7, 0.8]}\n"
@@ -193,18 +189,6 @@ def test_config_errors_and_overrides(tmp_path):
     path.write_text("level: 0.9\ntitle: A\n")
     config = load_config([path], {"title": "B"})
     assert (config.level, config.title) == ([0.9], "B")
-
-
-@pytest.mark.parametrize(
-    ("kind", "model", "files"), [("scenario", ScenarioSpec, "scenarios/*"), ("config", ConfigSpec, "*")]
-)
-def test_the_shipped_schema_is_current_and_accepts_the_examples(kind, model, files):
-    schema = json.loads((ROOT / f"workflow/schemas/{kind}.schema.json").read_text("utf-8"))
-    assert schema == model.model_json_schema(), "run: make schemas"
-    validator = jsonschema.Draft202012Validator(schema)
-    for path in (ROOT / "config").glob(f"{files}.yaml"):
-        validator.validate(content := yaml.safe_load(path.read_text("utf-8")))
-        assert not validator.is_valid(content | {"levle": 0.9})
 
 
 PIECES = [

@@ -50,7 +50,7 @@ def _scratch():
 
 
 def copy_checkout(target, source=ROOT):
-    for name in ("luckreport", "workflow", "profiles"):
+    for name in ("luckreport", "workflow", "profiles", "config"):
         shutil.copytree(source / name, target / name)
     for name in ("Snakefile", "pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(source / name, target)

@@ -58,6 +58,14 @@ def memory(wildcards, attempt):
     return attempt * project.memory_mb(unquote(wildcards.name))
 
 
+def minutes(wildcards, attempt):
+    return attempt**3 * project.minutes(unquote(wildcards.name))
+
+
+def a_minute(wildcards, attempt):
+    return attempt**3
+
+
 def documents(stem, category, **labels):
     """One output per format, marked for `snakemake --report`."""
     mark = partial(report, category=category)
@@ -65,6 +73,9 @@ def documents(stem, category, **labels):
 
 
 snakemake_internals.prepare(workflow)
+plainly(snakemake_internals.refuse_remote_storage, workflow)
 is_module = snakemake_internals.is_module(workflow)
 given = plainly(snakemake_internals.given_settings, workflow, config)
 project = plainly(Project, given, is_module, snakemake_internals.is_main_process(workflow))
+snakemake_internals.on_touch(workflow, project.accept)
+snakemake_internals.on_delete_all_output(workflow, project.delete_results)

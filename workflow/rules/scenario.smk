@@ -11,6 +11,7 @@ rule scenario_tables:
         "logs/tables/{name}.log",
     resources:
         mem_mb=memory,
+        runtime=minutes,
     run:
         build("tables", wildcards.name, log)
 
@@ -25,6 +26,7 @@ rule scenario_figures:
         "logs/figures/{name}.log",
     resources:
         mem_mb=memory,
+        runtime=a_minute,
     run:
         build("figures", wildcards.name, log)
 
@@ -42,6 +44,7 @@ rule scenario_report:
         name="[^/%]+",
     resources:
         mem_mb=memory,
+        runtime=a_minute,
     run:
         build("report", wildcards.name, log)
 
@@ -59,5 +62,6 @@ rule scenario_report_escaped:
         name="[^/]*%[^/]*",
     resources:
         mem_mb=memory,
+        runtime=a_minute,
     run:
         build("report", wildcards.name, log)
