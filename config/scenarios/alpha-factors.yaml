@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../../workflow/schemas/scenario.schema.json
 title: Common-cause failures
 description: >
-  When a system of four redundant parts fails, how many parts fail together? Of 36 events, none involved
+  When a system of four redundant parts fails, how many parts fail together? The alpha factors are the
+  shares of events that involve one, two, three or four. Of 36 events, none involved
   three or four, so those alpha factors rest on the prior, and the bounds say so. Data: Kelly and Atwood
   (2011); the set of priors is that of Walter's 2013 thesis.
 family: categorical

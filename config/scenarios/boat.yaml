@@ -1,9 +1,9 @@
 # yaml-language-server: $schema=../../workflow/schemas/scenario.schema.json
 title: Rectangle against boat
 description: >
-  Both sets span about the same expectations. When the data agree with the centre, the boat of Walter and
-  Coolen (2016) gives the narrower posterior: it rewards agreement, which a rectangle cannot. Under
-  conflict both widen. The data are made up.
+  Two sets of priors, named for their shapes, span about the same best guesses. When the data agree with the centre, the boat of Walter and
+  Coolen (2016) gives the narrower posterior: it rewards agreement, which a rectangle cannot. When
+  the data lie beyond every best guess, both widen. The data are made up.
 family: binomial
 words: {parameter: success rate}
 priors:

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../workflow/schemas/scenario.schema.json
 title: ECMO under near-ignorance
 description: >
-  Nine of nine infants survived on ECMO, against six of ten on conventional therapy. With no opinion at all
+  Nine of nine infants survived on ECMO, a form of life support, against six of ten on conventional therapy. With no opinion at all
   about either rate, the lower probability that ECMO is better is 0.9458 if the prior is worth one infant
   and 0.8151 if it is worth two. Analysed by Walley (1996), JRSS B 58.
 family: binomial

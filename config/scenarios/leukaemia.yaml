@@ -17,7 +17,7 @@ questions:
   half_year: {next: {at_least: 26}, label: 'Half a year in remission?'}
 contrasts:
   longer:
-    label: Is remission half as long again?
+    label: Does remission last 50% longer?
     a: {prior: usual, dataset: treated}
     b: {prior: usual, dataset: control}
     ratio: {above: 1.5}

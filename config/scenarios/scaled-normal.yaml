@@ -8,7 +8,7 @@ family: normal
 known: {sd: 1}
 priors:
   set: {n0: [1, 25], y0: [3, 4], label: Rectangle}
-  single: {n0: 13, y0: 3.5, label: Its centre}
+  single: {n0: 13, y0: 3.5, label: Single prior}
 datasets:
-  agree: {n: 10, mean: 4, label: Agreement}
-  clash: {n: 10, mean: 8, label: Conflict}
+  agree: {n: 10, mean: 4, label: Mean of 4}
+  clash: {n: 10, mean: 8, label: Mean of 8}

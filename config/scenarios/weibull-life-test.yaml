@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../workflow/schemas/scenario.schema.json
 title: A Weibull life test
 description: >
-  An expert is 90% sure that the characteristic life lies between 700 and 1,500 hours. That becomes a prior
+  An expert is 90% sure that the characteristic life, by which 63% fail, lies between 700 and 1,500 hours. That becomes a prior
   without anyone naming its parameters, and a discount allows for overconfidence. Three of eight units were still
   running at the end. The numbers are made up.
 family: weibull

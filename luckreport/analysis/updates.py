@@ -15,7 +15,7 @@ from luckreport.search.bounds import Member
 
 
 class Update(NamedTuple):
-    bound: str  # "lowest" or "highest": the estimate that a member of a set gives; empty for a single prior
+    bound: str  # which member of a set it is, such as "lowest", by its estimate; empty for a single prior
     prior: Textbook | None  # None for the limit in which n0 falls to 0
     posterior: Textbook
     weights: tuple[float, float] | None = None  # of a part of a mixture, before and after
@@ -52,6 +52,9 @@ def updates(study: Study, case: Case, prior: str) -> list[Update]:
         if fit.prior.is_single
         else {"lowest": bounds.lower_at, "highest": bounds.upper_at}
     )
+    if not fit.prior.is_single and np.isclose(bounds.lower, bounds.upper, rtol=1e-12, atol=0):
+        sds = fit.estimates["sd"].take(case.row)
+        members = {"most sure": sds.lower_at, "least sure": sds.upper_at}
     found = []
     for bound, member in members.items():
         state = fit.posteriors(case.row).point_of(member)

@@ -46,9 +46,11 @@ def densities(study: Study, page: Page) -> Drawn:
     xs = [parameter_scale(study, view.case.component) for view in shown.panels]
     drawn = [records[case, prior] for case, (prior,), _ in shown.panels]
     drawn = [curves.per_log_x() if x.log else curves for curves, x in zip(drawn, xs, strict=True)]
-    tops: dict[str, float] = {}  # by component, since only panels of the same one are compared
+    peaks: dict[str, list[float]] = {}  # by component, since only panels of the same one are compared
     for curves, scale in zip(drawn, xs, strict=True):
-        tops[curves.keys.component] = max(tops.get(curves.keys.component, 0), _top(curves, scale))
+        peaks.setdefault(curves.keys.component, []).append(_top(curves, scale))
+    # A spike in one panel is cut off, or it would flatten all the others.
+    tops = {part: min(max(own), 3 * min(own) or np.inf) for part, own in peaks.items()}
     ys = [Scale("Density", 0, 1.08 * tops[curves.keys.component] or 1.0, bare=True) for curves in drawn]
     legend = [("Prior", Style(INK, _PRIOR_DASHES))]
     if study.rows.pooled:
@@ -65,6 +67,8 @@ def densities(study: Study, page: Page) -> Drawn:
         panel.band(x, curves.prior_left, curves.prior_right, Style(colour, _PRIOR_DASHES), 0, 0.9)
         if view.case.has_data:
             panel.band(x, curves.posterior_left, curves.posterior_right, Style(colour), 0, 1.2)
+        has_curves = (np.nan_to_num([curves.prior_left, curves.prior_right]) > 0).any(axis=1).all()
+        drawing.shows |= set() if has_curves else {"undrawn"}
         drawing.shows |= {"cut"} if _heights(curves).max(initial=0) > panel.y.upper else set()
     yield "densities", drawing
 

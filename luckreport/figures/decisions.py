@@ -74,6 +74,7 @@ def tipping_curves(study: Study, page: Page) -> Drawn:
         ys = [
             Scale.around("Expectation y₀", f.y0_range, pad=0.02).showing(of_statistic(study)) for f in frames
         ]
+        drawing.shows |= {"own_axes"} if len({*xs}) > 1 or len({*ys}) > 1 else set()
         titles = [_map_title(study, own) for own in shown]
         panels = drawing.grid(titles, xs, ys if len(set(ys)) > 1 else ys[0], height=80)
         for panel, own in zip(panels, shown, strict=True):

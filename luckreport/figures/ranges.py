@@ -72,6 +72,7 @@ def _forest_of_categories(study: Study, page: Page) -> Drawing:
     """Each category needs an axis of its own."""
     first_data = [case for case in study.cases if case.row == study.cases[0].row]
     drawing, shown = Drawing(page), study.shown.foremost(first_data, 6)
+    drawing.shows.add("own_axes")
     for case in shown:
         clusters = _clusters(study, case.component)
         kept = fitting(clusters, MOST_BARS // len(shown) - 3)

@@ -4,7 +4,7 @@ from luckreport.analysis import what_if
 from luckreport.analysis.axes import parameter_ranges, reaching
 from luckreport.analysis.study import Study
 from luckreport.analysis.what_if import Course
-from luckreport.figures.common import Drawn, by_view, gathered, has_set, styles, views
+from luckreport.figures.common import Drawn, by_view, gathered, styles, views
 from luckreport.figures.drawing import Page
 from luckreport.figures.panel import RULE
 from luckreport.figures.scale import Scale
@@ -30,7 +30,12 @@ def response(study: Study, page: Page) -> Drawn:
             Scale.around("Width Δy", [0, *gathered(c.delta_y for c in comparable)]).showing(amounts)
         )
     drawing, count = shown.drawing(study, page, ("Observed", RULE)), len(shown.panels)
-    drawing.is_telling = has_set(study)
+    # Where no set has a range of strengths, every line of widths is flat.
+    strengths = (
+        study.fit(prior, view.case.component).prior.n0 for view in shown.panels for prior in view.priors
+    )
+    drawing.is_telling = any(n0.lower < n0.upper for n0 in strengths)
+    drawing.shows |= {"counts"} if study.family.discrete else set()
     if count == 1:
         panels = drawing.grid(shown.titles * 2, xs * 2, ranges + widths, height=72)
     else:
@@ -61,9 +66,9 @@ def _parameter_scale(study: Study, component: str, courses: list[Course]) -> Sca
     values = gathered([*((curve.mean_lower, curve.mean_upper) for curve in comparable), *later])
     ends = array([axis.lower, axis.upper])
     lower, upper = ends if axis.log else reaching(ends, values, study.family.parameter.domain, 0.02)
-    return Scale(phrases.parameter_axis(study.scenario), lower, upper, axis.log).showing(
-        study.get(of_parameter)
-    )
+    return Scale(
+        phrases.axis("estimate", study.get(of_parameter).unit.plural), lower, upper, axis.log
+    ).showing(study.get(of_parameter))
 
 
 def sequence(study: Study, page: Page) -> Drawn:

@@ -38,7 +38,7 @@ def question_event(ctx: ReportContext, asked: Question) -> Text:
         return ctx.say(f"events.{key}", range=range_words(asked.event, ctx.amounts), categories=categories)
     written = amounts.PLAIN if family.discrete else Amounts(amounts.unit_of(family, 1))
     if categories:
-        key = "future_category"
+        key = "future_once" if asked.event.counts() == (1, math.inf) else "future_category"
     elif family.discrete and family.size_key and asked.event.counts()[1] == 0:
         key = "future_none"
     else:

@@ -22,9 +22,19 @@ from luckreport.search.bounds import Member
 from luckreport.wording import amounts, rounding
 
 
+def _spread(named: Textbook) -> float:
+    """Of a normal distribution, or roughly of the mean of a normal-inverse-gamma one."""
+    numbers = named.parameters
+    if "sd" in numbers:
+        return float(numbers["sd"])
+    return float(np.nan_to_num(np.sqrt(numbers["scale"] / numbers["shape"] / numbers["n"]), nan=np.inf))
+
+
 def textbook_words(named: Textbook) -> str:
     """Such as "Beta(8, 2)". Where books differ in what the numbers mean, they are named."""
     values = {name: rounding.stated(value, value) for name, value in named.parameters.items()}
+    if "mean" in values:  # its digits are those that its spread makes matter
+        values["mean"] = rounding.brief(named.parameters["mean"], 100 * _spread(named))
     if list(values) == ["a", "b"]:
         return f"{named.name}({values['a']}, {values['b']})"
     return f"{named.name}({', '.join(f'{name} {value}' for name, value in values.items())})"
@@ -84,7 +94,7 @@ def _in_the_plane(ctx: ReportContext, prior: PriorSet) -> list[Text]:
 
 def _repeats_itself(ctx: ReportContext, prior: PriorSet) -> bool:
     """Whether the way in which it was stated adds nothing to the sentences that follow."""
-    if prior.origin.startswith("Stated"):
+    if prior.origin.startswith(("Stated", "A guess")):
         return prior.is_conjugate and not prior.discount
     if ctx.scenario.categories or not prior.is_single or prior.discount or np.isnan(prior.y0.lower):
         return False

@@ -131,7 +131,7 @@ def test_the_spread_is_graded_and_named_apart():
 
 def test_surprised_members_are_not_denied():
     text = findings(Path(__file__).parents[2] / "config/scenarios/alpha-factors.yaml")
-    assert "The data surprise some priors within Cautious" in text
+    assert "unlikely under some priors within Cautious" in text
 
 
 def test_a_fixed_strength_fixes_only_the_range_of_y():

@@ -82,7 +82,7 @@ def test_every_report_is_short_clean_and_local(name):
                 "Depends on the prior. There is a probability of 0.500 to 0.961",
                 "that the win rate is above 50%; the rule asks for 0.6.",
                 "but not under Neutral",
-                "The claims of Neutral are too vague",
+                "No conflict is tested for Neutral",
                 "Beta(8, 2) → Beta(14, 8)",
                 "HDI (highest-density interval)",
             ],
@@ -96,9 +96,17 @@ def test_every_report_is_short_clean_and_local(name):
             ["probability of 0.945 to", "probability of 0.815 to", "higher for ECMO than for Conventional"],
         ),
         ("demonstration", ["met only with 0 failures", "Some larger sizes fall short of the power"]),
-        ("ship-damage", ["In some groups.", "strong in 2 (E/built-1965/run-1975 and D/built-1970/run-1975)"]),
-        ("alpha-factors", ["changes its uncertainty more than twofold", "surprise some priors within"]),
-        ("rare", ["A shape far below 1"]),
+        (
+            "ship-damage",
+            [
+                "In some groups.",
+                "need not hold for any one of them",
+                "strong in 2 (E/built-1965/run-1975 and D/built-1970/run-1975)",
+            ],
+        ),
+        ("alpha-factors", ["more than twice as uncertain", "occurs at least once", "Not as a whole."]),
+        ("michelson", ["Normal(mean 299,854.3, sd 7.921)", "Normal(mean 299,908.9, sd 6.761)"]),
+        ("rare", ["a shape parameter far below 1"]),
         ("narrow", ["best guess 25.401", "best guess 25.403", "25.4072"]),
         ("one_fails", ["d3: Not met under any prior used. There is a probability of 0.0000"]),
         ("improper", ["Every posterior is improper"]),
@@ -209,7 +217,7 @@ def test_the_users_words_replace_the_familys():
     scenario["words"] = {"observation": ["child", "children"], "event": "death", "parameter": "mortality"}
     text = words(luckreport.analyse(scenario).html()).split("Provenance")[-2]
     assert "1 death in 30 children" in text and "the number of deaths in the next 5 children" in text
-    assert "estimate of the mortality" in text and not re.search("succe|trial", text)
+    assert "The mortality is estimated" in text and not re.search("succe|trial", text)
 
 
 def test_users_text_stays_text_in_the_pdf():

@@ -138,17 +138,17 @@ def probability(case, title, match):
     assert float(match[2]) == case.threshold
 
 
-@check(r"^Met( under every prior used)?\.")
+@check(r"^Met( under .*?)?\.")
 def met(case, title, match):
     assert case.decided(title)[0] >= case.threshold
 
 
-@check(r"^Not met( under any prior used)?\.")
+@check(r"^Not met( under .*?)?\.")
 def not_met(case, title, match):
     assert case.decided(title)[1] < case.threshold
 
 
-@check(r"^Depends on the prior\.")
+@check(r"^Depends on the prior[.,]")
 def undecided(case, title, match):
     lower, upper = case.decided(title)
     assert lower < case.threshold <= upper
@@ -163,7 +163,7 @@ def sides(case, title, match):
         assert verdict == {"met under": "met", "not under": "not_met"}.get(last, "undecided")
 
 
-@check(rf"(?:is estimated at|moves the estimate of .*? from) ({RANGE})(.*?) \(95% interval: ({RANGE})\)")
+@check(rf"is estimated at ({RANGE})(.*?) \(95% interval: ({RANGE})\)")
 def estimate(case, title, match):
     if title == "c":
         return
@@ -173,8 +173,18 @@ def estimate(case, title, match):
     assert_shows(match[1], *means)
     assert_shows(match[3], *union)
     share = np.ptp(means) / np.ptp(union)
-    assert ("little beside" not in match[2] or share < 0.2) and ("most of" not in match[2] or share >= 0.5)
+    assert ("small part" not in match[2] or share < 0.2) and ("most of" not in match[2] or share >= 0.5)
     assert "sizeable" not in match[2] or 0.2 <= share < 0.5
+
+
+@check(rf"From the data alone it would be ({NUMBER}), which is (lower|higher) than")
+def data_alone(case, title, match):
+    (mle,) = set(case.rows("bounds", dataset=dataset_of(match.string)).mle)
+    lowest, highest = case.hull(
+        "estimates", quantity="mean", stage="posterior", dataset=dataset_of(match.string)
+    )
+    assert_shows(match[1], mle, mle)
+    assert mle < lowest if match[2] == "lower" else mle > highest
 
 
 @check(rf"an estimated ({RANGE}){UNIT} (higher|lower|times).*? \(95% interval: ({RANGE})\)")
@@ -220,7 +230,7 @@ def guess(case, title, match):
     assert ((gaps >= -1e-9) & (gaps <= step)).any()
 
 
-@check(r"^(Yes|In part|No)\. ")
+@check(r"^(Yes|In part|No)(?:t as a whole)?\. ")
 def conflict(case, title, match):
     grades = set(case.table("conflict").grade)
     assert match[1] == ("Yes" if "strong" in grades else "In part" if "partial" in grades else "No")

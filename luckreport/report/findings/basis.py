@@ -55,6 +55,8 @@ def basis(ctx: ReportContext) -> Blocks:
     has_guess = any(fit.plane and not np.isnan(fit.prior.y0.lower) for fit in fits.values())
     has_set = not all(fit.prior.is_single for fit in fits.values())
     terms = ["prior_with_guess" if has_guess else "prior"]
+    if ctx.has_data:
+        terms.append("posterior")
     if any(fit.borrowed for fit in fits.values()):
         terms.append("robust")
     if has_set:

@@ -127,6 +127,8 @@ def _details(ctx: ReportContext, meeting: Meeting) -> list[Text]:
         said.append(ctx.say("conflict.widened"))
     if spread and spread.grade in CLASHES:
         said.append(ctx.say("conflict.also_in_spread", grade=str(spread.grade)))
+    elif spread and spread.grade:
+        said.append(ctx.say("conflict.not_in_spread"))
     return said
 
 
@@ -163,21 +165,20 @@ def _clashes(ctx: ReportContext, clashes: list[Meeting]) -> list[Text]:
     return [*paragraphs, joined(more)] if more else paragraphs
 
 
+def _partly_surprised(ctx: ReportContext, every: list[Meeting]) -> list[str]:
+    """The sets that hold a prior which the data surprise."""
+    graded = (meeting for meeting in every if meeting.grade)
+    return [each.prior for each in graded if each.fit.conflict.tail_lower[each.case.row] < ctx.scenario.alpha]
+
+
 def _without_conflict(ctx: ReportContext, every: list[Meeting]) -> Text:
-    graded = [meeting for meeting in every if meeting.grade]
-    surprised = [
-        meeting.prior
-        for meeting in graded
-        if meeting.fit.conflict.tail_lower[meeting.case.row] < ctx.scenario.alpha
-    ]
-    said = []
+    surprised, said = _partly_surprised(ctx, every), []
     if surprised:
         said.append(ctx.say("conflict.none.some_surprised", priors=ctx.prior_names(surprised)))
-    elif graded:
+    if others := [meeting.prior for meeting in every if meeting.grade and meeting.prior not in surprised]:
         rows = ctx.study.rows
         key = "pooled" if any(rows.pooled[name] in rows.leading for name in rows.groups) else "plain"
-        priors = ctx.prior_names((meeting.prior for meeting in graded), "or")
-        said.append(ctx.say(f"conflict.none.{key}", priors=priors))
+        said.append(ctx.say(f"conflict.none.{key}", priors=ctx.prior_names(others, "or")))
     if ungraded := [meeting.prior for meeting in every if not meeting.grade]:
         said.append(ctx.say("conflict.none.ungraded", priors=ctx.prior_names(ungraded)))
     return joined(said)
@@ -232,8 +233,12 @@ def conflict_finding(ctx: ReportContext) -> Finding:
     grades = {meeting.grade for meeting in every}
     if clashes:
         answer = str(next(grade for grade in CLASHES if grade in grades))
+    elif in_groups:
+        answer = "in_groups"
+    elif _partly_surprised(ctx, every):
+        answer = "some_surprised"
     else:
-        answer = "in_groups" if in_groups else "none" if any(grades) else "ungraded"
+        answer = "none" if any(grades) else "ungraded"
     tone = "warn" if answer == "in_groups" else TONES.get(answer, "")
     opening = [run._replace(tone=tone) for run in ctx.say(f"conflict.answer.{answer}")]
     paragraphs[0] = joined([opening, paragraphs[0]])

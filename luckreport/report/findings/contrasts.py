@@ -52,7 +52,7 @@ def contrast_finding(ctx: ReportContext, name: str) -> Finding:
         return Finding(title, [said])
     is_single = all(ctx.scenario.priors[arm.prior].is_single for arm in contrast.arms.values())
     parts = [
-        lead(ctx, answer.verdict, is_single),
+        lead(ctx, answer.verdict, is_single, [arm.prior for arm in contrast.arms.values()]),
         effect_sentence(ctx, name),
         said,
         tipping.of_contrast(ctx, name),

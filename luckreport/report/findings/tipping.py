@@ -169,4 +169,8 @@ def of_question(ctx: ReportContext, name: str, row: int, verdict: str) -> Text:
 
 
 def of_contrast(ctx: ReportContext, name: str) -> Text:
-    return _foremost(searches_of(ctx, name), 2)
+    own = searches_of(ctx, name)
+    said = _foremost(own, 2)
+    if said and not any(each.borrowing() for each in own):
+        return joined([ctx.say("tipping.one_arm_at_a_time"), said])
+    return said

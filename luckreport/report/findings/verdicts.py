@@ -1,16 +1,21 @@
 """What the findings on questions and on contrasts share: the verdict, and the probability behind it."""
 
+from collections.abc import Sequence
+
 from luckreport.inference.verdict import Verdict
 from luckreport.report.blocks import Finding, Text, plain
 from luckreport.report.context import TONES, ReportContext
 from luckreport.wording import rounding
 
 
-def lead(ctx: ReportContext, verdict: str, is_single: bool) -> Text:
-    """`is_single` says that just one prior was used."""
+def lead(ctx: ReportContext, verdict: str, is_single: bool, priors: Sequence[str] = ()) -> Text:
+    """`is_single` says that just one prior was used. `priors` are named, if they are not all that were."""
     if verdict == Verdict.NONE:
         return []
-    said = ctx.say(f"verdicts.{verdict}.{'single' if is_single else 'several'}")
+    key = "single" if is_single else "several"
+    if priors and set(priors) != set(ctx.scenario.priors):
+        key = f"{key}_named"
+    said = ctx.say(f"verdicts.{verdict}.{key}", priors=ctx.prior_names(priors))
     return [run._replace(tone=TONES[verdict]) for run in said]
 
 

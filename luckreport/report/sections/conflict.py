@@ -120,6 +120,8 @@ def _evidence(ctx: ReportContext) -> Blocks:
         is_primary = prior == study.rows.priors_of(case.row)[0]
         factor = "" if is_primary else _ratio(study.get(evidence.log_bayes_factors)[prior][:, case.row])
         rows.append([*names, predicted, factor])
+    if all(row[-1] in ("", rounding.MISSING, "0 to ∞") for row in rows):
+        return
     against = (
         ctx.scenario.label("priors", compared[0]) if len(set(compared)) == 1 else "the data's first prior"
     )

@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from luckreport.analysis import predictions
+from luckreport.analysis.fit import Interval
 from luckreport.report.blocks import Blocks, Bullets, Inline, Run, Text, joined, paragraph, section
 from luckreport.report.context import ReportContext
 from luckreport.report.findings.basis import data_words
@@ -63,7 +64,9 @@ def before_data(ctx: ReportContext) -> Blocks:
                 component,
                 rounding.stated(*fit.prior.n0) if fit.plane else "",
                 rounding.stated(*fit.prior.y0) if fit.plane and not np.isnan(fit.prior.y0.lower) else "",
-                ctx.interval_text(fit, BEFORE_DATA),
+                ctx.interval_text(
+                    fit, BEFORE_DATA, Interval.CENTRAL
+                ),  # a weak prior's HDI may be in two pieces
                 ctx.prediction_text(predicted)
                 if (predicted := forecast.intervals.get((prior, component)))
                 else "",
@@ -74,7 +77,7 @@ def before_data(ctx: ReportContext) -> Blocks:
         "Category",
         "Strength n₀",
         "Expectation y₀",
-        f"{ctx.level} {ctx.interval}",
+        f"{ctx.level} central interval",
         f"Prediction ({ctx.level})",
     ]
     key = "table" if any(fit.plane for *_, fit in study.fits()) else "table_of_others"
@@ -94,6 +97,9 @@ def _blocks(ctx: ReportContext) -> Blocks:
         for name in scenario.priors
     )
     yield from _listed(ctx, priors, len(scenario.priors))
+    has_guess = any(fit.plane and not np.isnan(fit.prior.y0.lower) for *_, fit in ctx.study.fits())
+    if has_guess and ctx.guesses.of(0.3) != 0.3:
+        yield paragraph(ctx.say("priors.guess", statistic=ctx.family.y_words), small=True)
     if scenario.categories:  # the list does not give each category's best guess
         yield from before_data(ctx)
     if scenario.datasets:

@@ -47,7 +47,8 @@ def _terms(ctx: ReportContext) -> list[Text]:
         "conflict": ctx.has_data,
         "verdict": any(decision.verdict for decision in study.get(decisions.decisions)),
         "exact": bool(scenario.contrasts or scenario.designs),
-        "checks": is_checked or bool(study.rows.groups),
+        "checks": is_checked,
+        "groups": bool(study.rows.groups) and not is_checked,
     }
     terms = {key: ctx.say(f"appendix.terms.{key}") for key, is_used in applies.items() if is_used}
     if ctx.has_data and not any(fit.conjugate_plane for *_, fit in study.fits()):

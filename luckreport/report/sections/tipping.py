@@ -19,6 +19,8 @@ def tipping_blocks(ctx: ReportContext, name: str) -> Blocks:
             items.append(
                 ctx.say("tipping.item", name=subject, verdict=phrases.VERDICTS[decision.verdict], text=text)
             )
+    if items and name in ctx.scenario.contrasts:
+        yield paragraph(ctx.say("tipping.one_arm_at_a_time"))
     if items:
         yield Bullets(items[:_MOST])
     if len(items) > _MOST:
