@@ -19,7 +19,7 @@ from luckreport.inference.designs.outcomes import (
 from luckreport.inference.designs.region import Region
 from luckreport.inference.designs.two_arm import Members, Probability
 from luckreport.numerics.arrays import Array, array, in_blocks
-from luckreport.numerics.spline import Spline
+from luckreport.numerics.interpolation import Curves
 
 NODES = 3001  # the integrand over arm b is nearly a step if arm a is much the larger
 
@@ -29,6 +29,19 @@ DOUBT = 5 * _TOLERANCE
 _FINE_TOLERANCE = 2e-6  # where it is final: once the last knots are added, a chance is off by under 1e-7
 
 
+class _Spline:
+    """Through edges of the shape (sides, knots). Beyond the knots it keeps its last value."""
+
+    def __init__(self, knots: Array, edges: Array, unit: float) -> None:
+        if len(knots) == 1:
+            knots, edges = np.append(knots, knots + 1), np.repeat(edges, 2, axis=1)
+        self._curves, self._unit, self._sides = Curves(knots, edges / unit), unit, range(len(edges))
+
+    def __call__(self, x: Array) -> Array:
+        x = np.clip(x, *self._curves.knots[[0, -1]])
+        return array([self._curves(np.array(side), x) for side in self._sides]) * self._unit
+
+
 class _Curve:
     """The edges of one criterion, by the total in arm b."""
 
@@ -36,22 +49,25 @@ class _Curve:
         self.edges, self._axis = edges, edges.axes[0]
         self._verdicts: dict[tuple[float, float], bool] = {}  # of doubtful pairs of counts
 
-        def exact(position_b: Array) -> Array:
+        def exact(position_b: Array, near: Array | None = None) -> Array:
             tau_b = self._axis.tau(position_b)
-            return edges.over_sets(tau_b)[0] if shortlist is None else edges.over(shortlist, tau_b)
+            return edges.over_sets(tau_b, near)[0] if shortlist is None else edges.over(shortlist, tau_b, near)
 
         discrete, ends = self._axis.family.discrete, self._axis.position(likely)
-        tolerance = (_TOLERANCE if discrete or shortlist else _FINE_TOLERANCE) * edges.unit
+        tolerance = _TOLERANCE if discrete or shortlist else _FINE_TOLERANCE
         if edges.probability.whole_only:
             counts = np.arange(ends.min(), ends.max() + 1)
-            self._spline = Spline(counts, exact(counts))
+            self._spline = _Spline(counts, exact(counts), 1.0)
         else:
             # Each row of `likely` is some 15 standard deviations wide.
             sd = 0.0 if discrete else float(np.ptp(ends, axis=-1).min()) / 15
-            self._spline = _fitted(exact, ends.min(), ends.max(), tolerance, sd)
+            # A call costs as much as a hundred points for one pair of priors, and as a dozen for sets.
+            count = 129 if edges.probability.is_single and not shortlist else 33 if sd else 17
+            self._spline = _fitted(exact, np.linspace(ends.min(), ends.max(), count), tolerance, edges.unit, sd)
 
     def smooth(self, tau_b: Array) -> Array:
-        return self._spline(self._axis.position(tau_b))
+        edges = self._spline(self._axis.position(tau_b))
+        return edges.round() if self.edges.probability.whole_only else edges
 
     def settled(self, tau_b: Array, doubt: float) -> Array:
         """With each edge that lies within `doubt` of a count moved to that count, or to the next."""
@@ -164,24 +180,23 @@ class Boundary:
         return in_blocks(block, 256, truths)
 
 
-def _fitted(f: Callable[[Array], Array], first: float, last: float, tolerance: float, sd: float) -> Spline:
+def _fitted(f: Callable[..., Array], knots: Array, tolerance: float, unit: float, sd: float) -> _Spline:
     """A spline of the edges `f`. Each gap between knots is halved until the spline has predicted its middle.
 
     `sd` is that of arm b's measurements: a gap much narrower holds little chance, and may miss by more. It
     is 0 for counts. Their knots are whole numbers, so at worst every one is computed. Where two edges have
     passed each other, it is enough to know that they stay so.
     """
-    whole = sd == 0
+    whole, first, last, tolerance = sd == 0, knots[0], knots[-1], tolerance * unit
 
     def placed(x: Array) -> Array:
         return np.floor(x) if whole else x
 
-    # The first two rounds share one call, since a call costs as much as a dozen points.
-    knots = np.unique(placed(np.linspace(first, last, 17 if whole else 33)))
+    knots = np.unique(placed(knots))
     values = f(knots)
     new = np.arange(len(knots)) % 2 == 1
     while new.any() and not (whole and len(knots) > last - first):
-        miss = np.abs(values - Spline(knots[~new], values[:, ~new])(knots)).max(axis=0)
+        miss = np.abs(values - _Spline(knots[~new], values[:, ~new], unit)(knots)).max(axis=0)
         closed_by = np.pad(values.sum(axis=0) if len(values) > 1 else np.zeros(len(knots)), 1, "edge")
         stays_closed = np.min([closed_by[:-2], closed_by[1:-1], closed_by[2:]], axis=0) / 4
         missed = miss > np.maximum(tolerance * np.maximum(1, sd / np.gradient(knots)), stays_closed)
@@ -191,5 +206,6 @@ def _fitted(f: Callable[[Array], Array], first: float, last: float, tolerance: f
         middles = placed((knots[:-1] + knots[1:]) / 2)[halved]
         order = np.argsort(np.concatenate([knots, middles]))
         new = order >= len(knots)
-        knots, values = np.concatenate([knots, middles])[order], np.hstack([values, f(middles)])[:, order]
-    return Spline(knots, values)
+        found = f(middles, _Spline(knots, values, unit)(middles))
+        knots, values = np.concatenate([knots, middles])[order], np.hstack([values, found])[:, order]
+    return _Spline(knots, values, unit)

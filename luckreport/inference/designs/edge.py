@@ -93,11 +93,11 @@ class Edges(ABC):
         root = self._solve(side, score, start, below)
         return np.ceil(root - _SETTLED) if self.probability.whole_only else root
 
-    def _guess(self, side: int, tau_b: Array) -> Array:
-        """The edge as it would be with no prior and normal errors."""
-        axis, margin = self.axes[side], special.ndtri(self.probability.threshold) * self.scale
-        guess = axis.position(self.probability.null_total(tau_b, axis.direction)) + margin
-        return array(np.clip(np.nan_to_num(guess), *self.spans[side]))
+    def _guess(self, tau_b: Array) -> Array:
+        """The edges as they would be with no prior and normal errors."""
+        nulls = array([axis.position(self.probability.null_total(tau_b, axis.direction)) for axis in self.axes])
+        guess = np.nan_to_num(nulls + special.ndtri(self.probability.threshold) * self.scale)
+        return array(np.clip(guess, self.spans[:, :1], self.spans[:, 1:]))
 
     def _in_doubt(self, side: int, edge: Array) -> Array:
         """The outcome at which other priors could move an edge: for a whole one, the next count out."""
@@ -105,23 +105,26 @@ class Edges(ABC):
 
     @abstractmethod
     def _outermost(
-        self, tau_b: Array, starts: list[Members], challenger: Challenger | None
+        self, tau_b: Array, near: Array, starts: list[Members], challenger: Challenger | None
     ) -> tuple[Array, Members]:
         """The hardest edges over the priors (`by_some`, the easiest), and the last priors tried."""
 
-    def over_sets(self, tau_b: Array) -> tuple[Array, Members]:
-        """The edges for each outcome in arm b, and priors among which are those that decide them."""
+    def over_sets(self, tau_b: Array, near: Array | None = None) -> tuple[Array, Members]:
+        """The edges for each outcome in arm b, and priors among which are those that decide them.
+
+        The search starts from the edges `near`, if a good guess is known.
+        """
 
         def searched(tau_a: Array, tau_b: Array) -> Members:
             return Members(*self.probability.bound(tau_a, tau_b, self.by_some).members)
 
-        starts = []
+        near, starts = self._guess(tau_b) if near is None else near, []
         for side, axis in enumerate(self.axes):
-            tau_a = self._tau(side, self._guess(side, tau_b))
+            tau_a = self._tau(side, near[side])
             starts.append(self.probability.likely_extreme(tau_a, tau_b, axis.direction, self.by_some))
-        return self._outermost(tau_b, starts, None if self.probability.is_single else searched)
+        return self._outermost(tau_b, near, starts, None if self.probability.is_single else searched)
 
-    def over(self, shortlist: Members, tau_b: Array) -> Array:
+    def over(self, shortlist: Members, tau_b: Array, near: Array | None = None) -> Array:
         """The edges if the sets held only these pairs: tens of times cheaper than a search of both."""
 
         def most_extreme(tau_a: Array, tau_b: Array) -> Members:
@@ -129,15 +132,16 @@ class Edges(ABC):
             return shortlist.take(chances.argmax(axis=1) if self.by_some else chances.argmin(axis=1))
 
         first = shortlist.take(np.zeros(len(tau_b), dtype=int))
-        return self._outermost(tau_b, [first], most_extreme if len(shortlist.a.n0) > 1 else None)[0]
+        near = self._guess(tau_b) if near is None else near
+        return self._outermost(tau_b, near, [first], most_extreme if len(shortlist.a.n0) > 1 else None)[0]
 
 
 class _OneSide(Edges):
     def _outermost(
-        self, tau_b: Array, starts: list[Members], challenger: Challenger | None
+        self, tau_b: Array, near: Array, starts: list[Members], challenger: Challenger | None
     ) -> tuple[Array, Members]:
         (members,) = starts
-        edge = self._root(0, members, tau_b, self._guess(0, tau_b))
+        edge = self._root(0, members, tau_b, near[0])
         if challenger is None:
             return edge[None], members
 
@@ -158,14 +162,14 @@ class _TwoSides(Edges):
     the union, for which its hull stands.
     """
 
-    def _peak(self, members: Members, tau_b: Array) -> tuple[Array, Array]:
+    def _peak(self, members: Members, tau_b: Array, near: Array) -> tuple[Array, Array]:
         """A position on the first axis that reaches the threshold or else comes nearest, and its chance."""
 
         def imbalance(tau_a: Array, rows: Array) -> Array:
             rising, falling = _score(self.probability.by_side(members.take(rows), tau_a, tau_b[rows]))
             return array((rising - falling) / 2)
 
-        middle = (self._guess(0, tau_b) - self._guess(1, tau_b)) / 2
+        middle = (near[0] - near[1]) / 2
         peak = np.clip(self._solve(0, imbalance, middle), *self.spans[0])
         height = self.probability.under(members, self._tau(0, peak), tau_b)
         # The true peak lies near where both ends are equally at risk, and is only a little higher.
@@ -181,14 +185,14 @@ class _TwoSides(Edges):
             peak[short] = blend(low, high, share)
         return peak, height
 
-    def _range(self, members: Members, tau_b: Array) -> Array:
-        peak, height = self._peak(members, tau_b)
+    def _range(self, members: Members, tau_b: Array, near: Array) -> Array:
+        peak, height = self._peak(members, tau_b, near)
         shortfall = special.ndtri(self.probability.threshold) - _score(height)
         peaks = array([peak, -peak])
         edges = peaks + shortfall * self.scale
         if len(rows := np.flatnonzero(shortfall <= 0)):
             for side in (0, 1):
-                start = np.minimum(edges[side, rows], peaks[side, rows] - 0.1 * self.unit)
+                start = np.minimum(near[side, rows], peaks[side, rows] - 0.1 * self.unit)
                 edges[side, rows] = self._root(
                     side, members.take(rows), tau_b[rows], start, peaks[side, rows]
                 )
@@ -202,12 +206,12 @@ class _TwoSides(Edges):
         return np.where((gap <= 0) & (other_gap <= 0), np.minimum(edges, other), nearer)
 
     def _outermost(
-        self, tau_b: Array, starts: list[Members], challenger: Challenger | None
+        self, tau_b: Array, near: Array, starts: list[Members], challenger: Challenger | None
     ) -> tuple[Array, Members]:
         if challenger is None:
-            return self._range(starts[0], tau_b), starts[0]
+            return self._range(starts[0], tau_b, near), starts[0]
         members = Members.joined(starts[0], starts[-1])  # for the first side, then for the second
-        edges = self._merged(*np.hsplit(self._range(members, np.tile(tau_b, 2)), 2))
+        edges = self._merged(*np.hsplit(self._range(members, np.tile(tau_b, 2), np.tile(near, 2)), 2))
         rows = np.arange(len(tau_b))
         for _ in range(100):
             if not self.by_some:
@@ -220,7 +224,8 @@ class _TwoSides(Edges):
             challengers = challenger(np.concatenate([self._in_doubt(s, ends[s]) for s in (0, 1)]), both)
             for own, new in zip(members, challengers, strict=True):
                 own.put(np.append(rows, rows + len(tau_b)), new)
-            edges[:, rows] = self._merged(old, self._merged(*np.hsplit(self._range(challengers, both), 2)))
+            ranges = self._range(challengers, both, np.tile(old, 2))
+            edges[:, rows] = self._merged(old, self._merged(*np.hsplit(ranges, 2)))
             gap = edges[:, rows].sum(axis=0)
             # A closed range that gains little of its gap will stay closed.
             gain = np.abs(gap - old.sum(axis=0))
