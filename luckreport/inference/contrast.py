@@ -14,7 +14,8 @@ from luckreport.numerics.scales import ContrastScale
 from luckreport.posteriors.base import PosteriorSet, Record, towards
 from luckreport.posteriors.order import Order, Subject, Trend
 from luckreport.search.bounds import Member
-from luckreport.search.extreme import Extreme, Quantity, both_sides, extreme
+from luckreport.search.extreme import Extreme, Quantity, both_sides
+from luckreport.search.pairs import extreme_of_pair
 
 ACCURACY = 1e-6  # of a probability, absolutely
 _NOISE = 3e-7  # of a difference of two integrals
@@ -55,7 +56,9 @@ class Pair:
     ) -> Extreme:
         spaces = [self.a.space(Order(trends[0])), self.b.space(Order(trends[1]))]
         sides = both_sides(*self.a.arrays, *self.b.arrays, *args) if upper is None else upper
-        return extreme(spaces, f, sides, *args, defined=self.a.proper() & self.b.proper(), noise=noise)
+        return extreme_of_pair(
+            spaces, f, sides, *args, defined=self.a.proper() & self.b.proper(), noise=noise
+        )
 
     def probability(self, event: Event, upper: Mask | None = None) -> Extreme:
         """Both bounds along a new first axis, or the one that `upper` picks."""

@@ -43,11 +43,12 @@ class Stretch(NamedTuple):
     last: Values
     from_zero: bool = False  # `first` stands in for the limit at 0
 
-    def grid(self) -> Array:
+    def steps(self) -> int:
         length = float(np.log(array(self.last) / self.first).max(initial=0))
-        if length == 0:
-            return FIXED
-        return scan(8 if self.from_zero else min(max(math.ceil(length / _STEP), 4), 80))
+        return 8 if self.from_zero and length else min(math.ceil(length / _STEP), 80)
+
+    def grid(self) -> Array:
+        return scan(max(steps, 4)) if (steps := self.steps()) else FIXED
 
     def strength_at(self, position: Array) -> Array:
         """Even steps in log s; towards 0, where little changes any more, ever longer ones."""
@@ -91,8 +92,8 @@ class RegionPatch:
         first, last = self._strengths
 
         self.axes: list[Axis] = []
-        if (grid := Stretch(first, last, stretch.from_zero).grid()) is not FIXED:
-            self.axes.append(Axis("n0", grid, depth=0, from_limit=stretch.from_zero))
+        if steps := (own := Stretch(first, last, stretch.from_zero)).steps():
+            self.axes.append(Axis("n0", own.grid(), depth=0, from_limit=stretch.from_zero, steps=steps))
         if plan.cover is Cover.BOTH_EDGES and self._has_height:
             self.axes.append(Axis("y0", ENDS, depth=1))
         elif plan.cover is Cover.INSIDE and self._has_height:

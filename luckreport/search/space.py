@@ -17,6 +17,7 @@ class Axis(NamedTuple):
     grid: Array  # `ENDS`, or a `scan` whose local bests are refined
     depth: int = 0  # among the scans, a deeper one is nested inside
     from_limit: bool = False  # position 0 stands in for a limit, which the set approaches as (1 - position)³
+    steps: int = 0  # if fewer than the grid has are enough to bracket each peak, so many
 
 
 class Batch:

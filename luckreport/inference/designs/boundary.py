@@ -51,7 +51,9 @@ class _Curve:
 
         def exact(position_b: Array, near: Array | None = None) -> Array:
             tau_b = self._axis.tau(position_b)
-            return edges.over_sets(tau_b, near)[0] if shortlist is None else edges.over(shortlist, tau_b, near)
+            return (
+                edges.over_sets(tau_b, near)[0] if shortlist is None else edges.over(shortlist, tau_b, near)
+            )
 
         discrete, ends = self._axis.family.discrete, self._axis.position(likely)
         tolerance = _TOLERANCE if discrete or shortlist else _FINE_TOLERANCE
@@ -63,7 +65,9 @@ class _Curve:
             sd = 0.0 if discrete else float(np.ptp(ends, axis=-1).min()) / 15
             # A call costs as much as a hundred points for one pair of priors, and as a dozen for sets.
             count = 129 if edges.probability.is_single and not shortlist else 33 if sd else 17
-            self._spline = _fitted(exact, np.linspace(ends.min(), ends.max(), count), tolerance, edges.unit, sd)
+            self._spline = _fitted(
+                exact, np.linspace(ends.min(), ends.max(), count), tolerance, edges.unit, sd
+            )
 
     def smooth(self, tau_b: Array) -> Array:
         edges = self._spline(self._axis.position(tau_b))

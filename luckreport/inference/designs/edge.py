@@ -95,7 +95,9 @@ class Edges(ABC):
 
     def _guess(self, tau_b: Array) -> Array:
         """The edges as they would be with no prior and normal errors."""
-        nulls = array([axis.position(self.probability.null_total(tau_b, axis.direction)) for axis in self.axes])
+        nulls = array(
+            [axis.position(self.probability.null_total(tau_b, axis.direction)) for axis in self.axes]
+        )
         guess = np.nan_to_num(nulls + special.ndtri(self.probability.threshold) * self.scale)
         return array(np.clip(guess, self.spans[:, :1], self.spans[:, 1:]))
 

@@ -16,6 +16,7 @@ from luckreport.inference.verdict import margin
 from luckreport.numerics.arrays import Array, array, blend
 from luckreport.posteriors.base import Record
 from luckreport.search.extreme import Extreme, extreme
+from luckreport.search.pairs import extreme_of_pair
 
 AnyRule = TypeVar("AnyRule", OneArm, TwoArm)
 
@@ -88,7 +89,7 @@ class _PredictedSuccess(Probability):
             )
 
         order_a, order_b = orders(self.directions)
-        return extreme(
+        return extreme_of_pair(
             [pair.a.space(order_a), pair.b.space(order_b)], success, upper, tau_a, tau_b, noise=1e-9
         )
 

@@ -20,6 +20,7 @@ from luckreport.inference.designs.two_arm import TwoArm
 from luckreport.numerics.arrays import Array, array, in_blocks
 from luckreport.posteriors import PosteriorSet
 from luckreport.search.extreme import both_sides, extreme
+from luckreport.search.pairs import extreme_of_pair
 
 Rule = OneArm | TwoArm
 
@@ -60,7 +61,8 @@ class Trial(ABC):
             return predicted(self._met_under, sets, list(points_and_side[:-1]), width=self._width)
 
         spaces = [own.space(order) for own, order in zip(sets, orders(self.directions), strict=False)]
-        return extreme(spaces, met, both_sides(0.0), noise=1e-9).value
+        search = extreme if len(sets) == 1 else extreme_of_pair
+        return search(spaces, met, both_sides(0.0), noise=1e-9).value
 
 
 def _without_looks(by_all: Array, by_some: Array) -> Chances:

@@ -1,0 +1,214 @@
+"""The extreme of a probability over two sets, in a time that grows as the sum of their sizes.
+
+`extreme` nests the axes of both sets, for each choice of two patches. That is the product of their sizes, and
+takes minutes for two curved sets. Here each set is scanned whole against a few members of the other, in turn,
+from seeds spread over it. Every local best of the last scans is then refined along all axes at once.
+"""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from luckreport.errors import SearchError
+from luckreport.numerics.arrays import Array, Mask, Values, array, in_blocks, no_float_warnings, thinned
+from luckreport.numerics.climb import climb
+from luckreport.numerics.maximise import ENDS
+from luckreport.search.bounds import Member
+from luckreport.search.extreme import Extreme, Quantity, extreme
+from luckreport.search.space import Axis, Batch, Patch, Space, pick
+
+_SEEDS, _SKETCH = (
+    7,
+    19,
+)  # grid points of the smaller set, and of the larger against which they are first tried
+_STARTS = 10  # for each row, the best distinct ones
+_BLOCK_POINTS = 100_000
+
+
+class _Places(NamedTuple):
+    """Points of one set: the patch of each, and its coordinates there, padded to one length."""
+
+    patch: Array
+    x: Array
+
+    def take(self, chosen: Array) -> "_Places":
+        return _Places(self.patch[chosen], self.x[chosen])
+
+
+class _Chart:
+    """All patches of one set, with one grid over them."""
+
+    def __init__(self, patches: Sequence[Patch[Any]]) -> None:
+        self.patches, self.axes = patches, max(len(patch.axes) for patch in patches)
+        owners, places, cells, neighbours = [], [], [], []
+        for number, patch in enumerate(patches):
+            grids = [_sparse(axis) for axis in patch.axes]
+            steps = [np.zeros(2) if grid is ENDS else np.gradient(grid) for grid in grids]
+            padding = [np.zeros(1)] * (self.axes - len(grids))
+            places += product(*grids, *padding)
+            cells += product(*steps, *padding)
+            index = len(owners) + np.arange(len(places) - len(owners)).reshape(
+                [len(g) for g in grids + padding]
+            )
+            neighbours.append(_neighbours(index, [grid is not ENDS for grid in grids + padding]))
+            owners += [number] * index.size
+        shape = len(owners), self.axes
+        self.grid = _Places(np.array(owners), array(places).reshape(shape))
+        self.cells, self.neighbours = array(cells).reshape(shape), np.concatenate(neighbours)
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def _by_patch(self, method: str, rows: Array, upper: Array, places: _Places) -> list[tuple[Array, Any]]:
+        results = []
+        for number in np.unique(places.patch):
+            patch, own = self.patches[number], np.flatnonzero(places.patch == number)
+            position = {axis.name: places.x[own, i] for i, axis in enumerate(patch.axes)}
+            results.append((own, getattr(patch, method)(rows[own], upper[own], position)))
+        return results
+
+    def points(self, rows: Array, upper: Array, places: _Places) -> Any:
+        """One record for all these places."""
+        parts = self._by_patch("point", rows, upper, places)
+        if len(parts) == 1:
+            return parts[0][1]
+        return parts[0][1]._replace(**_gathered([(own, point._asdict()) for own, point in parts], len(rows)))
+
+    def members(self, rows: Array, upper: Array, places: _Places) -> Member:
+        described = _gathered(self._by_patch("describe", rows, upper, places), len(rows))
+        return Member(tuple(described), array(list(described.values())))
+
+
+def _sparse(axis: Axis) -> Array:
+    """A scan's probes next to its ends are left out, since the refinement takes the slope there."""
+    if axis.grid is ENDS:
+        return ENDS
+    return np.linspace(0, 1, axis.steps + 1) if axis.steps else np.delete(axis.grid, [1, 2, -3, -2])
+
+
+def _neighbours(index: Array, scanned: list[bool]) -> Array:
+    """For each point of a grid, itself and those next to it along the scanned axes."""
+    beside = [index]
+    for axis, is_scanned in enumerate(scanned):
+        for step in (-1, 1):
+            beside.append(index.take(np.arange(index.shape[axis]) + step * is_scanned, axis, mode="clip"))
+    return np.stack([np.ravel(each) for each in beside], axis=1)
+
+
+def _gathered(parts: list[tuple[Array, Any]], length: int) -> dict[str, Array]:
+    """Fields of this length, from those of some places each."""
+    fields = {name: np.empty(length, np.result_type(value)) for name, value in parts[0][1].items()}
+    for own, part in parts:
+        for name, field in fields.items():
+            field[own] = part[name]
+    return fields
+
+
+class _Search:
+    """Of the maximum of `f`, or of `-f` where not `upper`."""
+
+    def __init__(
+        self, charts: list[_Chart], f: Quantity, upper: Array, args: list[Array], noise: float
+    ) -> None:
+        self.charts, self.f, self.upper, self.args, self.noise = charts, f, upper, args, noise
+
+    def values(self, rows: Array, places: Sequence[_Places]) -> Array:
+        upper = self.upper[rows]
+        points = (chart.points(rows, upper, own) for chart, own in zip(self.charts, places, strict=True))
+        values = np.where(upper, 1.0, -1.0) * self.f(*points, upper, *pick(self.args, rows))
+        if np.isnan(values).any():
+            raise SearchError("A bound could not be computed: the inputs lie beyond floating-point range.")
+        return array(values)
+
+    def _against(self, owner: int, own: Array, rivals: Array) -> tuple[Array, Array]:
+        """The values at these grid points of one set, against each distinct rival, as (rivals, points).
+
+        Pairs of points travel in tables, whose first axis holds the row and the grid point in each set.
+        """
+        rows, others = np.unique(rivals[[0, 2 - owner]], axis=1)
+        table = np.empty((3, len(rows), len(own)), int)
+        table[0], table[1 + owner], table[2 - owner] = rows[:, None], own, others[:, None]
+
+        def block(rows: Array, *indices: Array) -> Array:
+            return self.values(
+                rows, [own.grid.take(at) for own, at in zip(self.charts, indices, strict=True)]
+            )
+
+        return in_blocks(block, _BLOCK_POINTS, *table.reshape(3, -1)).reshape(table.shape[1:]), table
+
+    def starts(self, rows: Array) -> tuple[Array, Array]:
+        """The best local bests of each row: their values, and their table."""
+        sizes = [len(chart) for chart in self.charts]
+        larger = int(sizes[1] > sizes[0])
+        seeds = thinned(sizes[1 - larger], _SEEDS)
+        rivals = np.array([np.repeat(rows, len(seeds)), *[np.tile(seeds, len(rows))] * 2])
+        # If the seeds are all of the smaller set, one scan meets every pair. Otherwise it is only a sketch.
+        turns = [larger] if len(seeds) == sizes[1 - larger] else [larger, 1 - larger, larger]
+        found = []
+        for turn, owner in enumerate(turns):
+            is_sketch = turn == 0 and len(turns) > 1
+            values, table = self._against(
+                owner, thinned(sizes[owner], _SKETCH if is_sketch else sizes[owner]), rivals
+            )
+            rivals = table[:, np.arange(len(values)), values.argmax(axis=1)]
+            if not is_sketch:
+                is_best = values >= values[:, self.charts[owner].neighbours].max(axis=-1)
+                found.append((values[is_best], table[:, is_best]))
+        values, table = np.concatenate([own[0] for own in found]), np.hstack([own[1] for own in found])
+        # A plateau gives many equal values in one pair of patches, of which one is enough.
+        patches = [chart.grid.patch[at] for chart, at in zip(self.charts, table[1:], strict=True)]
+        _, kept = np.unique(
+            [table[0], -values, *patches], axis=1, return_index=True
+        )  # by row, the best first
+        rank = np.arange(len(kept)) - np.searchsorted(table[0, kept], table[0, kept])
+        return values[kept[rank < _STARTS]], table[:, kept[rank < _STARTS]]
+
+    def best(self, rows: Array) -> Array:
+        """A column for each row: its value, and then the patch and the coordinates in each set."""
+        values, (row, *indices) = self.starts(rows)
+        places = [chart.grid.take(at) for chart, at in zip(self.charts, indices, strict=True)]
+        cells = np.hstack([chart.cells[at] for chart, at in zip(self.charts, indices, strict=True)])
+
+        def objective(starts: Array, x: Array) -> Array:
+            each = np.repeat(starts, x.shape[1])
+            by_set = np.hsplit(x.reshape(len(each), -1), [self.charts[0].axes])
+            moved = [_Places(own.patch[each], x) for own, x in zip(places, by_set, strict=True)]
+            return self.values(row[each], moved).reshape(x.shape[:2])
+
+        x, values = climb(objective, np.hstack([own.x for own in places]), values, cells, row, self.noise)
+        order = np.lexsort((-values, row))
+        best = order[np.searchsorted(row[order], rows)]
+        return np.vstack([values[best], *(own.patch[best] for own in places), x[best].T])
+
+
+@no_float_warnings
+def extreme_of_pair(
+    spaces: Sequence[Space[Any]],
+    f: Quantity,
+    upper: Mask,
+    *args: Values,
+    defined: Mask = True,
+    noise: float = 0.0,
+) -> Extreme:
+    """As `extreme`, for a bounded `f` of two sets whose points are records."""
+    arrays = [upper, defined, *args, *(part for space in spaces for part in space.arrays)]
+    batch = Batch(np.broadcast_shapes(*map(np.shape, arrays)), defined)
+    patches, sides = [list(space.patches(batch)) for space in spaces], batch.spread(upper)
+    scans = [sum(axis.grid is not ENDS for patch in own for axis in patch.axes) for own in patches]
+    if not len(sides) or scans[0] * len(patches[1]) + scans[1] * len(patches[0]) <= 2:
+        return extreme(spaces, f, upper, *args, defined=defined, noise=noise)  # small enough to nest
+    charts, rows = [_Chart(own) for own in patches], np.arange(len(sides))
+    search = _Search(charts, f, sides, [batch.column(arg) for arg in args], noise)
+    block = max(10 * _BLOCK_POINTS // (_SEEDS * max(map(len, charts))), 1)
+    value, *best = in_blocks(search.best, block, rows)
+    coordinates = np.hsplit(array(best[2:]).T, [charts[0].axes])
+    members = (
+        chart.members(rows, sides, _Places(patch.astype(int), x))
+        for chart, patch, x in zip(charts, best[:2], coordinates, strict=True)
+    )
+    return Extreme(
+        batch.restore(np.where(sides, value, -value) + 0.0)[()],
+        [Member(member.names, batch.restore(member.table)) for member in members],
+    )
