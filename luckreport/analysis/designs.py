@@ -15,15 +15,13 @@ from luckreport.inference.designs.null import event_true
 from luckreport.inference.designs.one_arm import Criterion, OneArm
 from luckreport.inference.designs.outcomes import Sizes
 from luckreport.inference.designs.performance import (
-    EFFICACY,
-    FUTILITY,
-    Look,
+    Analysis,
     Performance,
     Plan,
     VerdictRange,
     performance,
 )
-from luckreport.inference.designs.recommend import Recommendation, recommend
+from luckreport.inference.designs.recommend import Recommendation, SizeCurve, between_listed, recommend
 from luckreport.inference.designs.sizes import Requirement
 from luckreport.inference.designs.trial import Rule
 from luckreport.inference.designs.two_arm import Comparison, TwoArm
@@ -38,6 +36,13 @@ class AtSize(NamedTuple):
     estimation: Estimation | None  # for one arm
 
 
+class Expectation(NamedTuple):
+    """What a set of priors says of the truth. Each is (lower, upper)."""
+
+    median: Array
+    interval: Array
+
+
 class Evaluation(NamedTuple):
     """All that is computed for one design."""
 
@@ -45,6 +50,14 @@ class Evaluation(NamedTuple):
     event_true: Array
     listed: list[AtSize]
     recommended: dict[tuple[float, ...], Recommendation]  # by truth, where the event is true
+    by_size: SizeCurve | None
+    drawn_from: list[Expectation]  # per arm, for assurance
+
+    @property
+    def largest(self) -> Performance | None:
+        """At the largest listed size that has a verdict."""
+        sized = {entry.sizes: entry.performance for entry in self.listed if entry.performance}
+        return sized[max(sized)] if sized else None
 
 
 def rule_of(study: Study, design: Design) -> Rule:
@@ -63,14 +76,14 @@ def rule_of(study: Study, design: Design) -> Rule:
 
 def _plan(study: Study, design: Design) -> Plan:
     rule = rule_of(study, design)
+    drawn_priors = study.scenario.priors | study.scenario.hopes
     drawn_from = zip(design.assurance, rule.so_far, strict=False)
     return Plan(
         rule,
         truths=array(design.truths).reshape(-1, len(rule.so_far)),
         monitoring=Monitoring(design.looks, design.efficacy, design.futility, design.predictive),
         assurance=tuple(
-            posterior_set(study.scenario.priors[name], design.family, data).component()
-            for name, data in drawn_from
+            posterior_set(drawn_priors[name], design.family, data).component() for name, data in drawn_from
         ),
         smallest=min(design.sizes),
     )
@@ -102,7 +115,13 @@ def _evaluate(study: Study, design: Design) -> Evaluation:
         for truth in progress.counted(targets, "the least size for truth"):
             is_first = not recommended
             recommended[truth] = recommend(plan.rule, array(truth), design.sizes[0], requirement, is_first)
-    return Evaluation(plan.truths, holds, listed, recommended)
+    by_size = next((advice.curve for advice in recommended.values()), None)
+    is_plain = not (design.looks or design.given or recommended)
+    if is_plain and isinstance(plan.rule, OneArm) and len(set(design.sizes)) > 2 and holds.any():
+        by_size = between_listed(plan.rule, plan.truths[holds][0], design.sizes)
+    level = study.scenario.levels[0]
+    drawn_from = [Expectation(own.quantile(0.5).ends, own.central(level).ends) for own in plan.assurance]
+    return Evaluation(plan.truths, holds, listed, recommended, by_size, drawn_from)
 
 
 def evaluations(study: Study) -> dict[str, Evaluation]:
@@ -131,12 +150,9 @@ class Boundaries(NamedTuple):
     futility_at_least: float
 
     @classmethod
-    def of(cls, look: Look, lowest: float) -> "Boundaries":
-        """`lowest` is the least total that is possible."""
-        own = [region for region in look.regions if not abs(region.tau_b - look.typical_b) > 0]
-        efficacy, futility = (
-            [region for region in own if region.verdict == kind] for kind in (EFFICACY, FUTILITY)
-        )
+    def of(cls, look: Analysis) -> "Boundaries":
+        efficacy, futility = (look.ranges(met, look.typical_b) for met in (True, False))
+        lowest = look.possible[0]
         return cls(
             look.typical_b,
             *((efficacy[0].tau_from, efficacy[0].tau_to) if efficacy else (np.nan, np.nan)),
@@ -180,6 +196,14 @@ class CurveRows(NamedTuple):
     truths: dict[str, Values]
     p_met: Array
     p_undecided: Array
+
+
+class PowerRows(NamedTuple):
+    design: str
+    truths: dict[str, Values]
+    n: Array
+    p_met: Array
+    type_1_error: Array
 
 
 class RiskRows(NamedTuple):
@@ -234,14 +258,15 @@ def design_looks(study: Study) -> list[LookRows]:
     """A design without truths has only its boundaries here."""
     records = []
     for name, n, operating in _performances(study):
-        truths, design = study.get(evaluations)[name].truths, study.scenario.designs[name]
-        lowest = float(rule_of(study, design).so_far[0].tau + design.family.y_domain[0])
+        truths = study.get(evaluations)[name].truths
         for look in operating.looks:
             at, chances = _per_arm("truth", truths.T), (look.p_efficacy, look.p_futility)
             if not len(truths):
                 at, chances = _per_arm("truth", (np.nan,)), (array(np.nan), array(np.nan))
             records.append(
-                LookRows(name, n, at, _per_arm("look", look.sizes), *chances, Boundaries.of(look, lowest))
+                LookRows(
+                    name, n, at, _per_arm("look", look.analysis.sizes), *chances, Boundaries.of(look.analysis)
+                )
             )
     return records
 
@@ -253,6 +278,14 @@ def assurance(study: Study) -> list[AssuranceRow]:
             ends = operating.assurance if operating and operating.assurance is not None else (np.nan, np.nan)
             rows.append(AssuranceRow(name, _per_arm("n", sizes), *ends))
     return rows
+
+
+def design_power(study: Study) -> list[PowerRows]:
+    return [
+        PowerRows(name, _per_arm("truth", curve.truth), curve.n, curve.power, curve.risk)
+        for name, evaluation in study.get(evaluations).items()
+        if (curve := evaluation.by_size)
+    ]
 
 
 def design_curves(study: Study) -> list[CurveRows]:
@@ -288,9 +321,9 @@ def design_boundaries(study: Study) -> list[BoundaryRow]:
             by_size.setdefault(advice.sizes, advice.performance)
         for sizes, operating in by_size.items():
             n = _per_arm("n", sizes)
-            for look in operating.looks if operating else []:
+            for look in operating.analyses[:-1] if operating else []:
                 records += [BoundaryRow(name, n, own, _per_arm("look", look.sizes)) for own in look.regions]
-            records += [BoundaryRow(name, n, own) for own in (operating.regions if operating else [])]
+            records += [BoundaryRow(name, n, own) for own in (operating.final.regions if operating else [])]
     return records
 
 

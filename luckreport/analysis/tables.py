@@ -76,6 +76,7 @@ TABLES: dict[str, Callable[[Study], Records]] = {
     "design_sizes": designs.design_sizes,
     "design_looks": designs.design_looks,
     "design_curves": designs.design_curves,
+    "design_power": designs.design_power,
     "assurance": designs.assurance,
     "model_check": checks.model_check,
     "sequence": what_if.sequence,

@@ -3,7 +3,18 @@
 import numpy as np
 
 from luckreport.analysis.study import Study
-from luckreport.figures import curves, decisions, designs, gauges, model_check, ranges, sets, studies, what_if
+from luckreport.figures import (
+    curves,
+    decisions,
+    designs,
+    gauges,
+    looks,
+    model_check,
+    ranges,
+    sets,
+    studies,
+    what_if,
+)
 from luckreport.figures.drawing import PAPER, PHONE, Drawing, Page
 from luckreport.figures.picture import Picture
 
@@ -13,13 +24,8 @@ FIGURES = (
     *(sets.plane, sets.simplex),
     *(curves.densities, curves.bands, curves.predictive, model_check.observed_and_predicted),
     *(what_if.response, what_if.sequence),
-    *(
-        decisions.contrast_bands,
-        decisions.tipping_curves,
-        decisions.borrowing,
-        decisions.weighting,
-        designs.design_curves,
-    ),
+    *(decisions.contrast_bands, decisions.tipping_curves, decisions.borrowing, decisions.weighting),
+    *(designs.design_curves, designs.size_curves, looks.boundaries),
 )
 
 

@@ -66,21 +66,24 @@ def contrasts(study: Study, _: Page) -> Drawn:
 
 
 def designs(study: Study, _: Page) -> Drawn:
-    """The type I error and the power at the largest listed size, each against what the design asks."""
+    """The type I error, the power and the assurance at the largest listed size, against what is asked."""
     for name, evaluation in study.get(design_results.evaluations).items():
         design = study.scenario.designs[name]
-        sized = {entry.sizes: entry.performance for entry in evaluation.listed if entry.performance}
-        if not sized:
+        if not (largest := evaluation.largest):
             continue
-        sizes, clusters = max(sized), []
-        if not math.isnan(risk := sized[sizes].risk):
+        clusters = []
+        if not math.isnan(risk := largest.risk) and not design.given:
             limit = design.alpha if design.alpha < 1 else math.nan
             clusters.append(Cluster("", [Bar("Type I error", _ALL_PRIORS, thick=(risk, risk))], limit))
-        if len(powers := sized[sizes].verdicts.met[evaluation.event_true]):
-            bar = Bar("Power", _ALL_PRIORS, thick=(powers.min(), powers.max()))
+        if len(powers := largest.verdicts.met[evaluation.event_true]):
+            label = "Conditional power" if design.given else "Power"
+            bar = Bar(label, _ALL_PRIORS, thick=(powers.min(), powers.max()))
             clusters.append(Cluster("", [bar], design.power or math.nan))
+        if largest.assurance is not None:
+            lower, upper = largest.assurance
+            clusters.append(Cluster("", [Bar("Assurance", _ALL_PRIORS, thick=(lower, upper))], math.nan))
         if clusters:
-            size = study.family.size_noun.after(" and ".join(rounding.exact(n, 6) for n in sizes))
+            size = phrases.sizes(study.scenario, largest.final.sizes)
             marked = any(not math.isnan(cluster.mark) for cluster in clusters)
             drawing = Drawing(MARGIN_NOTE)
             label = f"With {size}{'; dashed: what is asked' if marked else ''}"

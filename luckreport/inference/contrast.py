@@ -46,10 +46,16 @@ class Pair:
 
         return contrast_tail(distributions, self.scale, x, upper, *in_a.values(), *in_b.values())
 
+    def tails(self, a: Record, b: Record, x: Array, upper: Array) -> Array:
+        """At a few values in one call, along a new first axis."""
+        axes = max(np.ndim(field) for point in (a, b) for field in point._asdict().values())
+        return self.tail(a, b, x.reshape(-1, *[1] * axes), upper.reshape(-1, *[1] * axes))
+
     def chance(self, a: Record, b: Record, event: Event) -> Array:
         if event.side:
             return self.tail(a, b, event.lower if event.side > 0 else event.upper, event.side > 0)
-        return array(self.tail(a, b, event.upper, False) - self.tail(a, b, event.lower, False)).clip(0)
+        below_lower, below_upper = self.tails(a, b, array(event.ends), np.zeros(2, bool))
+        return array(below_upper - below_lower).clip(0)
 
     def _extreme(
         self, f: Quantity, trends: tuple[Trend, Trend], upper: Mask | None, *args: Values, noise: float = 0.0
@@ -139,8 +145,11 @@ class Pair:
         in_a, in_b = self.a.central(levels).members, self.b.central(levels).members.take([1, 0])
         start = self._quantile(in_a.reshape(-1), in_b.reshape(-1), p=p, upper=high)
         tolerance = 1e-7 * np.fmin(np.abs(start), np.inf if self.scale.is_ratio else np.ptp(start))
+        is_single = self.a.prior.is_single and self.b.prior.is_single
         ends = outermost_root(start, np.where(high, 1, -1), challenge, tolerance).reshape(2, -1).T
-        return np.sort(ends, axis=1)  # a single median, found from both sides, may cross by rounding
+        # A single median is found from both sides, which agree only to the accuracy of the search.
+        agree = (levels == 0) & (is_single | (np.diff(ends)[:, 0] < 20 * tolerance[: len(levels)]))
+        return np.where((agree & np.isfinite(ends).all(axis=1))[:, None], ends.mean(axis=1)[:, None], ends)
 
     def _quantile(self, *members: Member, p: Array, upper: Array) -> Array:
         """For one prior in each arm. The root is t: the log of a ratio, or a difference's arcsinh."""

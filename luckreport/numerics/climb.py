@@ -17,6 +17,7 @@ Objective = Callable[[Array, Array], Array]  # f(starts, x), with the shapes (m,
 _RADII = array([np.inf, 4, 1, 1 / 4, 1 / 16, 1 / 256])  # of the steps that are tried
 _WIDEST, _NARROWEST = 1 / 16, 1 / 1000  # of the differences; below the second, a quadrature's noise shows
 _TOLERANCE = 1e-8  # of a step's gain, relative; the steps converge quadratically, so far less remains
+_NEGLIGIBLE = 1e-11  # a gain, absolutely; the objective is a probability
 _HOPELESS = 200  # a start that would need more steps like its last to reach its row's best is dropped
 _STEPS = 300
 
@@ -89,7 +90,7 @@ def climb(
         h[going] = np.clip(length / 4, _NARROWEST, _WIDEST)
         highest = np.full(row.max() + 1, -np.inf)
         np.maximum.at(highest, row, value)
-        gains = gain > _TOLERANCE * np.minimum(np.abs(value[going]), 1) + noise / 300
+        gains = gain > _TOLERANCE * np.minimum(np.abs(value[going]), 1) + noise / 300 + _NEGLIGIBLE
         may_lead = value[going] + _HOPELESS * np.maximum(gain, _TOLERANCE) >= highest[row[going]]
         going = going[(gains | ~was_narrow) & may_lead]
     raise SearchError("The search for a bound did not settle.")

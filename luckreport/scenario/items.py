@@ -9,7 +9,7 @@ from luckreport.families import BaseFamily
 from luckreport.numerics.events import Event
 from luckreport.numerics.scales import ContrastScale
 from luckreport.priors.region import PriorSet
-from luckreport.scenario.design_spec import Design
+from luckreport.scenario.design_spec import Design, GivenData
 from luckreport.scenario.rows import RowIndex
 from luckreport.scenario.unit import Unit
 
@@ -42,6 +42,12 @@ class Contrast(NamedTuple):
     def arms(self) -> dict[str, ArmChoice]:
         return {"a": self.a, "b": self.b}
 
+    def with_data(self, given: tuple[GivenData, ...]) -> "Contrast":
+        """With a design's data so far in its arms, if there are any."""
+        if not given:
+            return self
+        return self._replace(a=ArmChoice(self.a.prior, *given[0]), b=ArmChoice(self.b.prior, *given[1]))
+
     @property
     def has_data(self) -> bool:
         return bool(self.a.dataset or self.b.dataset)
@@ -60,6 +66,7 @@ class Scenario:
     detail: str  # full or summary
     categories: list[str]
     units: dict[str, Unit]  # by the name of the prior
+    hopes: dict[str, PriorSet]  # the priors that only serve as assurance, and analyse nothing
     datasets: dict[str, Dataset]
     questions: dict[str, Question]
     contrasts: dict[str, Contrast]

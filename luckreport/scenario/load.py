@@ -23,7 +23,7 @@ from luckreport.scenario.designs import Stated, design
 from luckreport.scenario.document import YamlFile, data_files, read_document
 from luckreport.scenario.items import Scenario
 from luckreport.scenario.overlap import refuse_shared_rows
-from luckreport.scenario.pairing import pair_priors
+from luckreport.scenario.pairing import only_for_assurance, pair_priors
 from luckreport.scenario.problems import Problems
 from luckreport.scenario.questions import contrast, question
 from luckreport.scenario.rows import RowIndex
@@ -103,6 +103,7 @@ def _build(
     for data in datasets.values():
         data.footprint = None
 
+    hopes = {prior: priors.pop(prior) for prior in sorted(only_for_assurance(spec, contrasts, designs))}
     index = RowIndex(datasets, list(priors), pairing, len(categories))
     levels = list(dict.fromkeys(spec.level or config.level))
     alpha = spec.conflict_alpha or config.conflict_alpha
@@ -126,6 +127,7 @@ def _build(
         detail=spec.detail or config.detail,
         categories=categories,
         units={prior: _unit(prior, family, priors[prior], index) for prior in priors},
+        hopes=hopes,
         datasets=datasets,
         questions=questions,
         contrasts=contrasts,

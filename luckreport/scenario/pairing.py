@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from luckreport.errors import InputError
 from luckreport.scenario.design_spec import Design
-from luckreport.scenario.items import ArmChoice, Contrast
+from luckreport.scenario.items import Contrast
 from luckreport.scenario.problems import Problems
 from luckreport.scenario.questions import Names, known
 from luckreport.scenario.rows import OTHERS, POOL, Pairing
@@ -23,7 +23,7 @@ def pair_priors(
     designs: Mapping[str, Design],
 ) -> Pairing:
     """The priors of each (dataset, group), with the primary one first."""
-    for_assurance = _only_for_assurance(spec, contrasts, designs)
+    for_assurance = only_for_assurance(spec, contrasts, designs)
     priors = [prior for prior in spec.priors if prior not in for_assurance]
     with_given = {**contrasts, **_given_as_arms(contrasts, designs)}
     pairing: Pairing = {}
@@ -36,7 +36,7 @@ def pair_priors(
     return pairing
 
 
-def _only_for_assurance(
+def only_for_assurance(
     spec: ScenarioSpec, contrasts: Mapping[str, Contrast], designs: Mapping[str, Design]
 ) -> set[str]:
     """Priors that say what a planner hopes for, and that no analysis names."""
@@ -48,16 +48,12 @@ def _only_for_assurance(
 
 def _given_as_arms(contrasts: Mapping[str, Contrast], designs: Mapping[str, Design]) -> dict[str, Contrast]:
     """The contrasts of two-arm designs, each with the data so far as its arms."""
-    with_data = {}
-    for name, design in designs.items():
-        for key in design.contrasts if design.given else ():
-            if contrast := contrasts.get(key):
-                a, b = (
-                    ArmChoice(arm.prior, *data)
-                    for arm, data in zip(contrast.arms.values(), design.given, strict=True)
-                )
-                with_data[f"{name}\n{key}"] = contrast._replace(a=a, b=b)
-    return with_data
+    return {
+        f"{name}\n{key}": contrasts[key].with_data(design.given)
+        for name, design in designs.items()
+        for key in design.contrasts
+        if design.given and key in contrasts
+    }
 
 
 def _as_listed(dataset: str, listed: list[str], names: Names, contrasts: Mapping[str, Contrast]) -> list[str]:

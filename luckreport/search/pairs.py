@@ -42,7 +42,10 @@ class _Chart:
 
     def __init__(self, patches: Sequence[Patch[Any]]) -> None:
         self.patches, self.axes = patches, max(len(patch.axes) for patch in patches)
-        owners, places, cells, neighbours = [], [], [], []
+        owners: list[int] = []
+        places: list[tuple[float, ...]] = []
+        cells: list[tuple[float, ...]] = []
+        neighbours = []
         for number, patch in enumerate(patches):
             grids = [_sparse(axis) for axis in patch.axes]
             steps = [np.zeros(2) if grid is ENDS else np.gradient(grid) for grid in grids]
@@ -144,8 +147,9 @@ class _Search:
         larger = int(sizes[1] > sizes[0])
         seeds = thinned(sizes[1 - larger], _SEEDS)
         rivals = np.array([np.repeat(rows, len(seeds)), *[np.tile(seeds, len(rows))] * 2])
-        # If the seeds are all of the smaller set, one scan meets every pair. Otherwise it is only a sketch.
-        turns = [larger] if len(seeds) == sizes[1 - larger] else [larger, 1 - larger, larger]
+        # If the sets are small, one scan meets every pair. Otherwise the first is only a sketch.
+        is_small = len(seeds) == sizes[1 - larger] and (len(seeds) < 3 or sizes[larger] <= 2 * _SKETCH)
+        turns = [larger] if is_small else [larger, 1 - larger, larger]
         found = []
         for turn, owner in enumerate(turns):
             is_sketch = turn == 0 and len(turns) > 1
@@ -197,7 +201,7 @@ def extreme_of_pair(
     batch = Batch(np.broadcast_shapes(*map(np.shape, arrays)), defined)
     patches, sides = [list(space.patches(batch)) for space in spaces], batch.spread(upper)
     scans = [sum(axis.grid is not ENDS for patch in own for axis in patch.axes) for own in patches]
-    if not len(sides) or scans[0] * len(patches[1]) + scans[1] * len(patches[0]) <= 2:
+    if not len(sides) or scans[0] * len(patches[1]) + scans[1] * len(patches[0]) <= 1:
         return extreme(spaces, f, upper, *args, defined=defined, noise=noise)  # small enough to nest
     charts, rows = [_Chart(own) for own in patches], np.arange(len(sides))
     search = _Search(charts, f, sides, [batch.column(arg) for arg in args], noise)

@@ -4,6 +4,7 @@ from luckreport.analysis.shown import Case
 from luckreport.analysis.study import Study
 from luckreport.inference.verdict import Verdict
 from luckreport.numerics.scales import ContrastScale
+from luckreport.scenario.design_spec import Design
 from luckreport.scenario.items import Contrast, Scenario
 from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import amounts
@@ -102,6 +103,24 @@ def arm_names(scenario: Scenario, contrast: Contrast) -> dict[str, str]:
         if names["a"] != names["b"]:
             return names
     return {key: f"arm {key}" for key in arms}
+
+
+def design_arms(scenario: Scenario, design: Design) -> dict[str, str]:
+    """Those of its contrast, whose data so far may name them."""
+    return arm_names(scenario, scenario.contrasts[design.contrast].with_data(design.given))
+
+
+def sizes(scenario: Scenario, per_arm: tuple[float, ...]) -> str:
+    """Such as "24 and 6 patients"."""
+    return scenario.family.size_noun.after(" and ".join(exact(n, 6) for n in per_arm))
+
+
+def outcome_axis(scenario: Scenario, arm: str = "") -> str:
+    """What a design's boundaries are stated in: a count, or the mean of measurements."""
+    family, whose = scenario.family, f" for {arm}" if arm else ""
+    if family.discrete:
+        return capital(family.event.plural if family.size_key else "total count") + whose
+    return axis(f"observed {family.y_words}{whose}", amounts.unit_of(family, family.y_unit_power).plural)
 
 
 def contrast_amounts(study: Study, contrast: Contrast) -> amounts.Amounts:

@@ -61,7 +61,7 @@ def test_contrasts_match_integrals_over_both_sets(book, kind, ends):
     cuts = (0.85, 1.2) if kind == "ratio" else (-0.6 * a.std().mean(), 0.8 * a.std().mean())
     event = dict(zip(ends, cuts, strict=False))
     found = contrast_tables(book.keys, priors, data, kind, event)["contrasts"]
-    (probability, mean, central), row = found[["lower", "upper"]].to_numpy(), found.iloc[0]
+    (probability, mean, _, central), row = found[["lower", "upper"]].to_numpy(), found.iloc[0]
     grid = chance(a, b, event, kind)
     assert probability[0] - 1e-6 < grid.min() and grid.max() < probability[1] + 1e-6
     named = laws([row.lower_y0_a, row.upper_y0_a], [row.lower_n0_b, row.upper_n0_b])

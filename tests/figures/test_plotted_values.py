@@ -163,8 +163,9 @@ def test_design_curves_are_sums_over_the_outcomes(drawings):
     met = passes.all(axis=(1, 2))
     undecided = passes.any(axis=(1, 2)) & ~met
     for axes, verdict in zip(drawings["design-plan"].figure().axes, (met, undecided), strict=True):
-        truths, chances = axes.lines[-1].get_data()
-        assert_allclose(truths, [0.4, 0.5, 0.6, 0.7])
+        (truths, chances), (marked, _) = (line.get_data() for line in axes.lines[-2:])
+        assert len(truths) > 30
+        assert_allclose(marked[::2], [0.4, 0.5, 0.6, 0.7])
         assert_allclose(chances, stats.binom.pmf(outcomes, 30, truths[:, None]) @ verdict, atol=1e-9)
 
 

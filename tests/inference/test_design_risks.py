@@ -7,10 +7,7 @@ from reading import findings
 from scipy import optimize, stats
 from trials import BOOKS, JEFFREYS, one_arm, two_arm
 
-import luckreport
-from luckreport.analysis.designs import evaluations
 from luckreport.errors import LuckError
-from luckreport.figures.designs import _curves
 
 BINOMIAL, POISSON, EXPONENTIAL, _, NORMAL = (book.keys for book in BOOKS)
 UNIFORM = {"preset": "uniform"}
@@ -163,16 +160,10 @@ def test_the_manual_example(tmp_path):
     assert sizes.truth.tolist() == [0.5, 0.6] and (sizes.type_1_error <= 0.1).all()
 
 
-def test_nulls_with_different_controls_do_not_pile_up():
+def test_each_curve_holds_the_control_fixed():
     truths = [[0.15, 0.15], [0.25, 0.25], [0.45, 0.45], [0.4, 0.25], [0.5, 0.25], [0.6, 0.25]]
-    contrast = {"a": {"prior": "p"}, "b": {"prior": "p"}, "difference": {"above": 0}, "threshold": 0.9}
-    study = luckreport.analyse(
-        {
-            "family": "binomial",
-            "priors": {"p": UNIFORM},
-            "contrasts": {"c": contrast},
-            "designs": {"d": {"contrast": "c", "n": [[6, 6]], "truth": truths}},
-        }
-    )._study
-    _, (curve,) = _curves(study, study.scenario.designs["d"], study.get(evaluations)["d"])
-    assert curve.x == pytest.approx([0, 15, 25, 35])  # percentage points
+    tables = two_arm(BINOMIAL, [UNIFORM] * 2, "difference", {"above": 0}, n=[[6, 6]], truth=truths)
+    curve = tables["design_curves"].set_index("truth")
+    assert (curve.truth_b == 0.25).all() and len(curve) > 30 and curve.p_met.is_monotonic_increasing
+    listed = tables["designs"].query("truth_b == 0.25")
+    assert curve.p_met[listed.truth].tolist() == pytest.approx(listed.p_met.tolist())

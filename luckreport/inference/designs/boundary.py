@@ -17,7 +17,7 @@ from luckreport.inference.designs.outcomes import (
     outcomes,
 )
 from luckreport.inference.designs.region import Region
-from luckreport.inference.designs.two_arm import Members, Probability
+from luckreport.inference.designs.two_arm import Probability, Shortlisted
 from luckreport.numerics.arrays import Array, array, in_blocks
 from luckreport.numerics.interpolation import Curves
 
@@ -45,18 +45,16 @@ class _Spline:
 class _Curve:
     """The edges of one criterion, by the total in arm b."""
 
-    def __init__(self, edges: Edges, likely: Array, shortlist: Members | None) -> None:
+    def __init__(self, edges: Edges, likely: Array) -> None:
         self.edges, self._axis = edges, edges.axes[0]
         self._verdicts: dict[tuple[float, float], bool] = {}  # of doubtful pairs of counts
 
         def exact(position_b: Array, near: Array | None = None) -> Array:
-            tau_b = self._axis.tau(position_b)
-            return (
-                edges.over_sets(tau_b, near)[0] if shortlist is None else edges.over(shortlist, tau_b, near)
-            )
+            return edges.over_sets(self._axis.tau(position_b), near)[0]
 
+        is_rough = isinstance(edges.probability, Shortlisted)
         discrete, ends = self._axis.family.discrete, self._axis.position(likely)
-        tolerance = _TOLERANCE if discrete or shortlist else _FINE_TOLERANCE
+        tolerance = _TOLERANCE if discrete or is_rough else _FINE_TOLERANCE
         if edges.probability.whole_only:
             counts = np.arange(ends.min(), ends.max() + 1)
             self._spline = _Spline(counts, exact(counts), 1.0)
@@ -64,7 +62,7 @@ class _Curve:
             # Each row of `likely` is some 15 standard deviations wide.
             sd = 0.0 if discrete else float(np.ptp(ends, axis=-1).min()) / 15
             # A call costs as much as a hundred points for one pair of priors, and as a dozen for sets.
-            count = 129 if edges.probability.is_single and not shortlist else 33 if sd else 17
+            count = 129 if edges.probability.is_single and not is_rough else 33 if sd or is_rough else 17
             self._spline = _fitted(
                 exact, np.linspace(ends.min(), ends.max(), count), tolerance, edges.unit, sd
             )
@@ -91,8 +89,8 @@ class _Curve:
 class Boundary:
     """Where all of some probabilities reach their thresholds, for the outcomes likely under `truths`.
 
-    `truths` is an array of (a, b) rows. Positions have a first axis by side, as `axes` has. With
-    `shortlists`, one for each probability, the edges are those of these priors alone, to within `DOUBT`.
+    `truths` is an array of (a, b) rows. Positions have a first axis by side, as `axes` has. The edges
+    of a `Shortlisted` probability are good to within `DOUBT`.
     """
 
     def __init__(
@@ -100,16 +98,10 @@ class Boundary:
         probabilities: Sequence[Probability],
         truths: Array,
         by_some: bool = False,
-        shortlists: Sequence[Members] | None = None,
     ) -> None:
         self.family, self.sizes = probabilities[0].rule.family, probabilities[0].sizes
         likely = likely_range(self.family, self.sizes[1], truths[:, 1])
-        self._curves = [
-            _Curve(
-                edges_of(probability, truths[:, 0], by_some), likely, shortlists[i] if shortlists else None
-            )
-            for i, probability in enumerate(probabilities)
-        ]
+        self._curves = [_Curve(edges_of(own, truths[:, 0], by_some), likely) for own in probabilities]
         every = [curve.edges for curve in self._curves]
         spans = {
             axis.direction: span for own in every for axis, span in zip(own.axes, own.spans, strict=True)

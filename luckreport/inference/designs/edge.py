@@ -25,7 +25,8 @@ Challenger = Callable[[Array, Array], Members]
 
 _CERTAIN = 1e-15  # keeps the normal score of a probability finite
 _OVERHANG = 1.5  # how many units an edge may lie outside the span; not whole, so that it is near no count
-_SETTLED = 1e-6  # in units: the last gain of a search over the priors
+_SETTLED = 1e-6  # in units: the last gain of a search over the priors, after which far less remains
+_SETTLED_COUNT = 2e-3  # enough where any count that lies near an edge is checked by itself
 
 
 def _score(chance: Array) -> Array:
@@ -48,6 +49,7 @@ class Edges(ABC):
         self.spans = np.sort([axis.position(ends) for axis in self.axes])  # (sides, 2)
         spread = self.axes[0].spread(sizes[0], truths)
         self.unit = 1.0 if family.discrete else float(spread.min())
+        self._settled = _SETTLED_COUNT if family.discrete else _SETTLED * self.unit
         # About the step in position that adds one to the normal score of the probability.
         self.scale = max(float(spread.max()), self.unit) * float(np.sqrt(1 + sizes[0] / max(sizes[1], 1e-3)))
 
@@ -109,7 +111,10 @@ class Edges(ABC):
     def _outermost(
         self, tau_b: Array, near: Array, starts: list[Members], challenger: Challenger | None
     ) -> tuple[Array, Members]:
-        """The hardest edges over the priors (`by_some`, the easiest), and the last priors tried."""
+        """The hardest edges over the priors (`by_some`, the easiest), and the last priors tried.
+
+        Without priors to start from, those that `challenger` gives at `near` are the first.
+        """
 
     def over_sets(self, tau_b: Array, near: Array | None = None) -> tuple[Array, Members]:
         """The edges for each outcome in arm b, and priors among which are those that decide them.
@@ -120,40 +125,36 @@ class Edges(ABC):
         def searched(tau_a: Array, tau_b: Array) -> Members:
             return Members(*self.probability.bound(tau_a, tau_b, self.by_some).members)
 
+        challenger = None if self.probability.is_single else searched
+        if near is not None and challenger:
+            # The priors that decide at a good guess are nearly the right ones, and often the last to try.
+            return self._outermost(tau_b, near, [], challenger)
         near, starts = self._guess(tau_b) if near is None else near, []
         for side, axis in enumerate(self.axes):
             tau_a = self._tau(side, near[side])
             starts.append(self.probability.likely_extreme(tau_a, tau_b, axis.direction, self.by_some))
-        return self._outermost(tau_b, near, starts, None if self.probability.is_single else searched)
-
-    def over(self, shortlist: Members, tau_b: Array, near: Array | None = None) -> Array:
-        """The edges if the sets held only these pairs: tens of times cheaper than a search of both."""
-
-        def most_extreme(tau_a: Array, tau_b: Array) -> Members:
-            chances = self.probability.under(shortlist, tau_a[:, None], tau_b[:, None])
-            return shortlist.take(chances.argmax(axis=1) if self.by_some else chances.argmin(axis=1))
-
-        first = shortlist.take(np.zeros(len(tau_b), dtype=int))
-        near = self._guess(tau_b) if near is None else near
-        return self._outermost(tau_b, near, [first], most_extreme if len(shortlist.a.n0) > 1 else None)[0]
+        return self._outermost(tau_b, near, starts, challenger)
 
 
 class _OneSide(Edges):
     def _outermost(
         self, tau_b: Array, near: Array, starts: list[Members], challenger: Challenger | None
     ) -> tuple[Array, Members]:
-        (members,) = starts
+        members = challenger(self._tau(0, near[0]), tau_b) if challenger and not starts else starts[0]
         edge = self._root(0, members, tau_b, near[0])
         if challenger is None:
             return edge[None], members
+        unsettled = np.flatnonzero((np.abs(edge - near[0]) > self._settled) | bool(starts))
 
         def challenge(rows: Array, position: Array) -> Array:
+            rows = unsettled[rows]
             challengers = challenger(self._in_doubt(0, position), tau_b[rows])
             members.a.put(rows, challengers.a)
             members.b.put(rows, challengers.b)
             return self._root(0, challengers, tau_b[rows], position)
 
-        return outermost_root(edge, -1 if self.by_some else 1, challenge, _SETTLED * self.unit)[None], members
+        edge[unsettled] = outermost_root(edge[unsettled], -1 if self.by_some else 1, challenge, self._settled)
+        return edge[None], members
 
 
 class _TwoSides(Edges):
@@ -167,16 +168,24 @@ class _TwoSides(Edges):
     def _peak(self, members: Members, tau_b: Array, near: Array) -> tuple[Array, Array]:
         """A position on the first axis that reaches the threshold or else comes nearest, and its chance."""
 
+        threshold, peak = self.probability.threshold, np.clip((near[0] - near[1]) / 2, *self.spans[0])
+        height = self.probability.under(members, self._tau(0, peak), tau_b)
+        if not len(missed := np.flatnonzero(height < threshold)):
+            return peak, height
+
         def imbalance(tau_a: Array, rows: Array) -> Array:
-            rising, falling = _score(self.probability.by_side(members.take(rows), tau_a, tau_b[rows]))
+            own = missed[rows]
+            rising, falling = _score(self.probability.by_side(members.take(own), tau_a, tau_b[own]))
             return array((rising - falling) / 2)
 
-        middle = (near[0] - near[1]) / 2
-        peak = np.clip(self._solve(0, imbalance, middle), *self.spans[0])
-        height = self.probability.under(members, self._tau(0, peak), tau_b)
+        peak[missed] = np.clip(self._solve(0, imbalance, peak[missed]), *self.spans[0])
+        height[missed] = self.probability.under(
+            members.take(missed), self._tau(0, peak[missed]), tau_b[missed]
+        )
         # The true peak lies near where both ends are equally at risk, and is only a little higher.
-        threshold = self.probability.threshold
-        if len(short := np.flatnonzero((height < threshold) & (height > threshold / 2))):
+        if len(
+            short := np.flatnonzero((height < threshold) & (_score(height) > special.ndtri(threshold) - 0.5))
+        ):
             low, high = np.clip([peak[short] - self.scale, peak[short] + self.scale], *self.spans[0])
 
             def chance(rows: Array, share: Array) -> Array:
@@ -200,6 +209,14 @@ class _TwoSides(Edges):
                 )
         return array(edges)
 
+    def _challengers(self, challenger: Challenger, edges: Array, tau_b: Array) -> Members:
+        """At each edge or, where the range is closed, at its peak."""
+        is_closed = edges.sum(axis=0) > 0
+        ends = np.where(is_closed, (edges - edges[::-1]) / 2, edges)
+        tau_a = np.append(self._in_doubt(0, ends[0]), self._in_doubt(1, ends[1])[~is_closed])
+        found, each = challenger(tau_a, np.append(tau_b, tau_b[~is_closed])), np.arange(len(tau_b))
+        return found.take(np.append(each, np.where(is_closed, each, len(each) - 1 + np.cumsum(~is_closed))))
+
     def _merged(self, edges: Array, other: Array) -> Array:
         if not self.by_some:
             return array(np.maximum(edges, other))
@@ -212,18 +229,19 @@ class _TwoSides(Edges):
     ) -> tuple[Array, Members]:
         if challenger is None:
             return self._range(starts[0], tau_b, near), starts[0]
-        members = Members.joined(starts[0], starts[-1])  # for the first side, then for the second
+        # There are members for the first side, and then for the second.
+        members = (
+            Members.joined(starts[0], starts[-1]) if starts else self._challengers(challenger, near, tau_b)
+        )
         edges = self._merged(*np.hsplit(self._range(members, np.tile(tau_b, 2), np.tile(near, 2)), 2))
-        rows = np.arange(len(tau_b))
+        rows = np.flatnonzero((np.abs(edges - near).max(axis=0) > self._settled) | bool(starts))
         for _ in range(100):
             if not self.by_some:
                 rows = rows[edges[:, rows].sum(axis=0) <= 0]  # more priors cannot open a closed range
             if not len(rows):
                 return edges, members
             old = edges[:, rows]
-            ends = np.where(old.sum(axis=0) > 0, (old - old[::-1]) / 2, old)  # if closed, the peak
-            both = np.tile(tau_b[rows], 2)
-            challengers = challenger(np.concatenate([self._in_doubt(s, ends[s]) for s in (0, 1)]), both)
+            challengers, both = self._challengers(challenger, old, tau_b[rows]), np.tile(tau_b[rows], 2)
             for own, new in zip(members, challengers, strict=True):
                 own.put(np.append(rows, rows + len(tau_b)), new)
             ranges = self._range(challengers, both, np.tile(old, 2))
@@ -231,7 +249,7 @@ class _TwoSides(Edges):
             gap = edges[:, rows].sum(axis=0)
             # A closed range that gains little of its gap will stay closed.
             gain = np.abs(gap - old.sum(axis=0))
-            rows = rows[gain > np.maximum(10 * _SETTLED * self.unit, gap / 50)]
+            rows = rows[gain > np.maximum(self._settled, gap / 50)]
         raise SearchError("The search for a decision boundary did not settle.")
 
 

@@ -49,18 +49,29 @@ class VerdictRange(NamedTuple):
     tau_to: float
 
 
-class Look(NamedTuple):
+class Analysis(NamedTuple):
+    """A look or the final analysis, with the totals at which the trial ends there, data so far included."""
+
     sizes: Sizes
+    regions: list[VerdictRange]
+    possible: tuple[float, float]  # the least and the greatest total in arm a
+    typical_b: float  # the median total in arm b under the first truth; nan for one arm
+
+    def ranges(self, met: bool, tau_b: float = np.nan) -> list[VerdictRange]:
+        """Those that end it as met, or as not met; at one total in arm b, if that is given."""
+        kinds = (Verdict.MET, EFFICACY) if met else (Verdict.NOT_MET, FUTILITY)
+        return [own for own in self.regions if own.verdict in kinds and not abs(own.tau_b - tau_b) > 0]
+
+
+class Look(NamedTuple):
+    analysis: Analysis
     p_efficacy: Array  # of stopping at just this look, by truth
     p_futility: Array
-    regions: list[VerdictRange]
-    typical_b: float  # the median total in arm b under the first truth; nan for one arm
 
 
 class Performance(NamedTuple):
     verdicts: Verdicts
-    regions: list[VerdictRange]
-    typical_b: float
+    final: Analysis
     risk: float  # the largest type I error; nan if no truth on the boundary is possible
     risk_at: float  # the truth at which it occurs; for two arms, the control's
     drift: Drift | None  # for two arms
@@ -68,6 +79,10 @@ class Performance(NamedTuple):
     expected_n: Array  # both arms together, by truth
     assurance: Array | None  # (lower, upper)
     curves: list[Curve]
+
+    @property
+    def analyses(self) -> list[Analysis]:
+        return [*(look.analysis for look in self.looks), self.final]
 
 
 def _to_come(rule: Rule, sizes: Sizes) -> Sizes:
@@ -107,16 +122,18 @@ def performance(plan: Plan, sizes: Sizes) -> Performance | None:
     verdicts, efficacy, futility = trial.chances(anchors)
     rows = slice(len(listed))
     stops, saved = (efficacy + futility)[:, rows], sum(sizes) - array([sum(look) for look in looks])
-    *interim, final = (_outcomes(rule, stage, anchors, stage is trial.stages[-1]) for stage in trial.stages)
+    *interim, final = (
+        _analysis(rule, stage, anchors, stage is trial.stages[-1], bool(looks)) for stage in trial.stages
+    )
     with progress.step("assurance"):
         assurance = trial.assurance(list(plan.assurance)) if plan.assurance else None
     return Performance(
         Verdicts(*(chance[rows] for chance in verdicts)),
-        *final,
+        final,
         risk=risk,
         risk_at=risk_at,
         drift=risks,
-        looks=[Look(look, efficacy[i, rows], futility[i, rows], *interim[i]) for i, look in enumerate(looks)],
+        looks=[Look(look, efficacy[i, rows], futility[i, rows]) for i, look in enumerate(interim)],
         expected_n=sum(sizes) - saved @ stops,
         assurance=assurance,
         curves=[_curve(trial, line) for line in lines if rule.has_verdict(first_sizes, line)],
@@ -134,14 +151,17 @@ def _largest(risks: Array, truths: Array) -> tuple[float, float]:
     return float(np.nanmax(risks)), float(truths[np.nanargmax(risks)])
 
 
-def _outcomes(rule: Rule, stage: Stage, truths: Array, is_final: bool) -> tuple[list[VerdictRange], float]:
-    """The totals that end the trial at this stage, data so far included, and arm b's typical total."""
+def _analysis(rule: Rule, stage: Stage, truths: Array, is_final: bool, has_looks: bool) -> Analysis:
+    """A monitoring committee needs every likely count in arm b. Without looks, a hundred are enough."""
     family, n = rule.family, stage.sizes[0]
     tau_b, typical, so_far_b = array([np.nan]), np.nan, float(rule.so_far[-1].tau)
     if not isinstance(rule, OneArm):
         typical = float(family.sampling(family.y_of(truths[0, 1]), stage.sizes[1]).quantile(0.5))
-        tau_b = np.unique(outcomes(family, stage.sizes[1], np.unique(truths[:, 1]), 9).tau)
-        tau_b = np.union1d(tau_b[thinned(len(tau_b), 101 if family.discrete else 9)], typical)
+        most = 101 if family.discrete else 41 if has_looks else 9
+        tau_b = np.unique(outcomes(family, stage.sizes[1], np.unique(truths[:, 1]), most).tau)
+        tau_b = np.union1d(
+            tau_b[thinned(len(tau_b), len(tau_b) if has_looks and family.discrete else most)], typical
+        )
 
     def by_control(region: Region | Boundary | None, otherwise: Region) -> list[Region | None]:
         if isinstance(region, Boundary):
@@ -162,4 +182,5 @@ def _outcomes(rule: Rule, stage: Stage, truths: Array, is_final: bool) -> tuple[
                 first, last = max(start, lowest), min(end - family.discrete, highest)
                 if first <= last and start < end:
                     ranges.append(VerdictRange(control + so_far_b, name, first + so_far, last + so_far))
-    return ranges, typical + so_far_b
+    sizes = tuple(float(own + data.n) for own, data in zip(stage.sizes, rule.so_far, strict=True))
+    return Analysis(sizes, ranges, (lowest + so_far, highest + so_far), typical + so_far_b)

@@ -12,13 +12,14 @@ from luckreport.inference.designs.performance import Performance, Plan, VerdictR
 from luckreport.inference.designs.sizes import Requirement, SizeSearch, Surveyor, search_sizes, tolerant
 from luckreport.inference.designs.trial import Rule
 from luckreport.inference.designs.two_arm_sizes import TwoArmSurveyor
-from luckreport.inference.verdict import Verdict
 from luckreport.numerics.arrays import Array
 
 
 class SizeCurve(NamedTuple):
-    """For a figure: the chances by the size of arm a, so close around the answer that teeth show."""
+    """For a figure: the chances by the size of arm a, so close together in part that their teeth show."""
 
+    truth: tuple[float, ...]
+    needed: float  # nan if no size was sought, or none found
     n: Array
     power: Array
     risk: Array
@@ -60,18 +61,29 @@ def recommend(
     return advice
 
 
-def _curve(surveyor: Surveyor, search: SizeSearch) -> SizeCurve | None:
-    """Where a size is cheap, every one of a few hundred. Otherwise a sketch, and those near the answer."""
-    centre = search.n_for_power if np.isnan(search.n) else search.n
-    if not surveyor.smallest < centre < np.inf:
-        return None
+def _curve(surveyor: Surveyor, truth: Array, first: float, centre: float, last: float) -> SizeCurve:
+    """A sketch from `first` to `last`, with close sizes about `centre`: many if they are cheap."""
     points, whole = 3 * max(surveyor.branches, 6), surveyor.family.whole_n
-    last = min(max(1.5 * centre, np.fmin(1.1 * search.n_stable, 3 * centre), 10 * whole), surveyor.largest)
-    near = centre + (np.arange(points) - points // 3) * (1.0 if whole else centre / points / 2)
-    sizes = np.append(np.linspace(centre / 4, last, points // 2), near[(near >= centre / 4) & (near <= last)])
+    near = centre + (np.arange(points) - points // 3) * (1.0 if whole else 1.5 * centre / points)
+    sizes = np.append(np.linspace(first, last, points // 2), near[(near >= first) & (near <= last)])
     sizes = np.unique(np.ceil(sizes) if whole else sizes)
     survey = surveyor.survey(sizes)
-    return SizeCurve(sizes, survey.power.at, survey.risk.at)
+    return SizeCurve(tuple(truth), np.nan, sizes, survey.power.at, survey.risk.at)
+
+
+def _around_answer(surveyor: Surveyor, truth: Array, search: SizeSearch) -> SizeCurve | None:
+    centre = search.n_for_power if np.isnan(search.n) else search.n
+    if not centre > surveyor.smallest:
+        return None
+    last = max(1.5 * centre, np.fmin(1.1 * search.n_stable, 3 * centre), 10 * surveyor.family.whole_n)
+    return _curve(surveyor, truth, centre / 3, centre, min(last, surveyor.largest))._replace(needed=search.n)
+
+
+def between_listed(rule: OneArm, truth: Array, sizes: list[Sizes]) -> SizeCurve:
+    (first,), (last,) = min(sizes), max(sizes)
+    return _curve(
+        OneArmSurveyor(rule, truth[0], one_arm_nulls(rule)), truth, first, first + (last - first) / 3, last
+    )
 
 
 def _search(
@@ -84,10 +96,9 @@ def _search(
     sizes = surveyor.sizes(search.n)
     at_n = None if np.isnan(search.n) else performance(Plan(rule, truth[None]), sizes)
     risk = at_n.risk if at_n else np.nan
-    met = [region for region in at_n.regions if region.verdict == Verdict.MET] if at_n else []
+    met = at_n.final.ranges(True, at_n.final.typical_b) if at_n else []
     if at_n and at_n.drift:
         risk = float(at_n.drift.risks[at_n.drift.controls == truth[1]][0])
-        met = [region for region in met if region.tau_b == at_n.typical_b]
     return Recommendation(
         search=search,
         sizes=per_arm(search.n),
@@ -99,5 +110,5 @@ def _search(
         risk=risk,
         performance=at_n,
         met=met,
-        curve=_curve(surveyor, search) if with_curve else None,
+        curve=_around_answer(surveyor, truth, search) if with_curve else None,
     )

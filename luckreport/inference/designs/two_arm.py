@@ -106,9 +106,10 @@ class Probability:
 
     def by_side(self, members: Members, tau_a: Array, tau_b: Array) -> Array:
         """The chance of being within each end, along a new first axis."""
-        pair, lower = self.pair(tau_a, tau_b), self.criterion.event.lower
+        pair = self.pair(tau_a, tau_b)
         a, b = pair.a.point_of(members.a), pair.b.point_of(members.b)
-        return array([pair.tail(a, b, self._ends[d], self._ends[d] == lower) for d in self.directions])
+        ends = array([self._ends[direction] for direction in self.directions])
+        return pair.tails(a, b, ends, ends == self.criterion.event.lower)
 
     def under(self, members: Members, tau_a: Array, tau_b: Array) -> Array:
         return within_all(self.by_side(members, tau_a, tau_b))
@@ -132,3 +133,23 @@ class Probability:
         end = self._ends.get(direction, self._ends.get(-direction))
         null = np.clip(self.criterion.scale.arm_a(control, array(end)), *family.parameter.domain)
         return array((so_far_a.n + n_a) * family.y_of(null) - so_far_a.tau)
+
+
+class Shortlisted(Probability):
+    """The lowest under a few pairs of priors, as if they were one: far cheaper than a search of both sets."""
+
+    def __init__(self, whole: Probability, shortlist: Members) -> None:
+        super().__init__(whole.rule, whole.criterion, whole.sizes)
+        self.is_single, self._shortlist = True, shortlist
+
+    def _under_each(self, tau_a: Array, tau_b: Array) -> Array:
+        return super().by_side(self._shortlist, tau_a[..., None], tau_b[..., None])
+
+    def by_side(self, members: Members, tau_a: Array, tau_b: Array) -> Array:
+        return array(self._under_each(tau_a, tau_b).min(axis=-1))
+
+    def under(self, members: Members, tau_a: Array, tau_b: Array) -> Array:
+        return array(within_all(self._under_each(tau_a, tau_b)).min(axis=-1))
+
+    def likely_extreme(self, tau_a: Array, tau_b: Array, direction: int, upper: bool) -> Members:
+        return self._shortlist.take(np.zeros(len(tau_b), dtype=int))

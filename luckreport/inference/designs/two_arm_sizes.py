@@ -20,7 +20,7 @@ from luckreport.inference.designs.edge import Edges, edges_of
 from luckreport.inference.designs.one_arm_sizes import FEWEST_EVENTS
 from luckreport.inference.designs.outcomes import Outcomes, Sizes, outcomes, within_all
 from luckreport.inference.designs.sizes import Chance, Requirement, Survey, bend, between, tolerant
-from luckreport.inference.designs.two_arm import Members, TwoArm
+from luckreport.inference.designs.two_arm import Members, Shortlisted, TwoArm
 from luckreport.numerics.arrays import Array, array, blend
 
 _SHORTLIST_RANGE = 4.0
@@ -129,7 +129,8 @@ class TwoArmSurveyor:
         lists, shortfall = [], 0.0
         for edges, *deciding in zip(every, self._deciding_at(first), self._deciding_at(last), strict=True):
             members = Members.distinct(*deciding)
-            (exact, more), rough = edges.over_sets(tau_b), edges.over(members, tau_b)
+            rough, _ = edges_of(Shortlisted(edges.probability, members), self.truths[:, 0]).over_sets(tau_b)
+            exact, more = edges.over_sets(tau_b, rough)
             closed = len(rough) > 1 and rough.sum(axis=0) > 0  # and so it is for the whole sets
             shortfall = max(shortfall, float(np.where(closed, 0, np.abs(exact - rough)).max()) / edges.unit)
             lists.append(Members.distinct(members, more))
@@ -156,8 +157,10 @@ class TwoArmSurveyor:
 
     def _evaluate(self, n: float, shortlist: _Shortlist | None) -> _Point:
         sizes, discrete = self.sizes(n), self.family.discrete
-        members, error = shortlist or (None, 0.0)
-        boundary = Boundary(self.rule.probabilities(sizes), self.truths, shortlists=members)
+        probabilities, error = self.rule.probabilities(sizes), 0.0
+        if shortlist:
+            probabilities, error = list(map(Shortlisted, probabilities, shortlist.members)), shortlist.error
+        boundary = Boundary(probabilities, self.truths)
         control = outcomes(self.family, sizes[1], self.truths[:1, 1], NODES)
         edge = boundary.smooth(control.tau[0])
         if discrete or shortlist:

@@ -4,42 +4,49 @@ import numpy as np
 
 from luckreport.datasets.sample import Sample
 from luckreport.inference.designs.outcomes import Sizes
-from luckreport.inference.designs.performance import VerdictRange
+from luckreport.inference.designs.performance import Analysis, VerdictRange
 from luckreport.inference.designs.recommend import Recommendation
 from luckreport.report.blocks import Run, Text, runs
 from luckreport.report.context import ReportContext
-from luckreport.report.events import arm_names, contrast_event, question_event
-from luckreport.report.language import listing
+from luckreport.report.events import contrast_event, question_event
+from luckreport.report.language import label, listing
 from luckreport.scenario.design_spec import Design
-from luckreport.wording import amounts, rounding
+from luckreport.wording import amounts, phrases, rounding
 
 
 def arms_of(ctx: ReportContext, design: Design) -> dict[str, Run]:
-    return arm_names(ctx, ctx.scenario.contrasts[design.contrast]) if design.contrast else {}
+    names = phrases.design_arms(ctx.scenario, design) if design.contrast else {}
+    return {arm: label(name) for arm, name in names.items()}
+
+
+def _demand(ctx: ReportContext, design: Design, name: str) -> Text:
+    """Such as "0.95 that the rate is higher for Treated than for Placebo"."""
+    if design.question:
+        asked = ctx.scenario.questions[name]
+        threshold, event = asked.threshold, question_event(ctx, asked)
+    else:
+        contrast = ctx.scenario.contrasts[name].with_data(design.given)
+        threshold, event = contrast.threshold, contrast_event(ctx, contrast)
+    return ctx.say("designs.rule.demand", threshold=rounding.exact(threshold or 0), event=event)
 
 
 def rule_sentence(ctx: ReportContext, design: Design) -> Text:
-    if design.question:
-        asked = ctx.scenario.questions[design.question]
-        threshold, event = asked.threshold, question_event(ctx, asked)
-    else:
-        contrast = ctx.scenario.contrasts[design.contrast]
-        threshold, event = contrast.threshold, contrast_event(ctx, contrast)
+    demands = [_demand(ctx, design, name) for name in design.questions + design.contrasts]
     key = "designs.rule.one_arm" if design.question else "designs.rule.two_arms"
     prior = ctx.prior_name(design.prior) if design.question else ""
-    return ctx.say(key, threshold=rounding.exact(threshold or 0), event=event, prior=prior)
+    return ctx.say(key, demands=listing(demands, len(demands)), prior=prior)
 
 
 def truth_words(ctx: ReportContext, design: Design, truth: tuple[float, ...]) -> Text:
     """Such as "60% for Treated and 25% for Placebo"."""
-    values = [ctx.amounts.exact(value) for value in truth]
+    values = [ctx.amounts.brief(value) for value in truth]
     if design.question:
         return runs(values[0])
     return ctx.say("designs.two_truths", in_a=values[0], in_b=values[1], **arms_of(ctx, design))
 
 
 def truth_cell(ctx: ReportContext, truth: tuple[float, ...]) -> str:
-    return " and ".join(map(ctx.amounts.bare.exact, truth))
+    return " and ".join(map(ctx.amounts.bare.brief, truth))
 
 
 def listed_sizes(sizes: Sizes) -> str:
@@ -73,10 +80,11 @@ def _count(ctx: ReportContext, count: float) -> Text:
     return ctx.say("designs.outcome.total", count=rounding.exact(count))
 
 
-def _mean(ctx: ReportContext, n: float, tau: float, outward: int = 0) -> str:
+def _mean(ctx: ReportContext, n: float, tau: float, outward: int = 0, bare: bool = False) -> str:
     """The mean of measurements, rounded up (1), down (-1) or to the nearest."""
     noise = float(ctx.family.component.standard_error(Sample.of(n, tau).without_prior()))
     written = ctx.study.get(amounts.of_statistic)
+    written = written.bare if bare else written
     return {1: written.up, -1: written.down, 0: written.number}[outward](tau / n, noise)
 
 
@@ -86,9 +94,9 @@ def outcome_words(ctx: ReportContext, n: float, tau: float) -> Text:
     return ctx.say("designs.outcome.mean", statistic=ctx.family.y_words, value=_mean(ctx, n, tau))
 
 
-def _region_words(ctx: ReportContext, n: float, region: VerdictRange) -> Text:
-    family, first, last = ctx.family, region.tau_from, region.tau_to
-    opens, closes = first <= n * family.y_domain[0], last >= n * family.y_domain[1]
+def _region_words(ctx: ReportContext, stage: Analysis, region: VerdictRange) -> Text:
+    family, n, first, last = ctx.family, stage.sizes[0], region.tau_from, region.tau_to
+    opens, closes = first <= stage.possible[0], last >= stage.possible[1]
     if opens and closes:
         return ctx.say("designs.outcome.any")
     key = "at_most" if opens else "at_least" if closes else "between"
@@ -101,6 +109,25 @@ def _region_words(ctx: ReportContext, n: float, region: VerdictRange) -> Text:
     return ctx.say(f"designs.outcome.counts.{key}", **counts)
 
 
-def regions_words(ctx: ReportContext, n: float, regions: list[VerdictRange]) -> Text:
+def regions_words(ctx: ReportContext, stage: Analysis, regions: list[VerdictRange]) -> Text:
     """Such as "with at most 1 failure"."""
-    return listing([_region_words(ctx, n, region) for region in regions], len(regions), "or")
+    return listing([_region_words(ctx, stage, region) for region in regions], len(regions), "or")
+
+
+def outcome_cell(ctx: ReportContext, n: float, tau: float, outward: int = 0) -> str:
+    """For a table whose caption says what is counted or measured."""
+    return rounding.exact(tau) if ctx.family.discrete else _mean(ctx, n, tau, outward, bare=True)
+
+
+def ranges_cell(ctx: ReportContext, stage: Analysis, regions: list[VerdictRange]) -> Text:
+    """Such as "9 or more"."""
+    cells = []
+    for _, _, first, last in regions:
+        opens, closes = first <= stage.possible[0], last >= stage.possible[1]
+        key = "any" if opens and closes else "at_most" if opens else "at_least" if closes else "between"
+        ends = {
+            "first": "" if opens and first != last else outcome_cell(ctx, stage.sizes[0], first, 1),
+            "last": "" if closes else outcome_cell(ctx, stage.sizes[0], last, -1),
+        }
+        cells.append(ctx.say(f"designs.cell.{'exactly' if first == last else key}", **ends))
+    return listing(cells, len(cells), "or") if cells else ctx.say("designs.cell.never")

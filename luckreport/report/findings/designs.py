@@ -10,8 +10,7 @@ from luckreport.inference.designs.outcomes import Sizes
 from luckreport.inference.designs.performance import Performance
 from luckreport.inference.designs.recommend import Recommendation
 from luckreport.inference.designs.sizes import Obstacle, Requirement, tolerant
-from luckreport.inference.verdict import Verdict
-from luckreport.report.blocks import Finding, Inline, Text, joined
+from luckreport.report.blocks import Finding, Inline, Table, Text, joined
 from luckreport.report.context import ReportContext
 from luckreport.report.findings.design_words import (
     arms_of,
@@ -24,7 +23,7 @@ from luckreport.report.findings.design_words import (
     truth_words,
 )
 from luckreport.report.findings.verdicts import with_gauge
-from luckreport.report.language import label, listing
+from luckreport.report.language import listing
 from luckreport.wording import rounding
 from luckreport.wording.rounding import chance
 
@@ -49,6 +48,19 @@ class DesignSentences:
     def say(self, key: str, /, **slots: Inline) -> Text:
         return self.ctx.say(f"designs.{key}", **(self._slots | slots))
 
+    def table(self, key: str, header: list[str], rows: list[list[Inline]], source: str, labels: int) -> Table:
+        order = self.say("tables.two_arms") if self.design.contrast else []
+        return self.ctx.table(joined([self.say(f"tables.{key}"), order]), header, rows, source, labels)
+
+    @property
+    def is_single(self) -> bool:
+        """Whether the rule has one prior in each arm, and so never depends on the prior."""
+        arms = (
+            arm for name in self.design.contrasts for arm in self.ctx.scenario.contrasts[name].arms.values()
+        )
+        names = [arm.prior for arm in arms] or [self.design.prior]
+        return all(self.ctx.scenario.priors[name].is_single for name in names)
+
     def risk(self, value: float) -> str:
         return chance(value, limit=self.design.alpha)
 
@@ -63,13 +75,13 @@ class DesignSentences:
         if operating.drift:
             listed = any(truth[1] == at for truth in self.design.truths)
             value = (
-                written.exact(at)
+                written.brief(at)
                 if listed
                 else written.number(at, np.ptp(operating.drift.controls) or np.inf)
             )
             return self.say("where.control", value=value)
         if self.ctx.scenario.questions[self.design.question].size is None:
-            return self.say("where.boundary", value=written.exact(at))
+            return self.say("where.boundary", value=written.brief(at))
         return self.say("where.future", value=written.brief(at))
 
     def _at_planned_control(self, operating: Performance) -> Text:
@@ -91,11 +103,13 @@ class DesignSentences:
             return self.say("risk.undefined_two_arms" if self.design.contrast else "risk.undefined")
         sizes, operating = riskiest
         several, size = len(self.with_risk) > 1, self.ctx.size(listed_sizes(sizes))
-        can_be_met = any(
-            region.verdict == Verdict.MET for _, other in self.with_risk for region in other.regions
-        )
+        can_be_met = any(stage.ranges(met=True) for _, other in self.with_risk for stage in other.analyses)
         if operating.risk == 0 and not can_be_met:
             return self.say("risk.never_met_at_any" if several else "risk.never_met", size=size)
+        if self.design.given:
+            return self.say(
+                "given.risk", size=size, risk=chance(operating.risk), where=self._where(operating)
+            )
         key = "largest" if several else "reaches" if operating.drift else "is"
         said = self.say(
             f"risk.{key}", size=size, risk=self.risk(operating.risk), where=self._where(operating)
@@ -106,12 +120,13 @@ class DesignSentences:
     def controls_searched(self) -> Text:
         """The control truths over which a two-arm type I error was taken."""
         riskiest = self.riskiest()
-        if not riskiest or not riskiest[1].drift:
+        if not riskiest or not riskiest[1].drift or self.design.given:
             return []
         if (span := riskiest[1].drift.range) is None:
-            return self.say("controls.listed")
+            return self.say("controls.listed" if self.design.truths else "controls.expected")
         ends, share = self.ctx.amounts.span(span.lower, span.upper), rounding.percent(CONTROL_LEVEL)
-        return self.say("controls.part" if span.cut else "controls.whole", range=ends, share=share)
+        key = ("part" if span.cut else "whole") + ("" if self.design.truths else "_alone")
+        return self.say(f"controls.{key}", range=ends, share=share)
 
     def _power_sentence(self, sizes: Sizes, operating: Performance) -> Text:
         holds = self.evaluation.event_true
@@ -123,34 +138,62 @@ class DesignSentences:
         for end, at in ends.items():
             slots[end] = chance(powers[at], limit=self.design.power)
             slots[f"{end}_at"] = truth_words(self.ctx, self.design, tuple(truths[at]))
-        return self.say("power.one" if ends["least"] == ends["most"] else "power.several", **slots)
+        kind = "conditional" if self.design.given else "power"
+        return self.say(f"{kind}.one" if ends["least"] == ends["most"] else f"{kind}.several", **slots)
 
     def _no_verdict_sentence(self, listed: list[AtSize]) -> Text:
         sizes = [self.ctx.size(listed_sizes(entry.sizes)) for entry in listed if entry.performance is None]
         return self.say("no_verdict", sizes=listing(sizes, word="or")) if sizes else []
 
-    def _conditions(self) -> list[Text]:
-        design, said = self.design, []
-        if len(criteria := design.questions + design.contrasts) > 1:
-            said.append(self.say("criteria", criteria=listing([label(name) for name in criteria])))
-        if design.looks:
-            said.append(self.say("looks"))
-        if design.given:
-            said.append(self.say("given"))
-        for sizes, operating in self.sized:
-            if operating.assurance is not None:
-                size, (lower, upper) = self.ctx.size(listed_sizes(sizes)), operating.assurance
-                said.append(self.say("assurance", size=size, chance=chance(lower, upper)))
-        return said
+    def _looks_sentences(self, operating: Performance) -> Text:
+        design, sizes = self.design, [listed_sizes(look) for look in self.design.looks]
+        if not (design.efficacy or design.futility):
+            return []
+        if design.contrast or len(sizes) > 4:
+            said = [self.say("looks.counted" if len(sizes) > 1 else "looks.single", count=str(len(sizes)))]
+        else:
+            said = [
+                self.say("looks.listed", sizes=listing([*sizes[:-1], self.ctx.size(sizes[-1])], word="or"))
+            ]
+        if design.truths:
+            ends = {"least": int(operating.expected_n.argmin()), "most": int(operating.expected_n.argmax())}
+            slots: dict[str, Inline] = {}
+            for end, at in ends.items():
+                slots[end] = self.ctx.size(rounding.number(operating.expected_n[at]))
+                slots[f"{end}_at"] = truth_words(self.ctx, design, design.truths[at])
+            key = "one" if ends["least"] == ends["most"] else "several"
+            said.append(self.say(f"looks.expected.{key}{'_in_all' if design.contrast else ''}", **slots))
+        return joined(said)
+
+    def drawn_from(self) -> Text:
+        names = [self.ctx.prior_name(prior) for prior in self.design.assurance]
+        return (
+            self.say("assurance.two_priors", first=names[0], second=names[1])
+            if self.design.contrast
+            else names
+        )
+
+    def assurance_sentence(self) -> Text:
+        if not (largest := self.evaluation.largest) or largest.assurance is None:
+            return []
+        size, key = (
+            self.ctx.size(listed_sizes(largest.final.sizes)),
+            "given" if self.design.given else "before",
+        )
+        return self.say(
+            f"assurance.{key}", size=size, chance=chance(*largest.assurance), priors=self.drawn_from()
+        )
+
+    def given_sentence(self) -> Text:
+        rows = [self.ctx.study.rows.of(*data) for data in self.design.given]
+        return self.say("given.data", data=listing([self.ctx.row_name(row) for row in rows])) if rows else []
 
     def at_listed_sizes(self) -> Text:
         said = [self._no_verdict_sentence(self.evaluation.listed)]
-        if self.sized:
-            said += [
-                self._risk_sentences(),
-                self._power_sentence(*max(self.sized, key=lambda entry: entry[0])),
-            ]
-        said += self._conditions()
+        if largest := self.evaluation.largest:
+            risk, power = self._risk_sentences(), self._power_sentence(largest.final.sizes, largest)
+            said += [power, risk] if self.design.given else [risk, power]
+            said.append(self._looks_sentences(largest))
         if self.design.power and not self.evaluation.recommended:
             said.append(self.say("size.no_true_event"))
         return joined(said)
@@ -158,9 +201,9 @@ class DesignSentences:
     # The size for a power
 
     def _rule_at(self, advice: Recommendation) -> Text:
-        if not advice.met or not advice.sizes[0]:
+        if not (advice.met and advice.sizes[0] and advice.performance):
             return []
-        outcomes = regions_words(self.ctx, advice.sizes[0], advice.met)
+        outcomes = regions_words(self.ctx, advice.performance.final, advice.met)
         if self.design.question:
             return self.say("size.rule", outcomes=outcomes)
         control = outcome_words(self.ctx, advice.sizes[1], advice.met[0].tau_b)
@@ -248,13 +291,18 @@ def design_finding(ctx: ReportContext, name: str) -> Finding:
         paragraphs.append(sentences.needed_size(*recommended[0]))
     if others := [sentences.other_size(*entry) for entry in recommended[1:_TRUTHS_IN_FINDING]]:
         paragraphs.append(joined(others))
-    riskiest = sentences.riskiest()
+    design = sentences.design
+    paragraphs.append(joined([sentences.assurance_sentence(), sentences.given_sentence()]))
+    riskiest = None if design.given else sentences.riskiest()
     too_risky = bool(riskiest and sentences.is_above_limit(riskiest[1].risk))
     lead = []
     if riskiest and riskiest[1].risk > 0 and not recommended and sentences.design.alpha < 1:
         lead = sentences.say("lead.above_limit" if too_risky else "lead.within_limit")
     paragraphs.append(joined([lead, sentences.at_listed_sizes()]))
-    paragraphs.append(joined([rule_sentence(ctx, sentences.design), sentences.say("terms")]))
+    said = [sentences.say("terms.conditional" if design.given else "terms.power")] if design.truths else []
+    if not design.given:
+        said.append(sentences.say("terms.risk" if design.truths else "terms.risk_alone"))
+    paragraphs.append(joined([rule_sentence(ctx, design), *said]))
     has_no_size = any(np.isnan(advice.search.n) for _, advice in recommended[:1])
     tone = "warn" if has_no_size or (too_risky and not recommended) else ""
     finding = Finding(ctx.scenario.label("designs", name), [text for text in paragraphs if text], tone)

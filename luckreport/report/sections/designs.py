@@ -1,36 +1,27 @@
-"""How each design would behave before any data."""
+"""How each design would behave."""
 
 import numpy as np
 
 from luckreport.figures.common import figure_name
 from luckreport.inference.verdict import Verdict
-from luckreport.report.blocks import Blocks, Bullets, Inline, Table, joined, paragraph, section
+from luckreport.report.blocks import Blocks, Bullets, Inline, paragraph, section
 from luckreport.report.context import ReportContext
 from luckreport.report.findings.design_words import (
+    arms_of,
     found_sizes,
     listed_sizes,
     regions_words,
     rule_sentence,
     truth_cell,
+    truth_words,
 )
 from luckreport.report.findings.designs import DesignSentences
 from luckreport.report.language import label
+from luckreport.report.sections import looks
 from luckreport.wording import rounding
 from luckreport.wording.rounding import chance
 
 _MOST_BULLETS = 12
-
-
-def _table(
-    sentences: DesignSentences,
-    key: str,
-    header: list[str],
-    rows: list[list[Inline]],
-    source: str,
-    labels: int,
-) -> Table:
-    order = sentences.say("tables.two_arms") if sentences.design.contrast else []
-    return sentences.ctx.table(joined([sentences.say(f"tables.{key}"), order]), header, rows, source, labels)
 
 
 def _needed_sizes(sentences: DesignSentences) -> Blocks:
@@ -48,22 +39,24 @@ def _needed_sizes(sentences: DesignSentences) -> Blocks:
         ]
         for truth, advice in recommended
     ]
-    yield _table(
-        sentences, "sizes", ["Truth", "Size", "Type I error", "Power stays from"], rows, "design_sizes", 1
+    yield sentences.table(
+        "sizes", ["Truth", "Size", "Type I error", "Power stays from"], rows, "design_sizes", 1
     )
 
 
 def _rules(sentences: DesignSentences) -> Blocks:
     """The outcomes that give each verdict, at each listed size."""
     ctx, items = sentences.ctx, []
+    if sentences.design.looks:  # their table has the final analysis too
+        return
     if sentences.sized and sentences.design.contrast:
         yield paragraph(sentences.say("boundary_of_two_arms"), small=True)
         return
     for sizes, operating in sentences.sized[:_MOST_BULLETS]:
         outcomes = {
-            verdict.value: regions_words(ctx, sizes[0], regions)
+            verdict.value: regions_words(ctx, operating.final, regions)
             for verdict in (Verdict.MET, Verdict.NOT_MET)
-            if (regions := [region for region in operating.regions if region.verdict == verdict])
+            if (regions := operating.final.ranges(verdict == Verdict.MET))
         }
         key = "both" if len(outcomes) == 2 else next(iter(outcomes), "neither")
         items.append(sentences.say(f"at_size.{key}", size=ctx.size(listed_sizes(sizes)), **outcomes))
@@ -80,11 +73,11 @@ def _risks(sentences: DesignSentences) -> Blocks:
         ]
         for sizes, operating in sentences.with_risk
     ]
-    if len(rows) > 1:
-        header = ["Size", "Largest type I error", "At a second arm's truth of"]
+    if len(rows) > 1 and not sentences.design.given:
+        header = ["Size", "Largest type I error", "At a truth in the second arm of"]
         if sentences.design.question:
             header = ["Size", "Type I error", "At a truth of"]
-        yield _table(sentences, "risks", header, rows, "design_risks", 1)
+        yield sentences.table("risks", header, rows, "design_risks", 1)
 
 
 def _chances(sentences: DesignSentences) -> Blocks:
@@ -97,10 +90,49 @@ def _chances(sentences: DesignSentences) -> Blocks:
             )
             is_graded = estimates and not np.isnan(estimates.p_strong_conflict[i])
             conflict = chance(estimates.p_strong_conflict[i]) if estimates and is_graded else ""
-            rows.append([*keys, "true" if evaluation.event_true[i] else "false", *verdicts, conflict])
-    header = ["Size", "Truth", "The claim is", "Met", "Depends on the prior", "Not met", "Strong conflict"]
+            if sentences.is_single:
+                verdicts[1] = ""
+            expected = rounding.number(operating.expected_n[i]) if operating and operating.looks else ""
+            rows.append(
+                [*keys, "true" if evaluation.event_true[i] else "false", *verdicts, conflict, expected]
+            )
+    verdicts = ["Met", "Depends on the prior", "Not met"]
+    header = ["Size", "Truth", "The claim is", *verdicts, "Strong conflict", "Average size"]
     if rows:
-        yield _table(sentences, "chances", header, rows, "designs", 3)
+        yield sentences.table(
+            "chances_given" if sentences.design.given else "chances", header, rows, "designs", 3
+        )
+
+
+def _assurance(sentences: DesignSentences) -> Blocks:
+    """What the truth is drawn from, and the result if there are several sizes."""
+    ctx, design, said = sentences.ctx, sentences.design, list[Inline]()
+    for arm, prior, (median, interval) in zip(
+        "ab", design.assurance, sentences.evaluation.drawn_from, strict=False
+    ):
+        key = ("arm" if design.contrast else "one_arm") + ("_given" if design.given else "")
+        slots: dict[str, Inline] = {
+            "prior": ctx.prior_name(prior),
+            "estimate": ctx.amounts.span(median[0], median[1], np.nan_to_num(np.ptp(interval), nan=np.inf)),
+            "range": ctx.amounts.bare.span(*interval),
+            "arm": arms_of(ctx, design).get(arm, ""),
+        }
+        said += [sentences.say(f"assurance.{key}", **slots), ctx.scenario.notes["priors", prior]]
+    if said:
+        yield paragraph(sentences.assurance_sentence(), sentences.say("assurance.meaning"), *said)
+    rows: list[list[Inline]] = [
+        [listed_sizes(sizes), chance(*operating.assurance)]
+        for sizes, operating in sentences.sized
+        if operating.assurance is not None
+    ]
+    if len(rows) > 1:
+        yield sentences.table("assurance", ["Size", "Assurance"], rows, "assurance", 1)
+
+
+def _by_size(sentences: DesignSentences, name: str) -> Blocks:
+    if curve := sentences.evaluation.by_size:
+        truth = truth_words(sentences.ctx, sentences.design, curve.truth)
+        yield from sentences.ctx.figure(figure_name("size", name), "size", "design_power", truth=truth)
 
 
 def estimation_table(ctx: ReportContext, name: str) -> Blocks:
@@ -124,8 +156,7 @@ def estimation_table(ctx: ReportContext, name: str) -> Blocks:
                 ]
             )
     if rows:
-        table = _table(
-            sentences,
+        table = sentences.table(
             "estimates",
             ["Size", "Truth", "Coverage", "Expected width", "Bias", "RMSE"],
             rows,
@@ -143,16 +174,19 @@ def blocks(ctx: ReportContext) -> Blocks:
         sentences, anchor = DesignSentences(ctx, name), figure_name("design", name)
         opening = [
             rule_sentence(ctx, design),
-            [] if design.given else sentences.say("new_data_alone"),
+            sentences.given_sentence() or sentences.say("new_data_alone"),
             sentences.at_listed_sizes(),
             sentences.controls_searched(),
         ]
         content = [
             paragraph(*opening),
             *ctx.note("designs", name),
+            *_assurance(sentences),
             *_rules(sentences),
+            *looks.blocks(sentences, name),
             *_needed_sizes(sentences),
-            *ctx.figure(anchor, "design", "designs"),
+            *_by_size(sentences, name),
+            *ctx.figure(anchor, "design", "design_curves", **arms_of(ctx, design)),
             *_risks(sentences),
             *_chances(sentences),
         ]
