@@ -52,6 +52,8 @@ def _prior(rng: np.random.Generator, book: Textbook, one_end: bool) -> Keys:
     forms = [member(), {"any_of": [member(), member()]}]
     if one_end:
         forms.append(member() | {"y0": [0.85 * book.y, 1.15 * book.y]})
+    if book.family in ("poisson", "exponential", "weibull"):
+        forms.append({"lognormal": {"median": _theta(book, rng.normal()), "error_factor": 1.8}})
     if book.family in _MIXED:
         forms.append({"mixture": [{"weight": w, **_part(book, **member())} for w in (0.3, 0.7)]})
         forms.append(member() | {"robust": {"weight": [0.1, 0.6], **_part(book, 3, book.y)}})

@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from luckreport.errors import SearchError
-from luckreport.numerics.arrays import Array, array
+from luckreport.numerics.arrays import Array, array, no_float_warnings
 
 Objective = Callable[[Array, Array], Array]  # f(starts, x), with the shapes (m,) and (m, points, axes)
 
@@ -51,6 +51,7 @@ def _steps(gradient: Array, hessian: Array, free: Array) -> Array:
     return array(np.einsum("sad,srd->sra", directions, lengths) * free[:, None])
 
 
+@no_float_warnings
 def climb(
     f: Objective, x: Array, value: Array, cells: Array, row: Array, noise: float
 ) -> tuple[Array, Array]:

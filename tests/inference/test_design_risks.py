@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
-from manual_pages import last_result
+import yaml
+from manual_pages import blocks
 from reading import findings
 from scipy import optimize, stats
 from trials import BOOKS, JEFFREYS, one_arm, two_arm
 
+import luckreport
 from luckreport.errors import LuckError
 
 BINOMIAL, POISSON, EXPONENTIAL, _, NORMAL = (book.keys for book in BOOKS)
@@ -155,8 +157,9 @@ def test_an_impossible_alpha(alpha):
         report({"below": 0.05}, truth=0.01, alpha=alpha)
 
 
-def test_the_manual_example(tmp_path):
-    sizes = last_result("designs.md", tmp_path).tables["design_sizes"]
+def test_the_manual_example():
+    scenario = yaml.safe_load(blocks("designs.md", "yaml")[0])
+    sizes = luckreport.analyse(scenario).tables["design_sizes"]
     assert sizes.truth.tolist() == [0.5, 0.6] and (sizes.type_1_error <= 0.1).all()
 
 

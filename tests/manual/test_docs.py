@@ -5,6 +5,7 @@ import re
 import pytest
 import yaml
 from manual_pages import PAGES, ROOT, blocks, last_result
+from reading import findings
 
 import luckreport
 
@@ -24,6 +25,17 @@ def test_the_tutorial_tells_the_truth(tmp_path):
     text = PAGES["tutorial.md"].read_text("utf-8")
     assert f"is {int(answer.lower * 1000) / 1000} or more" in text and answer.verdict == "undecided"
     assert f"is {tables['bounds'].mle[0]:.0f} hours" in text and tables["conflict"].grade[0] == "none"
+
+
+@pytest.mark.slow
+def test_the_trial_tutorial_tells_the_truth():
+    """Each percentage and each quotation after a step is in that step's summary."""
+    scenario, steps = {}, PAGES["trial-tutorial.md"].read_text("utf-8").split("\n## ")[1:]
+    for step, block in zip(steps, blocks("trial-tutorial.md", "yaml"), strict=True):
+        scenario |= yaml.safe_load(block)
+        claims = re.findall(r'"(.*?)"|(\d+\.\d+%)', " ".join(step.split("```")[-1].split()))
+        summary = findings(scenario)
+        assert [claim for claim in map("".join, claims) if claim not in summary] == []
 
 
 def test_the_data_page_example(tmp_path):

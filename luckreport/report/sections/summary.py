@@ -53,9 +53,12 @@ def _blocks(ctx: ReportContext) -> Blocks:
     scenario = ctx.scenario
     yield from basis(ctx)
     yield from _at_a_glance(ctx)
+    # A rule that names no data says nothing of a trial that is under way.
+    under_way = {name for design in scenario.designs.values() if design.given for name in design.contrasts}
+    contrasts = [name for name, own in scenario.contrasts.items() if own.has_data or name not in under_way]
     # Without data, the design is what is asked, and its question or contrast only states its rule.
     rules = [
-        *_some(ctx, list(scenario.contrasts), contrast_finding),
+        *_some(ctx, contrasts, contrast_finding),
         *_some(ctx, list(scenario.questions), question_finding),
     ]
     plans = list(_some(ctx, list(scenario.designs), design_finding))
