@@ -91,7 +91,10 @@ def _source(spec: DatasetSpec, family: BaseFamily, folder: Path) -> Source:
     wanted: dict[str, tuple[object, Kind]] = {
         role: (cells, "number") for role, cells in spec.roles().items() if role not in ("counts", "interval")
     }
-    wanted |= {f"interval.{end}": (cells, "number") for end, cells in enumerate(spec.interval or ())}
+    wanted |= {
+        f"interval.{end}": (cells, "number")
+        for end, cells in zip(("lower", "upper"), spec.interval or (), strict=False)
+    }
     if role := outcome_role(spec, family):
         wanted[role] = (getattr(spec, role), "label" if spec.success or spec.failure else "flag")
     elif family.value_kind == "label" and spec.values is not None:

@@ -59,8 +59,8 @@ class Normal(Family):
             se = columns["se"]
             require(se > 0, "se", "a standard error is above 0")
         else:
-            lower, upper = (self.estimate_of_y(columns, f"interval.{end}") for end in (0, 1))
-            require(lower < upper, "interval.1", "an interval's second end lies above its first")
+            lower, upper = (self.estimate_of_y(columns, f"interval.{end}") for end in ("lower", "upper"))
+            require(lower < upper, "interval.upper", "an interval's second end lies above its first")
             require((lower <= estimate) & (estimate <= upper), "estimate", "it must lie within its interval")
             se = (upper - lower) / (2 * special.ndtri(0.975))
         n = (self.sd / se) ** 2

@@ -11,7 +11,7 @@ import numpy as np
 from luckreport.datasets.sample import NO_DATA, Sample
 from luckreport.families import BaseFamily
 from luckreport.families.base import State
-from luckreport.numerics.arrays import Array, Mask, Values, array, no_float_warnings
+from luckreport.numerics.arrays import Array, Mask, Values, array, in_blocks, no_float_warnings
 from luckreport.numerics.distribution import Distribution, ParameterDistribution
 from luckreport.numerics.events import Event
 from luckreport.numerics.roots import LARGEST_COUNT, outermost_root
@@ -21,6 +21,8 @@ from luckreport.priors.region import PriorSet
 from luckreport.search.bounds import Bounds, Member
 from luckreport.search.extreme import Quantity, both_sides, extreme
 from luckreport.search.space import Batch, Patch, Space
+
+_BLOCK = 4096  # members at a time, which bounds the memory of tabulated ones
 
 
 class Record(Protocol):
@@ -246,8 +248,11 @@ def _count_interval(posteriors: PosteriorSet[Point], tail: Values, size: float) 
     flat = posteriors.cut(shape, valid)
 
     def quantile(member: Member, rows: Array) -> Array:
-        point = flat.cut(valid.shape, rows).point_of(member)
-        return flat.predictive(point, size).quantile(p[rows], high[rows])
+        def of_block(entries: Array, rows: Array) -> Array:
+            point = flat.cut(valid.shape, rows).point_of(member.take(entries))
+            return flat.predictive(point, size).quantile(p[rows], high[rows])
+
+        return in_blocks(of_block, _BLOCK, np.arange(len(rows)), rows)
 
     def signed_mass(point: Point, low: Array, count: Array) -> Array:
         """Up to the count for a lower end; beyond it, and negated, for an upper end. Both fall."""
