@@ -71,6 +71,9 @@ class Continuous(Distribution):
 class ParameterDistribution(Continuous):
     """The distribution of a parameter."""
 
+    nodes = 24  # of Gauss and Legendre, that usually resolve its density on each side of the peak
+    mismatch = 0.0  # how far the integral of its density may lie from its tails
+
     @abstractmethod
     def log_density(self, x: Values) -> Array: ...
 

@@ -16,7 +16,6 @@ from luckreport.numerics.arrays import Array, Values, array
 from luckreport.numerics.distribution import ParameterDistribution
 from luckreport.numerics.scales import ContrastScale
 
-_NODES = 24  # in each of two panels
 _TOLERANCE = 2e-8  # of the estimated error, which is some tens of times the true one
 
 
@@ -30,11 +29,11 @@ class _Rule(NamedTuple):
 
 
 @cache
-def _rule() -> _Rule:
-    x, weights = legendre.leggauss(_NODES)
-    to_coefficients = np.linalg.inv(legendre.legvander(x, _NODES - 1))
+def _rule(count: int) -> _Rule:
+    x, weights = legendre.leggauss(count)
+    to_coefficients = np.linalg.inv(legendre.legvander(x, count - 1))
     integrals = legendre.legval(x, legendre.legint(to_coefficients, lbnd=-1)).T / 2
-    return _Rule((x + 1) / 2, weights / 2, weights[:, None] / 2 * integrals, to_coefficients[-2:] / _NODES)
+    return _Rule((x + 1) / 2, weights / 2, weights[:, None] / 2 * integrals, to_coefficients[-2:] / count)
 
 
 def overlap_cdf(a: ParameterDistribution, b: ParameterDistribution, scale: ContrastScale, x: Array) -> Array:
@@ -43,7 +42,7 @@ def overlap_cdf(a: ParameterDistribution, b: ParameterDistribution, scale: Contr
     `x` has the shape (rows,), and the distributions' parameters broadcast to it. The variable of integration
     is the link of B's place in the range that both supports share, which moves singularities to infinity.
     """
-    rule, link = _rule(), b.link
+    rule, link = _rule(max(a.nodes, b.nodes)), b.link
     support = link.back(array([[-np.inf], [np.inf]]))
     shared = np.clip(scale.arm_b(support, x), *support)
     origin = np.where(np.isinf(shared[0]), 0.0, shared[0])
@@ -82,7 +81,7 @@ def overlap_cdf(a: ParameterDistribution, b: ParameterDistribution, scale: Contr
 
     apart = mass_a * mass_b < _TOLERANCE / 100
     inside, error = np.where(apart, mass_a * mass_b / 2, inside), np.where(apart, 0.0, error)
-    return np.where(error + unresolved < _TOLERANCE, outside + inside, np.nan)
+    return np.where(error + unresolved < _TOLERANCE + a.mismatch + b.mismatch, outside + inside, np.nan)
 
 
 def _both_inside(density_a: Array, density_b: Array, mass_a: Values, mass_b: Values) -> tuple[Array, Array]:
@@ -91,9 +90,9 @@ def _both_inside(density_a: Array, density_b: Array, mass_a: Values, mass_b: Val
     A's interpolation error is orthogonal to the polynomials that make up most of B's density, so the error
     goes as the product of what the nodes miss of each. The known masses are a second check.
     """
-    rule = _rule()
+    rule = _rule(density_a.shape[1])
     sum_a, sum_b = rule.weights @ density_a, rule.weights @ density_b  # (panels, rows)
     inside = (density_b * (rule.running @ density_a)).sum(axis=(0, 1)) + sum_a[0] * sum_b[1]
     rough_a, rough_b = (np.abs(rule.roughness @ density).sum(axis=1) for density in (density_a, density_b))
     missed = np.abs(sum_a.sum(axis=0) - mass_a) * mass_b + np.abs(sum_b.sum(axis=0) - mass_b) * mass_a
-    return inside, missed + _NODES * (rough_a * rough_b).sum(axis=0)
+    return inside, missed + len(rule.nodes) * (rough_a * rough_b).sum(axis=0)

@@ -152,6 +152,10 @@ class Table:
             return np.full(self.count, np.nan)
         return array(np.exp(self.log_expectation(lambda z: -self.link.log_back(z), np.arange(self.count))))
 
+    @cached_property
+    def odds_mean(self) -> Array:
+        return array(np.exp(self.log_expectation(lambda logit: logit, np.arange(self.count))))
+
 
 def _key(rows: Array, values: Values) -> Array:
     keys = np.empty(np.broadcast_shapes(np.shape(rows), np.shape(values)), complex)
@@ -160,7 +164,10 @@ def _key(rows: Array, values: Values) -> Array:
 
 
 class Tabulated(ParameterDistribution):
-    """An array of distributions, each a row of a table. It is accurate to about 1e-8."""
+    """An array of distributions, each a row of a table. It is accurate to about 1e-7."""
+
+    nodes = 48  # a meta-analysis gives a sharp peak on long tails
+    mismatch = 2e-7  # since that density is itself interpolated
 
     def __init__(self, table: Table, rows: Array) -> None:
         self.table, self.rows, self.link = table, rows, table.link
@@ -199,6 +206,9 @@ class Tabulated(ParameterDistribution):
 
     def reciprocal_mean(self) -> Array:
         return array(self.table.reciprocal_mean[self.rows])
+
+    def odds_mean(self) -> Array:
+        return array(self.table.odds_mean[self.rows])
 
     def expectation(
         self, log_g: Callable[..., Array], *args: Values, marks: Callable[..., Array] | None = None

@@ -9,8 +9,10 @@ from luckreport.analysis.fit import posteriors_of
 from luckreport.numerics.events import Event
 from luckreport.scenario.load import load_scenario
 from luckreport.scenario.spec import ConfigSpec
+from validation.borrowing import reference
 from validation.borrowing.compare import check
 from validation.borrowing.generate import generate
+from validation.borrowing.models import model_of
 
 ARMS = {"successes": [23, 12, 19, 9, 39, 6, 9, 10], "trials": [107, 44, 51, 39, 139, 20, 78, 35]}
 PUBLISHED = {"meta_analysis": ARMS | {"heterogeneity": 1, "centre": {"mean": 0, "sd": 2}}}
@@ -149,6 +151,22 @@ def test_a_contrast_between_two_lognormal_priors():
     )
     mean_ratio = np.exp(sigma**2 / 2)
     assert list(found.loc["mean"]) == pytest.approx([2 * mean_ratio, 3 * mean_ratio], rel=1e-6)
+
+
+def test_an_odds_ratio_under_a_meta_analysis():
+    arms = {"a": {"successes": 14, "trials": 24}, "b": {"successes": 1, "trials": 6}}
+    stated = scenario("binomial", PUBLISHED, arms["a"])
+    model = model_of(stated)
+    studies = [dict(zip(ARMS, row, strict=True)) for row in zip(*ARMS.values(), strict=True)]
+    part = reference.MetaAnalysis(model, studies, (1, 1), {"mean": 0, "sd": 2}, arms["a"]).part(1)
+    a, b = (reference.Grid(model, part, data) for data in arms.values())
+
+    contrast = {arm: {"prior": "p", "dataset": arm} for arm in arms} | {"odds_ratio": {"above": 2}}
+    table = luckreport.analyse(stated | {"datasets": arms, "contrasts": {"c": contrast}}).tables["contrasts"]
+    found = table.set_index("quantity").lower
+    above = b.average(np.vectorize(lambda z: 1 - a.cdf(z + np.log(2))))
+    assert found["probability"] == pytest.approx(above, abs=2e-6)
+    assert found["mean"] == pytest.approx(a.average(np.exp) * b.average(lambda z: np.exp(-z)), rel=1e-4)
 
 
 def test_each_group_gets_the_result_that_it_would_get_alone():
