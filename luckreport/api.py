@@ -1,6 +1,7 @@
 """The Python interface: whole scenarios with `analyse`, and single sets with `model`."""
 
 import html
+import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from os import PathLike
@@ -18,8 +19,8 @@ from luckreport.errors import LuckError, suggest
 from luckreport.families import ConjugateFamily, Family
 from luckreport.families.base import check_within
 from luckreport.families.plugins import load_plugins
-from luckreport.fields import only_column
-from luckreport.interactive import Model
+from luckreport.interactive.model import Model
+from luckreport.interactive.stated import prior_alone
 from luckreport.numerics.arrays import Array, array
 from luckreport.priors.region import PriorSet, Rectangle
 from luckreport.priors.space import prior_space
@@ -35,6 +36,35 @@ if TYPE_CHECKING:
 Bounded = ArrayLike | tuple[ArrayLike, ArrayLike]
 
 
+class NoSuchName(LuckError, KeyError):
+    """A mapping needs it to be a `KeyError`, which would print its advice in quotes."""
+
+    __str__ = LuckError.__str__
+
+
+class Figures(Mapping[str, "Figure"]):
+    """A scenario's figures, named as their SVG files are. Each is made anew, of ordinary `Axes`."""
+
+    def __init__(self, study: Study) -> None:
+        from luckreport.figures import drawings
+
+        self._drawings = drawings(study)
+
+    def __getitem__(self, name: str) -> "Figure":
+        if name not in self._drawings:
+            raise NoSuchName(f"This scenario has no figure '{name}'. {suggest(str(name), self, 50)}")
+        return self._drawings[name].figure()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._drawings)
+
+    def __len__(self) -> int:
+        return len(self._drawings)
+
+    def __repr__(self) -> str:
+        return f"Figures({', '.join(self)})"
+
+
 class Tables(Mapping[str, "pd.DataFrame"]):
     """The tables that the workflow writes, by name. Each is computed when it is first used."""
 
@@ -44,8 +74,8 @@ class Tables(Mapping[str, "pd.DataFrame"]):
     def __getitem__(self, name: str) -> "pd.DataFrame":
         import pandas as pd  # slow to import, and the workflow does without it
 
-        if not (table := columns(self._study, name)):
-            raise KeyError(f"This scenario has no table '{name}'.")
+        if name not in TABLES or not (table := columns(self._study, name)):
+            raise NoSuchName(f"This scenario has no table '{name}'. {suggest(str(name), self, 50)}")
         return pd.DataFrame(table).infer_objects()
 
     def __iter__(self) -> Iterator[str]:
@@ -77,19 +107,18 @@ class Result:
         """The report, as a Word document."""
         return self._render("docx")
 
-    def figure(self, name: str) -> "Figure":
-        """One of the report's figures, named as its SVG file is, as a matplotlib figure of ordinary `Axes`.
+    @cached_property
+    def figures(self) -> Figures:
+        """By name, with those that the report leaves out for having little to show.
 
         >>> result = analyse({"family": "poisson", "priors": {"wide": {"n0": [1, 8], "y0": [2, 3]}}})
-        >>> result.figure("cdf").axes[0].get_xlabel()
+        >>> result.figures["cdf"].axes[0].get_xlabel()
         'Event rate'
         """
-        from luckreport.figures import drawings
+        return Figures(self._study)
 
-        by_name = drawings(self._study)
-        if name not in by_name:
-            raise LuckError(f"This scenario has no figure '{name}'. {suggest(name, by_name)}")
-        return by_name[name].figure()
+    def figure(self, name: str) -> "Figure":
+        return self.figures[name]
 
     @cached_property
     def _context(self) -> "ReportContext":
@@ -114,13 +143,6 @@ class Result:
         return f"Result({scenario.title!r}, family={scenario.family.name!r}, {parts})"
 
 
-def _without_frames(data: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        key: _without_frames(value) if isinstance(value, Mapping) else only_column(value)
-        for key, value in data.items()
-    }
-
-
 def analyse(
     scenario: str | PathLike[str] | Mapping[str, Any],
     *,
@@ -139,7 +161,7 @@ def analyse(
       prior  distance    grade
     0  wide       0.7  partial
     """
-    source = _without_frames(scenario) if isinstance(scenario, Mapping) else Path(scenario)
+    source = scenario if isinstance(scenario, Mapping) else Path(scenario)
     if (
         config is None
         and isinstance(source, Path)
@@ -164,25 +186,42 @@ def _ends(name: str, value: Bounded) -> tuple[Array, Array]:
 def model(
     family: str | type[Family],
     *,
-    n0: Bounded,
-    y0: Bounded,
-    sd0: Bounded | None = None,
     parameter: str | None = None,
     known: Mapping[str, ArrayLike] | None = None,
+    **prior: Any,
 ) -> Model:
-    """The rectangle of conjugate priors with these ranges.
+    """A prior or a set of priors, stated with the keys that it has in a scenario file.
 
-    A range is a pair (lower, upper), or one value. Each value may be a NumPy array. `sd0` is for
-    `normal_unknown_sd`. For categories, use `binomial` on one category against the rest.
+    A range is a pair (lower, upper), or one value. In a plain rectangle, which has `n0`, `y0` and perhaps
+    `sd0`, each value and each known constant may be a NumPy array.
 
     >>> model("exponential", n0=(1, 8), y0=(15, 25)).update(n=2, mean=30).y()
     Bounds(lower=18., upper=28.333333)
+    >>> model("exponential", inverse_gamma={"shape": 3, "scale": 40}).mean()
+    Bounds(lower=20., upper=20.)
     """
+    prior = {key: value for key, value in prior.items() if value is not None}
     kind = families.find(family) if isinstance(family, str) else family
+    if {"n0", "y0"} <= prior.keys() <= {"n0", "y0", "sd0"} and issubclass(kind, ConjugateFamily):
+        return _rectangles(kind, parameter, known, **prior)
+    keys = {"family": kind.name, "parameter": parameter, "known": known or {}}
+    scenario = prior_alone(keys, prior, plugins={kind.name: kind})
+    statement = ", ".join(f"{key}={reprlib.repr(value)}" for key, value in prior.items())
+    return Model(
+        scenario.family, scenario.priors["prior"], categories=tuple(scenario.categories), statement=statement
+    )
+
+
+def _rectangles(
+    kind: type[ConjugateFamily],
+    parameter: str | None,
+    known: Mapping[str, ArrayLike] | None,
+    n0: Bounded,
+    y0: Bounded,
+    sd0: Bounded | None = None,
+) -> Model:
     constants: dict[str, Any] = {key: array(value)[()] for key, value in (known or {}).items()}
     built = kind(parameter, constants)
-    if not isinstance(built, ConjugateFamily):
-        raise LuckError("For one category against the rest, use the binomial family. For all, use analyse.")
     if (sd0 is None) == ("sd0" in prior_space(built).coordinates):
         raise LuckError("Give sd0 for normal_unknown_sd, and for no other family.")
     strength, expectation = _ends("n0", n0), _ends("y0", y0)

@@ -67,7 +67,7 @@ def cdf(study: Study) -> list[CdfBand]:
     return bands
 
 
-def _density(posteriors: PosteriorSet[Any], member: Member, x: Array) -> Array:
+def density_of(posteriors: PosteriorSet[Any], member: Member, x: Array) -> Array:
     point = posteriors.point_of(member)
     return np.where(
         posteriors.has_density(point), np.exp(posteriors.distribution(point).log_density(x)), np.nan
@@ -84,10 +84,10 @@ def _densities(study: Study, prior: str, case: Case) -> Densities:
     return Densities(
         keys=Keys.of(study.rows, prior, case.row, case.component),
         x=x,
-        prior_left=_density(posteriors.before_data(), union.lower_at, x),
-        posterior_left=_density(posteriors, union.lower_at, x),
-        prior_right=_density(posteriors.before_data(), union.upper_at, x),
-        posterior_right=_density(posteriors, union.upper_at, x),
+        prior_left=density_of(posteriors.before_data(), union.lower_at, x),
+        posterior_left=density_of(posteriors, union.lower_at, x),
+        prior_right=density_of(posteriors.before_data(), union.upper_at, x),
+        posterior_right=density_of(posteriors, union.upper_at, x),
         likelihood=height / np.trapezoid(height, x) if case.has_data else np.nan * x,
     )
 

@@ -92,9 +92,13 @@ class Plane:
 
     def outlines(self, row: int) -> list[Array]:
         """(n, y) around each region after a row's update. A prior without a y0 has none before data."""
-        sample, outlines = self.sample.take(row), []
-        for region in self.prior.regions:
-            strength, y0 = region.outline()
-            if (n := array(region.n0_at(strength, sample.timed) + sample.n)).min() > 0:
-                outlines.append(array([n, (strength * y0 + sample.tau) / n]))
-        return outlines
+        return outlines(self.prior, self.sample.take(row))
+
+
+def outlines(prior: PriorSet, sample: Sample) -> list[Array]:
+    found = []
+    for region in prior.regions:
+        strength, y0 = region.outline()
+        if (n := array(region.n0_at(strength, sample.timed) + sample.n)).min() > 0:
+            found.append(array([n, (strength * y0 + sample.tau) / n]))
+    return found

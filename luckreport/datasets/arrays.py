@@ -9,6 +9,8 @@ from luckreport.families import BaseFamily
 from luckreport.fields import only_column
 from luckreport.numerics.arrays import Array, array, no_float_warnings
 
+ARRAY_ROLES = {"n", "mean", "tau", "values", "sd"}
+
 
 @no_float_warnings
 def sample_from(family: BaseFamily, **given: ArrayLike | None) -> Sample:
@@ -26,11 +28,8 @@ def sample_from(family: BaseFamily, **given: ArrayLike | None) -> Sample:
         raise LuckError("Give n with mean, n with tau, or values.")
     if (sd is None) == ("sd" in family.summary_roles):
         raise LuckError("Give sd with a summary for normal_unknown_sd, and for no other family.")
-    mean = np.where(n > 0, array(tau) / n, array(tau)) if mean is None else mean
-    rows = family.read_summary({"n": n, "mean": mean, "sd": array(sd)})
-    if tau is not None and ((n == 0) & (tau != 0)).any() and not family.censoring:
-        raise LuckError("With n = 0, tau must be 0 for this family.")
-    return Sample.of(rows.n, rows.tau if tau is None else np.where(n > 0, rows.tau, tau), rows.ss)
+    rows = (family.read_total if mean is None else family.read_summary)({"sd": array(sd)} | arrays)
+    return Sample.of(rows.n, rows.tau, rows.ss)
 
 
 def _statistics(family: BaseFamily, x: Array) -> Array:

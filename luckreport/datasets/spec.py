@@ -65,6 +65,8 @@ class Roles(Spec):
     n: RoleValue = None
     mean: RoleValue = None
     """The mean of the family's statistic."""
+    tau: RoleValue = None
+    """Its sum, in place of the mean."""
     sd: RoleValue = None
     """The sample's standard deviation, with divisor n - 1."""
     estimate: RoleValue = None

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from luckreport.families.rows import Columns, Layout, Rows, counts
+from luckreport.families.rows import Columns, Layout, RowError, Rows, counts, require
 from luckreport.numerics.arrays import Array, Values
 
 
@@ -32,6 +32,7 @@ class Reading(ABC):
         return [
             Layout(("values",), self.read_values, observed=True),
             Layout(self.summary_roles, self.read_summary),
+            Layout(tuple("tau" if role == "mean" else role for role in self.summary_roles), self.read_total),
         ]
 
     @abstractmethod
@@ -40,6 +41,22 @@ class Reading(ABC):
     def read_summary(self, columns: Columns) -> Rows:
         n = counts(columns, "n")
         return Rows(n, n * columns["mean"])
+
+    def read_total(self, columns: Columns) -> Rows:
+        """A summary that gives τ, the statistic's sum, in place of its mean."""
+        n, tau = np.broadcast_arrays(columns["n"], columns["tau"])
+        if self.discrete:
+            counts(columns, "tau")
+        require((n > 0) | (tau == 0) | self.censoring, "tau", "with n = 0 it must be 0 in this family")
+        try:
+            rows = self.read_summary({**columns, "n": n, "mean": tau / np.where(n > 0, n, 1)})
+        except RowError as error:
+            if error.role != "mean":
+                raise
+            raise RowError(
+                f"tau / n is a mean that the model cannot give: {error}", "tau", error.index
+            ) from None
+        return rows._replace(tau=tau)
 
     def best_y(self, n: Array, tau: Array) -> Array:
         """The y at which `log_occam` takes the likelihood: the sample mean, if there is one."""

@@ -18,6 +18,7 @@ from luckreport.numerics.roots import all_crossings
 from luckreport.posteriors import ConjugateSet, PosteriorSet
 from luckreport.posteriors.order import Order, Subject, Trend
 from luckreport.posteriors.regions import scanned_strengths
+from luckreport.posteriors.robust import RobustSet
 from luckreport.priors.density import DensityPriors
 from luckreport.priors.mixture import MixturePrior
 from luckreport.priors.region import PriorSet, Region
@@ -100,6 +101,15 @@ def _kindest_at_worst_spread(posteriors: PosteriorSet[Any], wanted: Mask) -> Arr
         ).value
 
     return array(2 * np.minimum(least(False), least(True)))
+
+
+def graded(posteriors: PosteriorSet[Any], alpha: float) -> Conflict:
+    """Of a set of any kind, for samples along one axis."""
+    whole = conflict_of_any(posteriors, alpha)
+    if not isinstance(posteriors, RobustSet):
+        return whole
+    borrowed = conflict_of_any(posteriors.borrowed, alpha)
+    return of_robust(whole, borrowed, borrowed.grade)
 
 
 def of_robust(whole: Conflict, borrowed: Conflict, borrowed_grade: Array) -> Conflict:

@@ -11,7 +11,7 @@ from luckreport.hashes import of_file
 
 _PACKAGE = Path(__file__).parents[1]
 _FIRST_STAGE = {"figures": "figures", "wording": "figures", "report": "report"}  # for the rest: tables
-_IN_NO_STAGE = ("api.py", "cli.py", "interactive.py", "starter")
+_IN_NO_STAGE = ("api.py", "cli.py", "interactive", "starter")
 _LIBRARIES = {
     "tables": ("numpy", "scipy", "python-calamine"),
     "figures": ("matplotlib",),

@@ -157,6 +157,15 @@ class PosteriorSet(JointPosteriorSet[Point]):
             lambda point, _, x: self.distribution(point).tail(x, False), Order(Trend.FALLING), x
         )
 
+    def density(self, x: Values) -> Bounds:
+        """At each x, the lowest and the highest. Neither curve is itself a density."""
+
+        def log_density(point: Point, _: Array, x: Array) -> Array:
+            return np.maximum(self.distribution(point).log_density(x), -1e300)
+
+        logs = self.bound(log_density, Order(Trend.UNKNOWN), x)
+        return logs._replace(lower=np.exp(logs.lower), upper=np.exp(logs.upper))
+
     def central(self, level: Values) -> Bounds:
         """The union of the equal-tailed intervals."""
 

@@ -5,7 +5,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, Self
 
 import numpy as np
@@ -90,7 +90,7 @@ class Region(ABC):
 
     @property
     def n0(self) -> Span:
-        return Span(float(self.n0_at(self.knots[0])), float(self.n0_at(self.knots[-1])))
+        return _span(self.n0_at(self.knots[0]), self.n0_at(self.knots[-1]))
 
     def outline(self, points: int = 24) -> tuple[Array, Array]:
         """(s, y) around the boundary."""
@@ -130,6 +130,10 @@ class Rectangle(Region):
 
     def edges(self, s: Array, *parameters: Values) -> tuple[Values, Values]:
         return parameters[0], parameters[1]
+
+    @property
+    def y0(self) -> Span:
+        return _span(*self.parameters) if self.has_y0 else super().y0
 
     @property
     def has_height(self) -> bool:
@@ -302,6 +306,12 @@ class PriorSet:
         return replace(self, regions=regions, origin=origin, discount=factor, undiscounted=self)
 
 
+def _span(*ends: Values) -> Span:
+    """For an array of sets, its ends are arrays."""
+    lower, upper = (end if np.ndim(end) else float(end) for end in ends)
+    return Span(lower, upper)  # type: ignore[arg-type]
+
+
 def _hull(spans: Sequence[tuple[Values, Values]]) -> Span:
-    ends = array(spans or [math.nan])
-    return Span(float(ends.min()), float(ends.max()))
+    lowers, uppers = zip(*spans, strict=True) if spans else ((math.nan,), (math.nan,))
+    return _span(reduce(np.minimum, lowers), reduce(np.maximum, uppers))

@@ -7,7 +7,7 @@ import numpy as np
 
 from luckreport.analysis.fit import Fit
 from luckreport.analysis.updates import strength_of
-from luckreport.families.base import State, Textbook
+from luckreport.families.base import State
 from luckreport.numerics.links import IDENTITY, LOG, LOGIT, link_of
 from luckreport.priors.lognormal import LogNormalPriors
 from luckreport.priors.meta_analysis import MetaAnalyticPriors
@@ -20,24 +20,7 @@ from luckreport.report.language import entry
 from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.search.bounds import Member
 from luckreport.wording import amounts, rounding
-
-
-def _spread(named: Textbook) -> float:
-    """Of a normal distribution, or roughly of the mean of a normal-inverse-gamma one."""
-    numbers = named.parameters
-    if "sd" in numbers:
-        return float(numbers["sd"])
-    return float(np.nan_to_num(np.sqrt(numbers["scale"] / numbers["shape"] / numbers["n"]), nan=np.inf))
-
-
-def textbook_words(named: Textbook) -> str:
-    """Such as "Beta(8, 2)". Where books differ in what the numbers mean, they are named."""
-    values = {name: rounding.stated(value, value) for name, value in named.parameters.items()}
-    if "mean" in values:  # its digits are those that its spread makes matter
-        values["mean"] = rounding.brief(named.parameters["mean"], 100 * _spread(named))
-    if list(values) == ["a", "b"]:
-        return f"{named.name}({values['a']}, {values['b']})"
-    return f"{named.name}({', '.join(f'{name} {value}' for name, value in values.items())})"
+from luckreport.wording.textbook import textbook_words
 
 
 def member_words(ctx: ReportContext, member: Member, prior: PriorSet) -> str:

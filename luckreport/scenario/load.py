@@ -12,7 +12,7 @@ from luckreport import families, limits
 from luckreport.datasets.read import read_dataset
 from luckreport.datasets.sample import Dataset
 from luckreport.families import BaseFamily, Registry
-from luckreport.fields import Span
+from luckreport.fields import Span, only_column
 from luckreport.hashes import of_file
 from luckreport.numerics.arrays import no_float_warnings
 from luckreport.posteriors import posterior_set
@@ -55,8 +55,17 @@ def load_scenario(
         scenario = _build(problems, source.stem, source.parent, config, plugins)
         scenario.hashes = {source.name: of_file(source), **scenario.hashes}
         return scenario
-    plain = json.loads(json.dumps(source, default=lambda x: x.tolist() if hasattr(x, "tolist") else str(x)))
-    return _build(Problems("scenario", YamlFile(plain)), "scenario", Path(), config, plugins)
+    return _build(Problems("scenario", YamlFile(as_plain(source))), "scenario", Path(), config, plugins)
+
+
+def as_plain(source: Mapping[str, Any]) -> Any:
+    """With lists for arrays, Series and DataFrames of one column, as a YAML file would hold them."""
+
+    def plain(value: Any) -> Any:
+        value = only_column(value)
+        return value.tolist() if hasattr(value, "tolist") else str(value)
+
+    return json.loads(json.dumps(source, default=plain))
 
 
 @no_float_warnings

@@ -108,7 +108,7 @@ def test_reprs():
     assert "Ten light bulbs" in repr(result) and "intervals" in repr(result.tables)
     assert result._repr_html_().startswith("<iframe") and "designs" not in result.tables
     posterior = luckreport.model("exponential", n0=(1, 8), y0=(15, 25)).update(n=10, mean=30.5)
-    assert "n0=(1., 8.)" in repr(posterior) and "tau=305" in repr(posterior)
+    assert repr(posterior) == "Gamma priors with n0 1 to 8 and y0 15 to 25 → n 11 to 18 and y 23.61 to 30.00"
     assert repr(posterior.mean()) == "Bounds(lower=23.611111, upper=30.)"
 
 

@@ -6,6 +6,7 @@ import pytest
 import yaml
 from manual_pages import PAGES, ROOT, blocks, last_result
 from reading import findings
+from scipy import stats
 
 import luckreport
 
@@ -71,3 +72,19 @@ def test_the_documented_plugin_is_the_one_under_the_contract_test():
 def test_links(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_course_companion():
+    code = blocks("course.md", "python")
+    assert sum(block.count("assert ") for block in code) > 20
+    exec("\n".join(code), {})
+
+
+def test_the_page_on_sets_of_priors_tells_the_truth(tmp_path):
+    text = PAGES["sets-of-priors.md"].read_text("utf-8")
+    for row in last_result("sets-of-priors.md", tmp_path).tables["bounds"].itertuples():
+        assert f"| {row.yn_lower:.3f} to {row.yn_upper:.3f} | {row.delta_y:.3f} |" in text
+    assert (
+        f"| 0.25 | {stats.beta.std(6, 18):.3f} |" in text
+        and f"| 0.75 | {stats.beta.std(18, 6):.3f} |" in text
+    )

@@ -3,8 +3,8 @@
 from luckreport.analysis.updates import updates
 from luckreport.report.blocks import Blocks, Inline, joined, paragraph, section
 from luckreport.report.context import MOST_ROWS, ReportContext
-from luckreport.report.prior_words import textbook_words
 from luckreport.wording import rounding
+from luckreport.wording.textbook import textbook_words
 
 
 def _updates(ctx: ReportContext) -> Blocks:

@@ -1,0 +1,1 @@
+"""Single sets of priors, for a notebook. `luckreport.model` is the way in."""
