@@ -8,6 +8,7 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, Locator, NullLocator
 from matplotlib.transforms import ScaledTranslation, Transform, blended_transform_factory
 
+from luckreport.figures import artists
 from luckreport.figures.marks import Mark
 from luckreport.figures.panel import Panel
 from luckreport.figures.scale import HUGE, Scale
@@ -57,7 +58,7 @@ class AxesPanel(Panel):
 
     def add(self, mark: Mark) -> None:
         axes = self.axes
-        artist = mark.make(_drawable(mark.x, self.x), _drawable(mark.y, self.y))
+        artist = artists.artist(mark.look, _drawable(mark.x, self.x), _drawable(mark.y, self.y))
         transform: Transform = blended_transform_factory(
             axes.transAxes if mark.x_is_share else axes.transData,
             axes.transAxes if mark.y_is_share else axes.transData,

@@ -1,31 +1,23 @@
-"""The layout of one figure, in points from the top left, and its two forms: a `Figure` of `Axes`, and SVG.
+"""The layout of one figure, in points from the top left, and its two forms: SVG, and a `Figure` of `Axes`."""
 
-Both show the same marks in the same places. `frame.py` has the measurement that keeps `Axes` out of the SVG.
-"""
-
-import io
 import math
-import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
-
-import matplotlib.style
-from matplotlib.artist import Artist
-from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.figure import Figure
-from matplotlib.transforms import Affine2D, Bbox, Transform, TransformedBbox
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
 
 from luckreport.figures import marks
-from luckreport.figures.axes import POINTS_PER_INCH
 from luckreport.figures.frame import TICK_ROOM, Caption, Frame
 from luckreport.figures.marks import Mark
 from luckreport.figures.picture import Picture
 from luckreport.figures.scale import Scale
+from luckreport.figures.svg import to_svg
 from luckreport.figures.text import LINE, width, wrap
 from luckreport.wording.styles import Style
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 RIGHT_MARGIN = 12
-_SVG_SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "luckreport"}
 
 
 class Page(NamedTuple):
@@ -41,11 +33,7 @@ MARGIN_NOTE = Page(170.0, 1)
 
 
 class Drawing:
-    """Content is added from the top down; `bottom` is where the next part starts.
-
-    No artist is made before `figure` or `svg`. Both set the user's matplotlib style aside, since the layout
-    allows for one font at one size.
-    """
+    """Content is added from the top down; `bottom` is where the next part starts."""
 
     def __init__(self, page: Page = PAPER) -> None:
         self.page, self.width = page, page.width
@@ -53,7 +41,6 @@ class Drawing:
         self.shows: set[str] = set()  # the features that it has, which its caption explains
         self.is_telling = True  # otherwise a report does without it
         self._parts: list[Frame | Mark] = []
-        self._artists: list[Artist] = []  # those of the last SVG
 
     def panel(self, left: float, top: float, width: float, height: float, x: Scale, y: Scale) -> Frame:
         """A panel at this place, with no axis showing."""
@@ -122,52 +109,20 @@ class Drawing:
         lowest.caption = Caption(lines, (left + self.width - RIGHT_MARGIN) / 2)
         self.bottom = lowest.top + lowest.height + TICK_ROOM + LINE * len(lines) + 3
 
-    def figure(self) -> Figure:
+    def figure(self) -> "Figure":
         """A new matplotlib figure, unknown to pyplot, with ordinary `Axes` for each panel in order."""
-        with matplotlib.style.context("default"):
-            figure, page = self._blank()
-            for part in self._parts:
-                if isinstance(part, Frame):
-                    part.add_axes_to(figure)
-                else:
-                    figure.add_artist(_artist(part, page))
-        return figure
+        from luckreport.figures.notebook import to_figure  # slow to import, and a report does without it
+
+        return to_figure(self.width, self.bottom, self._parts)
 
     def svg(self) -> bytes:
         """The figure for a report. The same drawing always gives the same bytes."""
-        out = io.BytesIO()
-        with matplotlib.style.context(["default", _SVG_SETTINGS]), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")  # text stays text; the viewer finds a font
-            figure, page = self._blank(dpi=POINTS_PER_INCH)
-            page = Affine2D(page.get_matrix())  # one matrix is quicker than a chain of them
-            self._artists = []
-            for part in self._parts:
-                for mark, clip in part.page_marks() if isinstance(part, Frame) else [(part, None)]:
-                    self._artists.append(figure.add_artist(_artist(mark, page, clip)))
-            canvas: Any = FigureCanvasSVG(figure)  # `savefig` would draw everything twice
-            canvas.print_svg(out, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-        return out.getvalue()
+        placed = (part.page_marks() if isinstance(part, Frame) else [(part, None)] for part in self._parts)
+        return to_svg(self.width, self.bottom, chain.from_iterable(placed))
 
     def picture(self, narrow: "Drawing") -> Picture:
         """With the same figure as laid out for a phone."""
         return Picture(self.svg(), narrow.svg() if narrow.width < self.width else b"", frozenset(self.shows))
-
-    def _blank(self, dpi: float | None = None) -> tuple[Figure, Transform]:
-        """An empty figure, and the transform from the coordinates of the page."""
-        figure = Figure((self.width / POINTS_PER_INCH, self.bottom / POINTS_PER_INCH), dpi, facecolor="white")
-        to_shares = Affine2D().scale(1 / self.width, -1 / self.bottom).translate(0, 1)
-        return figure, to_shares + figure.transFigure
-
-
-def _artist(mark: Mark, page: Transform, clip: Bbox | None = None) -> Artist:
-    # Hundredths of a point cannot be seen, and further digits would only lengthen the SVG.
-    artist = mark.make((mark.x + mark.right).round(2), (mark.y + mark.down).round(2))
-    artist.set_transform(page)
-    artist.set_snap(False)
-    artist.set_zorder(3)
-    if clip is not None:
-        artist.set_clip_box(TransformedBbox(clip, page))
-    return artist
 
 
 def _columns_for(count: int) -> int:

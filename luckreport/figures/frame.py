@@ -1,31 +1,24 @@
-"""A panel's place on the page, which becomes either ordinary `Axes` or a few bare lines and labels.
-
-Measured in CPU time, the cheapest empty `Axes` take 25 ms to build and write as SVG (11 ms if reused), while
-a bare panel with all its curves takes about 12 ms, so the reports do without `Axes`.
-"""
+"""A panel's place on the page, with its marks and the few bare lines and labels that make its axes."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.transforms import Bbox
 from numpy.typing import ArrayLike
 
-from luckreport.fields import printable
 from luckreport.figures import marks
-from luckreport.figures.axes import POINTS_PER_INCH, AxesPanel
 from luckreport.figures.marks import Mark
 from luckreport.figures.panel import Panel
 from luckreport.figures.scale import Scale
-from luckreport.figures.text import LINE, SIZE, width, wrap
+from luckreport.figures.svg import Box
+from luckreport.figures.text import LINE, width, wrap
 from luckreport.numerics.arrays import Array, array
-from luckreport.wording.styles import FAINT, GREY, INK, Style
+from luckreport.wording.styles import FAINT, GREY, Style
 
 TICK_ROOM = 19  # points below a panel for its ticks and their labels
 ROW_INDENT = 8  # points from the edge of the page to the names of rows
-_GRID_WEIGHT = 0.6
-_X_TICK, _Y_TICK = 3, 2  # their lengths in points
+GRID_WEIGHT = 0.6
+X_TICK, Y_TICK = 3, 2  # their lengths in points
 
 
 class Caption(NamedTuple):
@@ -41,7 +34,7 @@ class Frame(Panel):
     def __init__(self, left: float, top: float, width: float, height: float, x: Scale, y: Scale) -> None:
         self.left, self.top, self.width, self.height = left, top, width, height
         self._x, self._y = x, y
-        self._marks: list[Mark] = []
+        self.marks: list[Mark] = []
         self.title: Sequence[str] = ()  # its lines
         self.caption: Caption | None = None
         self.rows: dict[float, Sequence[str]] = {}  # the lines of a name at each y, in place of a y axis
@@ -63,51 +56,19 @@ class Frame(Panel):
         self._x, self._y = x, y
 
     def add(self, mark: Mark) -> None:
-        self._marks.append(mark)
+        self.marks.append(mark)
 
     @property
-    def _y_label(self) -> str:
+    def y_label(self) -> str:
         return wrap(self.y.label, self.height + 30, 1)[0]
 
-    # As ordinary Axes.
-
-    def add_axes_to(self, figure: Figure) -> None:
-        page_width, page_height = figure.get_size_inches() * POINTS_PER_INCH
-        left, bottom = self.left / page_width, 1 - (self.top + self.height) / page_height
-        axes = figure.add_axes((left, bottom, self.width / page_width, self.height / page_height))
-        panel = AxesPanel(axes)
-        panel.set_scales(self.x, self.y)
-        axes.spines[["left", "top", "right"]].set_visible(False)
-        axes.spines["bottom"].set(color=GREY, linewidth=_GRID_WEIGHT)
-        axes.set_axisbelow(True)
-        axes.grid(color=FAINT, linewidth=_GRID_WEIGHT)
-        axes.tick_params(color=FAINT, width=_GRID_WEIGHT, labelsize=SIZE, labelcolor=INK)
-        axes.tick_params("x", length=_X_TICK, pad=3)
-        axes.tick_params("y", length=_Y_TICK, pad=2, labelleft=self.has_y_labels)
-        axes.set_title(_joined(self.title), loc="left", pad=5, **marks.font(bold=True))
-        if self.caption:
-            centre = (self.caption.centre - self.left) / self.width
-            axes.set_xlabel(_joined(self.caption.lines), x=centre, **marks.font())
-        if self.has_y_labels:
-            axes.set_ylabel(printable(self._y_label), **marks.font())
-        if self.rows:
-            axes.tick_params("y", length=0, pad=self.left - ROW_INDENT, labelleft=True, gridOn=False)
-            names = [_joined(lines) for lines in self.rows.values()]
-            axes.set_yticks(list(self.rows), names, ha="left", va="center", **marks.font())
-        if not self.has_x_axis:
-            axes.set_axis_off()
-        for mark in self._marks:
-            panel.add(mark)
-
-    # As bare marks on the page.
-
-    def page_marks(self) -> Iterator[tuple[Mark, Bbox | None]]:
+    def page_marks(self) -> Iterator[tuple[Mark, Box | None]]:
         """Everything in the coordinates of the page, each with the box that cuts it off."""
         for mark in self._surround():
             yield mark, None
         # A little wider than the panel, so that a curve along an edge keeps its thickness.
-        box = Bbox.from_bounds(self.left - 0.5, self.top - 1, self.width + 1, self.height + 2)
-        for mark in self._marks:
+        box = Box(self.left - 0.5, self.top - 1, self.width + 1, self.height + 2)
+        for mark in self.marks:
             across = mark.x if mark.x_is_share else self.x.share(mark.x)
             up = mark.y if mark.y_is_share else self.y.share(mark.y)
             placed = mark._replace(x=self.left + self.width * across, y=self.top + self.height * (1 - up))
@@ -136,9 +97,9 @@ class Frame(Panel):
     def _x_axis(self) -> Iterator[Mark]:
         base, ticks = self.top + self.height, self.x.ticks(self.width)
         places = self._page_x(list(ticks))
-        down = np.tile([self.top, base + _X_TICK, np.nan], len(places))
-        yield marks.stroke(np.repeat(places, 3), down, Style(FAINT), _GRID_WEIGHT)
-        yield marks.stroke([self.left, self.left + self.width], [base, base], Style(GREY), _GRID_WEIGHT)
+        down = np.tile([self.top, base + X_TICK, np.nan], len(places))
+        yield marks.stroke(np.repeat(places, 3), down, Style(FAINT), GRID_WEIGHT)
+        yield marks.stroke([self.left, self.left + self.width], [base, base], Style(GREY), GRID_WEIGHT)
         spare = np.diff(places).min(initial=np.inf) - max(map(width, ticks.values()), default=0) - 3
         for place, label in zip(places.tolist(), ticks.values(), strict=True):
             half = width(label) / 2  # an outer label is nudged in, clear of the next panel
@@ -149,15 +110,11 @@ class Frame(Panel):
     def _y_axis(self) -> Iterator[Mark]:
         ticks = self.y.ticks(self.height, upright=True)
         places = self._page_y(list(ticks))
-        across = np.tile([self.left - _Y_TICK, self.left + self.width, np.nan], len(places))
+        across = np.tile([self.left - Y_TICK, self.left + self.width, np.nan], len(places))
         if ticks:
-            yield marks.stroke(across, np.repeat(places, 3), Style(FAINT), _GRID_WEIGHT)
+            yield marks.stroke(across, np.repeat(places, 3), Style(FAINT), GRID_WEIGHT)
         if self.has_y_labels:
             for place, label in zip(places, ticks.values(), strict=True):
                 yield marks.text(self.left - 4, place, label, "right")
             x = self.left - 13 - max(map(width, ticks.values()), default=-4)
-            yield marks.text(x, self.top + self.height / 2, self._y_label, "center", turn=90)
-
-
-def _joined(lines: Sequence[str]) -> str:
-    return "\n".join(map(printable, lines))
+            yield marks.text(x, self.top + self.height / 2, self.y_label, "center", turn=90)

@@ -3,7 +3,6 @@
 import base64
 import gzip
 import hashlib
-import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
@@ -30,7 +29,7 @@ def _data(content: bytes, kind: str) -> str:
 
 def _image(svg: bytes) -> str:
     """As an image of its own, since inlined figures would share their ids."""
-    return _data(re.sub(rb">\s+<", b"><", svg[svg.index(b"<svg") :]), "image/svg+xml")
+    return _data(svg, "image/svg+xml")
 
 
 def _download(name: str, content: bytes) -> Download:

@@ -1,19 +1,38 @@
+from functools import cache
 from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from hard_scenarios import HARD, SCENARIOS, result
-from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgb
-from matplotlib.text import Text
+from matplotlib.transforms import Bbox
+from PIL import ImageFont
 
 import luckreport
 from luckreport.figures import draw_all, drawings
 from luckreport.figures.common import figure_name
-from luckreport.figures.drawing import PAPER, PHONE
+from luckreport.figures.drawing import PAPER, PHONE, Drawing
 from luckreport.figures.scale import Scale
+from luckreport.figures.text import FONT_FILE
 from luckreport.wording.styles import style_of
+
+
+@cache
+def face(bold):
+    return ImageFont.truetype(FONT_FILE.with_name("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"), 750)
+
+
+def box(text):
+    """Of a text of an SVG, in points, as another library measures it."""
+    anchor = {"start": "ls", "middle": "ms", "end": "rs"}[text.get("text-anchor")]
+    left, top, right, bottom = (
+        np.array(face("font-weight" in text.attrib).getbbox(text.text, anchor=anchor)) / 100
+    )
+    corners = (
+        [[top, -right], [bottom, -left]] if "transform" in text.attrib else [[left, top], [right, bottom]]
+    )
+    return Bbox(np.add(corners, [float(text.get("x")), float(text.get("y"))]))
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
@@ -22,16 +41,21 @@ def test_no_label_is_clipped_or_overlaps_another(name):
     every = [drawn for page in (PAPER, PHONE) for drawn in drawings(result(name)._study, page).items()]
     sheets, faults = [(figure, sheet) for figure, sheet in every if sheet.is_telling], []
     for figure, sheet in sheets:
-        sheet.svg()
         assert sheet.bottom < 700 or sheet.page == PHONE, f"{figure} is taller than a page"
-        texts = [artist for artist in sheet._artists if isinstance(artist, Text) and artist.get_text()]
-        renderer = RendererAgg(10, 10, 72)
-        boxes = [(text.get_text(), text.get_window_extent(renderer).padded(-1.2)) for text in texts]
+        boxes = [(text.text, box(text)) for text in ElementTree.fromstring(sheet.svg()).findall(".//{*}text")]
         faults += [
             (figure, t) for t, b in boxes if b.x0 < 0 or b.x1 > sheet.width or b.y0 < 0 or b.y1 > sheet.bottom
         ]
         faults += [(figure, s, t) for (s, a), (t, b) in combinations(boxes, 2) if a.overlaps(b)]
     assert len(sheets) >= 2 and faults == []
+
+
+def test_the_svg_has_each_line_where_its_values_fall():
+    drawing = Drawing()
+    panel = drawing.panel(100, 10, 200, 50, Scale("", 1, 100, log=True), Scale("", 0, 1))
+    panel.line([1, 10, np.nan, 10, 100], [0, 0.2, 0, 0.5, 1], style_of(0))
+    (path,) = ElementTree.fromstring(drawing.svg()).findall(".//{*}path")
+    assert (path.get("d"), path.get("stroke")) == ("M100 60L200 50M200 35L300 10", style_of(0).colour)
 
 
 def test_dollars_and_tags_stay_text():
