@@ -44,7 +44,7 @@ def engine(_: Path) -> None:
     rows, x = _rows(20_000), np.linspace(0.05, 1, 100)
     for family in ("normal", "exponential"):
         batch, theirs = _posterior(family, rows), peer.hdi_union(family, rows[:200])
-        memory = f"goal 100; peak {peak_megabytes(batch.hdi):.0f} MB"
+        memory = f"goal 300; peak {peak_megabytes(batch.hdi):.0f} MB"
         _line(f"HDI union, batch of 20,000, {family}", best(batch.hdi) / len(rows), theirs, memory)
     singles = [_posterior("exponential", row) for row in rows[:200]]
     _line("One exponential HDI union", best(lambda: [one.hdi() for one in singles]) / 200, theirs, "goal 5")
@@ -100,8 +100,8 @@ def workflow(folder: Path) -> None:
         f"{added / theirs:.2f} of R Markdown's {theirs:.2f} s" if theirs else "R Markdown is not installed"
     )
     print(f"CPU per added scenario: {added:.2f} s, {against} (goal 0.5)")
-    runs = {"100 scenarios, cold": (cold, 40), "nothing changed": (idle, 1.5), "one edit": (edited, 4)}
-    for name, (cost, goal) in (runs | {"20,000 groups": (groups, 15)}).items():
+    runs = {"100 scenarios, cold": (cold, 12), "nothing changed": (idle, 1.5), "one edit": (edited, 2)}
+    for name, (cost, goal) in (runs | {"20,000 groups": (groups, 4)}).items():
         print(
             f"{name:22} {cost.wall:6.2f} s = {cost.wall / b:5.1f} B (goal {goal}), peak "
             f"{cost.megabytes:.0f} MB"

@@ -10,6 +10,7 @@ from luckreport.analysis.tables import TABLES, columns
 from luckreport.numerics.arrays import Array
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _PLAIN_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
@@ -19,7 +20,7 @@ def _text(value: object) -> str:
     if _FORMULA.match(value) and not _PLAIN_NUMBER.fullmatch(value):
         value = f"'{value}"  # a spreadsheet would run it
     # A semicolon or tab is quoted too: some spreadsheets split on them, which would start a new cell.
-    return '"' + value.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', value) else value
+    return '"' + value.replace('"', '""') + '"' if _NEEDS_QUOTES.search(value) else value
 
 
 def _numbers(column: Array) -> list[str]:

@@ -6,6 +6,7 @@ Throughout, g is a value of Gamma(a, 1) and w is its log.
 from functools import partial
 
 import numpy as np
+from numpy.polynomial import Chebyshev
 from scipy import special
 
 from luckreport.numerics.arrays import Array, Mask, Values, array, compute_where, either
@@ -15,6 +16,7 @@ from luckreport.numerics.special import deviance, gamma_rest
 
 _FAR = -660.0  # below this log, x underflows and the first term of the series is exact
 _LARGE = 1e5  # above this shape, SciPy's far lower tail needs correcting
+_BATCH = 200  # rows, from which it pays to look for what they have in common
 
 
 def _log_series(w: Array, a: Array) -> Array:
@@ -74,16 +76,36 @@ def _outside(width: Array, a: Array, k: Array) -> Array:
     return array(_lower_tail(lower, a) + _upper_tail(upper, a))
 
 
+def _normal_width(level: Values, a: Array, k: Array) -> Array:
+    """That of a normal interval, widened for skewness."""
+    return array(-2 * special.ndtri((1 - level) / 2) * np.sqrt((k + 0.55) * np.maximum(1, k / a)))
+
+
+def _interpolated_width(level: float, a: Array, k: Array) -> Array:
+    """The width is smooth in log k, so a few exact ones give the rest to about the solver's tolerance."""
+
+    def log_width(log_k: Array) -> Array:
+        own_k = np.exp(log_k)
+        own_a = own_k + (a - k)[k.argmin()]
+        return np.log(solve_width(_outside, _normal_width(level, own_a, own_k), level, own_a, own_k))
+
+    log_k = np.log(k)
+    return array(np.exp(Chebyshev.interpolate(log_width, 20, [log_k.min(), log_k.max()])(log_k)))
+
+
 def _width(level: Array, a: Array, k: Array) -> Array:
     """The HDI's width in g, for flat arrays. The density is proportional to g^k exp(-g), with k > 0.
 
-    The first guess is a normal interval, widened for skewness.
+    Every width is solved for. A better first guess only saves steps.
     """
     to_rows: Array | slice = slice(None)
-    if len(a) > 200 and level.min() == level.max():  # rows of a batch often share a shape
+    is_batch = len(a) > _BATCH and level.min() == level.max()
+    if is_batch:  # its rows often share a shape
         _, first, to_rows = np.unique(a, return_index=True, return_inverse=True)
         level, a, k = level[first], a[first], k[first]
-    start = -2 * special.ndtri((1 - level) / 2) * np.sqrt((k + 0.55) * np.maximum(1, k / a))
+    start = _normal_width(level, a, k)
+    if is_batch and np.count_nonzero(usual := (a > 1) & (k > 1) & (k < _LARGE)) > 10 * _BATCH:
+        start[usual] = _interpolated_width(level[0], a[usual], k[usual])
     return solve_width(_outside, start, level, a, k)[to_rows]
 
 

@@ -303,3 +303,14 @@ def test_the_edge_of_an_underflow_is_not_searched():
 
     assert maximise(cliff, 1, [scan(4), scan(4)]).value == 0
     assert len(calls) < 40
+
+
+@pytest.mark.parametrize("power", [1.0, -1.0, -0.5])
+def test_a_large_batch_of_gamma_hdis_holds_its_level_at_equal_densities(power):
+    shape = np.geomspace(1.5, 3e4, 5000)
+    lower, upper = (end ** (1 / power) for end in Gamma(shape, 1.0, power).hdi(0.9))
+    np.testing.assert_allclose(
+        np.abs(stats.gamma.cdf(upper, shape) - stats.gamma.cdf(lower, shape)), 0.9, rtol=1e-9
+    )
+    heights = [stats.gamma.logpdf(g, shape) + (1 - power) * np.log(g) for g in (lower, upper)]
+    np.testing.assert_allclose(*heights, atol=1e-8)
