@@ -90,10 +90,12 @@ def _best(f: Objective, axes: Sequence[Array], noise: float, *outer: Array) -> A
 
 def _local_bests(values: Array) -> tuple[Array, ...]:
     """Row and position of each value that no neighbour exceeds, except inside a plateau."""
-    rise = np.zeros((len(values), values.shape[1] + 1))
-    rise[:, 1:-1] = values[:, 1:] - values[:, :-1]
-    before, after = rise[:, :-1], rise[:, 1:]
-    return np.nonzero((before >= 0) & (after <= 0) & (before != after))
+    flat, positions = values.ravel(), values.shape[1]  # one long run is far quicker than many short rows
+    rise = np.empty(flat.size + 1)
+    np.subtract(flat[1:], flat[:-1], out=rise[1:-1])
+    rise[::positions] = 0  # from one row to the next
+    before, after = rise[:-1], rise[1:]
+    return np.divmod(np.flatnonzero((before >= 0) & (after <= 0) & (before != after)), positions)
 
 
 def _refine(evaluate: Evaluate, points: Array, best: Array, noise: float) -> None:
