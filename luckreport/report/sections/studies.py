@@ -29,7 +29,7 @@ def _protocol(ctx: ReportContext, prior: str) -> Blocks:
             said.append(ctx.say("studies.protocol_ess", size=ctx.size(rounding.number(mixture.ess))))
         if ctx.study.fit(prior).borrowed:
             said.append(ctx.say("studies.protocol_robust"))
-        yield paragraph(*said)
+        yield paragraph(*said, ctx.say("studies.protocol_unused"))
         yield Code(_as_yaml(mixture))
 
 
