@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from luckreport.errors import InputError
 from luckreport.numerics import quadrature
 from luckreport.numerics.arrays import Array, array, in_blocks, no_float_warnings
 from luckreport.numerics.interpolation import Curves
@@ -26,6 +27,7 @@ from luckreport.numerics.tabulated import Densities, Table
 # Between knots, in the log of a distance. Interpolation then errs by about 1e-6 of a log density.
 _TAU_STEP, _MU_STEP, _THETA_STEP, _SCALE_STEP = 0.14, 0.25, 0.14, 0.1
 _REACH = 1000  # of the tables, in scales
+_MOST_RANGE = 1e14  # of that reach over the finest detail
 _DROP = 18.0  # in the log of an integrand, from its peak to the ends of its range
 _MOST_NODES = 2048
 _STUDIES_AT_A_TIME = 16
@@ -118,6 +120,11 @@ class RandomEffects:
 
         # τ = unit sinh(t). All depends on τ² alone, so the knots are mirrored about t = 0.
         self._unit = min(width, float(widths.min()), scales[0])
+        if not max(reach, 1e3 * abs(pooled)) < _MOST_RANGE * self._unit:
+            raise InputError(
+                "The studies' values, their standard errors, the heterogeneity and any centre differ in size "
+                "by more than floating point can hold. Check their units."
+            )
         t = _TAU_STEP * (np.arange(math.ceil(math.asinh(largest / self._unit) / _TAU_STEP) + 3) + 0.5)
         self._t, tau = np.concatenate([-t[3::-1], t]), self._unit * np.sinh(t)
         mu = _knots(anchors, 1.5 * reach + 8 * tau[-1], _MU_STEP)

@@ -60,6 +60,7 @@ class MetaAnalysisForm(Form):
             studies = self._studies(family, context)
             likelihood = family.likelihood(studies.sample.n, studies.sample.tau)
             scales, centre = self._scales(family, likelihood), self._centre(family, likelihood)
+            model = RandomEffects(likelihood, centre, scales)
         except InputError as error:
             raise InputError(str(error), "meta_analysis", *error.key) from None
         return MetaAnalyticPriors(
@@ -68,7 +69,7 @@ class MetaAnalysisForm(Form):
             studies=studies,
             spread=scales,
             spread_name="heterogeneity",
-            model=RandomEffects(likelihood, centre, scales),
+            model=model,
             centre=self.meta_analysis.centre,
         )
 

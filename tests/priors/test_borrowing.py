@@ -221,6 +221,13 @@ NORMAL = {"normal": {"mean": 0, "sd": 1}}
         ("binomial", {"meta_analysis": ARMS | {"heterogeneity": 0}}, None, "above 0"),
         ("binomial", {"meta_analysis": ARMS | {"heterogeneity": 50}}, None, "limit is 10"),
         ("binomial", {"meta_analysis": {"successes": [1] * 2001, "trials": 9}}, None, "limit is 2,000"),
+        ("normal", {"meta_analysis": ESTIMATES | {"heterogeneity": 1e-100}}, None, "Check their units"),
+        (
+            "normal",
+            {"meta_analysis": {"estimate": [1, 1e99], "se": 1, "heterogeneity": 1}},
+            None,
+            "their units",
+        ),
         ("binomial", {"meta_analysis": ARMS, "discount": 0.5}, None, "discount multiplies n0"),
         ("binomial", betas((1, 2, 6)) | {"discount": 0.5}, None, "discount multiplies n0"),
         ("poisson", STATED | {"discount": 0.5}, None, "discount multiplies n0"),
