@@ -1,4 +1,4 @@
-"""Speed against the goals: python -m benchmarks.speed [engine] [borrowing] [workflow] [scale] [survey]"""
+"""Speed against the goals: python -m benchmarks.speed [engine] [borrowing] [workflow] [scale] [survey] [trials]"""
 
 import sys
 import tempfile
@@ -11,6 +11,7 @@ from benchmarks import peer
 from benchmarks.borrowing import borrowing
 from benchmarks.measure import best, no_op, peak_megabytes, project, snakemake
 from benchmarks.survey import survey
+from benchmarks.trials import trials
 
 THREE_PRIORS = """family: exponential
 priors: {{a: {{n0: [1, 8], y0: [15, 25]}}, b: {{n0: [2, 20], y0: [10, 40]}}, c: {{n0: [5, 6], y0: [18, 22]}}}}
@@ -116,7 +117,7 @@ def scale(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (engine, borrowing, workflow, scale, survey)}
+    parts = {part.__name__: part for part in (engine, borrowing, workflow, scale, survey, trials)}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[name](Path(scratch))

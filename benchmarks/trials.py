@@ -6,6 +6,7 @@ python -m benchmarks.trials [COUNT [FIRST]]
 import json
 import sys
 import time
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -128,6 +129,10 @@ def random_trials(count: int = 100, first: int = 0) -> None:
     print(f"median {median:.1f}, nine in ten within {ninth:.1f}, slowest {longest:.1f}")
     for index in sorted(seconds, key=seconds.__getitem__, reverse=True)[:3]:
         print(f"{seconds[index]:6.1f}  case {index}: {json.dumps(scenario(index))}")
+
+
+def trials(_: Path) -> None:
+    random_trials()
 
 
 if __name__ == "__main__":

@@ -23,7 +23,9 @@ def contrast_bands(study: Study, page: Page) -> Drawn:
     for curve in study.get(contrasts.contrast_cdf):
         name, drawing = curve.contrast, Drawing(page)
         contrast = study.scenario.contrasts[name]
-        x = Scale.around(phrases.contrast_axis(study, contrast), curve.x, 8 if contrast.ratio else np.inf, 0)
+        x = Scale.around(
+            phrases.contrast_axis(study, contrast), curve.x, 8 if contrast.scale.is_ratio else np.inf, 0
+        )
         (panel,) = drawing.grid([""], x.showing(phrases.contrast_amounts(study, contrast)), CHANCE, height=80)
         panel.shade(*contrast.event.ends)
         panel.band(curve.x, curve.lower, curve.upper, Style(INK))

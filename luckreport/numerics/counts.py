@@ -207,19 +207,14 @@ class BetaBinomial(_Parametric):
         return either(k < _TERMS, _short_lower_tail, _long_lower_tail, k, n, a, b)
 
     def masses(self, first: Values, number: int) -> Array:
-        """Each mass follows from the one below it by a ratio, and together they add up to 1."""
-        if self.trials.ndim or self.trials > 8 * number:
-            return super().masses(first, number)
-        n = int(self.trials)
-        k = np.arange(n)
-        a, b = np.maximum(self.a, EDGE_SHAPE), np.maximum(self.b, EDGE_SHAPE)
-        log_ratios = np.log((a + k) / (k + 1)) - np.log((b + (n - 1 - k)) / (n - k))
-        every = np.zeros((*np.broadcast_shapes(log_ratios.shape[:-1], np.shape(first)[:-1]), n + 2))
-        every[..., 1:-1] = log_ratios.cumsum(axis=-1)
-        every[..., -1] = -np.inf  # the mass of any count outside 0 to n
-        at = np.clip(first + np.arange(number), -1, n + 1).astype(int)
-        at = np.broadcast_to(at, (*every.shape[:-1], number))
-        return np.take_along_axis(special.softmax(every, axis=-1), at, axis=-1)
+        """Each mass follows from the one below it by a ratio."""
+        n, a, b = self.trials, np.maximum(self.a, EDGE_SHAPE), np.maximum(self.b, EDGE_SHAPE)
+        k = first + np.arange(number)
+        below = np.clip(k - 1, 0, np.maximum(n - 1, 0))
+        log_ratios = np.log((a + below) / (below + 1)) - np.log((b + (n - 1 - below)) / (n - below))
+        log_ratios = np.where((k > np.maximum(first, 0)) & (k <= n), log_ratios, 0.0)
+        logs = self._log_mass(np.clip(array(first), 0, n)) + log_ratios.cumsum(axis=-1)
+        return np.where((k >= 0) & (k <= n), np.exp(logs), 0.0)
 
     def _log_mass(self, k: Array) -> Array:
         a, b = np.maximum(self.a, EDGE_SHAPE), np.maximum(self.b, EDGE_SHAPE)

@@ -26,11 +26,6 @@ class ContrastScale(StrEnum):
         return self.value.replace("_", " ")
 
     @property
-    def formula(self) -> str:
-        formulas = {"difference": "a − b", "ratio": "a / b", "efficacy": "1 − a / b"}
-        return formulas.get(self.value, "odds a / odds b")
-
-    @property
     def direction(self) -> int:
         """The sign of the contrast's slope in arm a."""
         return -1 if self is ContrastScale.EFFICACY else 1

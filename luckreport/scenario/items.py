@@ -35,10 +35,6 @@ class Contrast(NamedTuple):
     threshold: float | None
 
     @property
-    def ratio(self) -> bool:
-        return self.scale.is_ratio
-
-    @property
     def arms(self) -> dict[str, ArmChoice]:
         return {"a": self.a, "b": self.b}
 

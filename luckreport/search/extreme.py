@@ -44,8 +44,7 @@ def extreme(
     arrays broadcast to the shape of the result. Rows that are not `defined` give nan. `noise` is the
     absolute accuracy of `f`.
     """
-    arrays = [upper, defined, *args, *(part for space in spaces for part in space.arrays)]
-    batch = Batch(np.broadcast_shapes(*map(np.shape, arrays)), defined)
+    batch = Batch.over(spaces, defined, upper, *args)
     sides, columns = batch.spread(upper), [batch.column(arg) for arg in args]
     choices = product(*(space.patches(batch) for space in spaces))
     best, *others = (_search(patches, f, sides, columns, noise) for patches in choices)

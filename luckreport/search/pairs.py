@@ -197,8 +197,7 @@ def extreme_of_pair(
     noise: float = 0.0,
 ) -> Extreme:
     """As `extreme`, for a bounded `f` of two sets whose points are records."""
-    arrays = [upper, defined, *args, *(part for space in spaces for part in space.arrays)]
-    batch = Batch(np.broadcast_shapes(*map(np.shape, arrays)), defined)
+    batch = Batch.over(spaces, defined, upper, *args)
     patches, sides = [list(space.patches(batch)) for space in spaces], batch.spread(upper)
     scans = [sum(axis.grid is not ENDS for patch in own for axis in patch.axes) for own in patches]
     if not len(sides) or scans[0] * len(patches[1]) + scans[1] * len(patches[0]) <= 1:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -26,6 +26,12 @@ class Batch:
     def __init__(self, shape: tuple[int, ...], keep: Mask) -> None:
         self.shape = shape
         self.keep = slice(None) if np.all(keep) else np.broadcast_to(keep, shape).ravel()
+
+    @classmethod
+    def over(cls, spaces: "Sequence[Space[Any]]", keep: Mask, *args: Values) -> "Batch":
+        """With the shape to which all of these broadcast."""
+        arrays = [keep, *args, *(part for space in spaces for part in space.arrays)]
+        return cls(np.broadcast_shapes(*map(np.shape, arrays)), keep)
 
     def column(self, values: Values) -> Array:
         """A single value stays a scalar, so that a grid which all rows share is computed once."""

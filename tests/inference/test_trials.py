@@ -117,6 +117,16 @@ def test_assurance_and_conditional_power_under_a_robust_set():
     assert tables["design_boundaries"].query("verdict == 'met'").tau_from.item() == 7 + met.argmax()
 
 
+def test_assurance_with_a_look_under_a_prior_with_a_long_tail():
+    design = {"n": 8, "looks": [3], "futility": {"posterior": 0.3}, "assurance": "p"}
+    prior, k = {"gamma": {"shape": 0.5, "rate": 1e-4}}, np.arange(60)
+    found = one_arm(POISSON, prior, {"parameter": {"above": 2}}, **design)["assurance"].lower[0]
+    goes_on, needed = (stats.gamma.sf(2, k + 0.5, scale=1 / (n + 1e-4)) >= c for n, c in ((3, 0.3), (8, 0.8)))
+    first = stats.nbinom(0.5, 1e-4 / 3.0001)
+    later = stats.nbinom.sf(needed.argmax() - k - 1, k + 0.5, 3.0001 / 8.0001)
+    assert found == pytest.approx(first.pmf(k) @ (goes_on * later) + first.sf(k[-1]), abs=1e-9)
+
+
 def test_assurance_for_two_normal_arms():
     priors = [{"n0": 4, "y0": [0.5, 1]}, {"n0": 10, "y0": 0}]
     tables = two_arm(NORMAL, priors, "difference", {"above": 0}, n=[[30, 20]], assurance=["a", "b"])
@@ -213,13 +223,13 @@ def test_a_slice_of_the_sweep_against_simulation(index):
         ({"looks": [10], "efficacy": 0.5, "futility": {"posterior": 0.6}}, "must be below that for efficacy"),
         ({"looks": [10], "power": 0.8}, "does not go with looks"),
         ({"truth": None}, "Give truth"),
-        ({"looks": [10], "assurance": "vast"}, "too many to sum"),
+        ({"looks": [10], "truth": [0.5, 5000]}, "too many to sum"),
     ],
 )
 def test_bad_designs(design, message):
     scenario = {
         **POISSON,
-        "priors": {"p": {"n0": 2, "y0": 1}, "open": JEFFREYS, "vast": {"n0": 1e-6, "y0": 1e6}},
+        "priors": {"p": {"n0": 2, "y0": 1}, "open": JEFFREYS},
         "datasets": {"so_far": {"events": 7, "exposure": 15}},
         "questions": {"q": {"parameter": {"above": 0.3}, "threshold": 0.9}},
         "designs": {"d": {"question": "q", "n": 40, "truth": 0.5, **design}},

@@ -62,7 +62,7 @@ class _Curve:
             # Each row of `likely` is some 15 standard deviations wide.
             sd = 0.0 if discrete else float(np.ptp(ends, axis=-1).min()) / 15
             # A call costs as much as a hundred points for one pair of priors, and as a dozen for sets.
-            count = 129 if edges.probability.is_single and not is_rough else 33 if sd or is_rough else 17
+            count = 33 if sd or is_rough else 129 if edges.probability.is_single else 17
             self._spline = _fitted(
                 exact, np.linspace(ends.min(), ends.max(), count), tolerance, edges.unit, sd
             )

@@ -22,6 +22,7 @@ class Lattice(NamedTuple):
     axis: OutcomeScale
     positions: Array
     step: float
+    stride: int = 1  # for measurements: so many steps are still fine enough for any total's density
 
     @classmethod
     def covering(cls, family: Family, n: float, truths: Array, step: float, most: int) -> "Lattice":
@@ -43,12 +44,14 @@ class Lattice(NamedTuple):
         """The chance that each outcome stands for, if it is `reached` plus this total, on a last axis."""
         if isinstance(total, Count):
             return total.masses(self.positions[0] - reached, len(self.positions))
-        borders = np.append(self.positions, self.positions[-1] + self.step) - self.step / 2
+        count, stride = len(self.positions), self.stride
+        borders = self.positions[0] + self.step * stride * (np.arange(-(-count // stride) + 1) - 0.5)
         cells = np.diff(total.tail(self.axis.tau(borders) - reached, False))
-        # A cell's chance is the density averaged over a step. Dividing by that average's spectrum undoes it.
+        # A cell's chance is the density averaged over its width. Dividing by that average's spectrum undoes
+        # it, and a longer inverse transform gives the outcomes in between.
         length = fft.next_fast_len(cells.shape[-1], real=True)
         spectrum = fft.rfft(cells, length) / np.sinc(fft.rfftfreq(length))
-        return array(fft.irfft(spectrum, length)[..., : cells.shape[-1]])
+        return array(fft.irfft(spectrum, length * stride)[..., :count])
 
 
 class Tabulated(NamedTuple):
@@ -57,6 +60,13 @@ class Tabulated(NamedTuple):
     control: Lattice
     limits: Array  # the least and the greatest total, as two rows
     directions: tuple[int, ...]
+
+    def between(self, least: float, greatest: float) -> "Tabulated":
+        """The part for these totals in arm b, which is never empty."""
+        first, last = np.searchsorted(self.control.tau, [least, greatest])
+        kept = slice(max(min(first, len(self.control.tau) - 2), 0), last + 2)
+        control = self.control._replace(positions=self.control.positions[kept])
+        return Tabulated(control, self.limits[:, kept], self.directions)
 
     @property
     def counts(self) -> tuple[float, int]:

@@ -8,8 +8,8 @@ import numpy as np
 from luckreport.inference.designs.boundary import Boundary
 from luckreport.inference.designs.lattice import Tabulated
 from luckreport.inference.designs.one_arm import OneArm
-from luckreport.inference.designs.outcomes import Sizes, within_all
-from luckreport.inference.designs.prediction import Law, orders, predicted
+from luckreport.inference.designs.outcomes import Sizes, likely_range, within_all
+from luckreport.inference.designs.prediction import UNLIKELY_TRUTH, Law, orders, predicted
 from luckreport.inference.designs.region import Region
 from luckreport.inference.designs.two_arm import Members, Probability, TwoArm
 from luckreport.inference.verdict import margin
@@ -59,18 +59,32 @@ def promising_region(
 class _PredictedSuccess(Probability):
     """The predictive probability at a look that the verdict at the full sizes is met."""
 
-    def __init__(self, rule: TwoArm, sizes: Sizes, full: Sizes, met: Tabulated, threshold: float) -> None:
+    def __init__(
+        self, rule: TwoArm, sizes: Sizes, full: Sizes, met: Tabulated, threshold: float, truths: Array
+    ) -> None:
         super().__init__(rule, rule.criteria[0], sizes)
         self.threshold, self.directions, self.whole_only = threshold, met.directions, rule.family.discrete
         self._met, self._to_come = met, np.subtract(full, sizes)
+        # For a few totals in arm b now, the least and the greatest that its priors predict at the end.
+        now = likely_range(rule.family, sizes[1], truths[:, 1])
+        self._now = np.linspace(now.min(), now.max(), 33)
+        ends = rule.given(self.criterion, 1, sizes[1], self._now).central(1 - UNLIKELY_TRUTH).ends
+        gains = likely_range(rule.family, self._to_come[1], ends)
+        self._then = self._now + array([gains.min(axis=(0, 2)), gains.max(axis=(0, 2))])
+        # Blocks are kept short, so that the totals in each lie close together.
+        self._width = 4 * met.between(*self._then[:, len(self._now) // 2]).width
 
     def _of_laws(self, laws: list[Law], tau_a: Array, tau_b: Array) -> Array:
-        return self._met.by_side(laws[0](self._to_come[0]), laws[1](self._to_come[1]), tau_a, tau_b)
+        first, last = np.searchsorted(self._now, [tau_b.min(), tau_b.max()])
+        met = self._met.between(
+            self._then[0, max(first - 1, 0)], self._then[1, min(last, len(self._now) - 1)]
+        )
+        return met.by_side(laws[0](self._to_come[0]), laws[1](self._to_come[1]), tau_a, tau_b)
 
     def _at(self, members: Members, tau_a: Array, tau_b: Array) -> Array:
         pair = self.pair(tau_a, tau_b)
         points = [pair.a.point_of(members.a), pair.b.point_of(members.b)]
-        return predicted(self._of_laws, [pair.a, pair.b], points, tau_a, tau_b, width=self._met.width)
+        return predicted(self._of_laws, [pair.a, pair.b], points, tau_a, tau_b, width=self._width)
 
     def by_side(self, members: Members, tau_a: Array, tau_b: Array) -> Array:
         """Between two counts it is interpolated, which keeps the first count that reaches the threshold."""
@@ -84,9 +98,7 @@ class _PredictedSuccess(Probability):
         pair = self.pair(tau_a, tau_b)
 
         def success(a: Record, b: Record, _: Array, *totals: Array) -> Array:
-            return within_all(
-                predicted(self._of_laws, [pair.a, pair.b], [a, b], *totals, width=self._met.width)
-            )
+            return within_all(predicted(self._of_laws, [pair.a, pair.b], [a, b], *totals, width=self._width))
 
         order_a, order_b = orders(self.directions)
         return extreme_of_pair(
@@ -98,4 +110,4 @@ def promising_boundary(
     rule: TwoArm, sizes: Sizes, full: Sizes, met: Tabulated, threshold: float, truths: Array
 ) -> Boundary:
     """As `promising_region`, for two arms."""
-    return Boundary([_PredictedSuccess(rule, sizes, full, met, threshold)], array(truths), by_some=True)
+    return Boundary([_PredictedSuccess(rule, sizes, full, met, threshold, truths)], truths, by_some=True)

@@ -15,7 +15,7 @@ from luckreport import limits
 from luckreport.families import Family
 from luckreport.inference.designs.boundary import Boundary
 from luckreport.inference.designs.lattice import Lattice
-from luckreport.inference.designs.outcomes import OutcomeScale, Sizes
+from luckreport.inference.designs.outcomes import OutcomeScale, Sizes, likely_range
 from luckreport.inference.designs.prediction import Law
 from luckreport.inference.designs.region import Region
 from luckreport.numerics.arrays import Array, array
@@ -43,6 +43,16 @@ def steps(family: Family, sizes: Sequence[Sizes]) -> Array:
     increments = np.diff(sizes, axis=0, prepend=0, append=np.inf)
     sd = float(OutcomeScale(family, 1).spread(1.0, array([1.0]))[0])
     return array(_STEP * sd / np.sqrt(1 / increments[:-1] + 1 / increments[1:]))
+
+
+def within_reach(family: Family, stages: Sequence[Stage], truths: Array) -> Array:
+    """For one arm of counts, the truths, but none far beyond every boundary. There, all trials end alike."""
+    regions = ((stage.sizes[0], own) for stage in stages for own in stage[1:] if isinstance(own, Region))
+    highest = max(own.cuts.max(initial=1) / n for n, own in regions)
+    far = (
+        3 * likely_range(family, stages[0].sizes[0], family.theta_of(min(highest, family.y_domain[1]))).max()
+    )
+    return family.theta_of(np.minimum(family.y_of(truths), max(far, 100) / stages[0].sizes[0]))
 
 
 def lattices(family: Family, sizes: Sequence[Sizes], truths: Array, slack: int = 1) -> list[list[Lattice]]:
@@ -75,9 +85,9 @@ def _carried(values: Array, old: Lattice, new: Lattice, n_old: float, n_new: flo
             table = _likelihood(family, y, n_new - n_old, np.arange(least, gains.max(initial=0) + 1))
             gained = table[(gains - least).astype(int)]
         else:
-            gained = _likelihood(family, y, n_new - n_old, gains) * old.step
+            gained = _likelihood(family, y, n_new - n_old, gains)
         joint = gained * _likelihood(family, y, n_old, old.tau[near])
-        results.append(joint / _likelihood(family, y, n_new, tau)[:, None] @ values[near])
+        results.append(joint / np.maximum(joint.sum(axis=1, keepdims=True), 1e-300) @ values[near])
     return np.concatenate(results)
 
 
@@ -150,5 +160,7 @@ class LatticePaths:
         by_stage = []
         for sizes, grid, ends in zip(self._sizes, self._grids, self._ends, strict=True):
             a, *b = (np.atleast_2d(arm.masses(law(n))) for arm, law, n in zip(grid, laws, sizes, strict=True))
+            if not b:  # the last outcome stands for any beyond it: see `within_reach`
+                a[:, -1] += np.where((beyond := 1 - a.sum(axis=1)) > 1e-10, beyond, 0.0)
             by_stage.append((a @ ends[kinds] * b[0]).sum(axis=-1) if b else ends[kinds] @ a.T)
         return np.stack(by_stage, axis=1).clip(0, 1)

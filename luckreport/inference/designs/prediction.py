@@ -18,7 +18,7 @@ from luckreport.posteriors.order import Order, Subject, Trend
 # From a size, the distribution of τ. Its parameters have the shape (rows, 1).
 Law = Callable[[float], Distribution]
 
-_UNLIKELY_TRUTH = 1e-9  # in all
+UNLIKELY_TRUTH = 1e-9  # in all
 _BLOCK_VALUES = 300_000
 
 
@@ -111,6 +111,6 @@ def likely_truths(sets: list[PosteriorSet[Any]]) -> Array:
     """The least, a middle and the greatest truth that these sets leave room for, with a column per set."""
     columns = []
     for posteriors in sets:
-        extremes, medians = posteriors.central(1 - _UNLIKELY_TRUTH).ends, posteriors.quantile(0.5).ends
+        extremes, medians = posteriors.central(1 - UNLIKELY_TRUTH).ends, posteriors.quantile(0.5).ends
         columns.append([extremes.min(), medians.mean(), extremes.max()])
     return array(columns).T

@@ -13,7 +13,7 @@ from luckreport.inference.designs.looks import Monitoring, at_threshold, promisi
 from luckreport.inference.designs.measured_paths import MeasuredPaths
 from luckreport.inference.designs.one_arm import OneArm
 from luckreport.inference.designs.outcomes import OutcomeScale, Sizes, Verdicts, likely_range, within_all
-from luckreport.inference.designs.paths import LatticePaths, Stage, lattices
+from luckreport.inference.designs.paths import LatticePaths, Stage, lattices, within_reach
 from luckreport.inference.designs.prediction import Law, likely_truths, orders, predicted, sampling_laws
 from luckreport.inference.designs.region import Region
 from luckreport.inference.designs.two_arm import TwoArm
@@ -135,7 +135,11 @@ def _control_lattice(
     sd = float(axis.spread(to_come[1], truths[:, 1]).min()) * min(1.0, np.sqrt(sizes[1] / sizes[0]))
     coarse = Lattice.covering(family, sizes[1], truths[:, 1], sd / _COARSEST, limits.PREDICTED_OUTCOMES)
     finer = np.clip(limits.PREDICTED_OUTCOMES // (8 * len(coarse.tau)), 1, nodes // _COARSEST)
-    return Lattice.covering(family, sizes[1], truths[:, 1], sd / _COARSEST / finer, limits.PREDICTED_OUTCOMES)
+    lattice = Lattice.covering(
+        family, sizes[1], truths[:, 1], sd / _COARSEST / finer, limits.PREDICTED_OUTCOMES
+    )
+    # Only a normal density is smooth enough to be found from every few outcomes.
+    return lattice._replace(stride=int(1.3 * finer)) if family.y_domain[0] < 0 else lattice
 
 
 class _Sequential(Trial):
@@ -180,7 +184,9 @@ def _predicted_truths(rule: TwoArm, first_look: Sizes, truths: Array) -> Array:
 def check_work(rule: Rule, sizes: Sizes, monitoring: Monitoring, listed: Array, drawn: Array) -> None:
     """Refuse, before any of it is done, a design with too many outcomes under listed or `drawn` truths."""
     if monitoring.looks and (rule.family.discrete or isinstance(rule, TwoArm)):
-        lattices(rule.family, [*monitoring.looks, sizes], np.vstack([listed, drawn]))
+        # One arm's outcomes need not follow a prior's long tail.
+        truths = np.vstack([listed, drawn]) if isinstance(rule, TwoArm) else listed
+        lattices(rule.family, [*monitoring.looks, sizes], truths)
     elif len(drawn) and isinstance(rule, TwoArm):
         _control_lattice(rule.family, sizes, sizes, drawn)
         _control_lattice(rule.family, sizes[::-1], sizes[::-1], drawn[:, ::-1])
@@ -217,5 +223,7 @@ def trial_of(rule: Rule, sizes: Sizes, monitoring: Monitoring, truths: Array, de
     stages += final.stages
     if isinstance(rule, OneArm) and not family.discrete:
         return _Sequential(family, stages, final.directions, MeasuredPaths(family, stages))
+    if isinstance(rule, OneArm):
+        truths = within_reach(family, stages, truths)
     grids = lattices(family, [*looks, sizes], truths, slack=3)
     return _Sequential(family, stages, final.directions, LatticePaths(stages, grids))

@@ -21,7 +21,7 @@ from luckreport.inference.designs.one_arm_sizes import FEWEST_EVENTS
 from luckreport.inference.designs.outcomes import Outcomes, Sizes, outcomes, within_all
 from luckreport.inference.designs.sizes import Chance, Requirement, Survey, bend, between, tolerant
 from luckreport.inference.designs.two_arm import Members, Shortlisted, TwoArm
-from luckreport.numerics.arrays import Array, array, blend
+from luckreport.numerics.arrays import Array, array, blend, thinned
 
 _SHORTLIST_RANGE = 4.0
 # Quantiles of arm b's outcome at which the deciding priors are found, and others at which they are tested.
@@ -93,6 +93,7 @@ class TwoArmSurveyor:
         self.use_shortlists = True
         self._points: dict[float, _Point | None] = {}
         self._deciding: dict[float, list[Members]] = {}
+        self._expectations: dict[float, tuple[Array, Array]] = {}
         self._shortlists: dict[int, _Shortlist | None] = {}
         y, shares = self.family.y_of(self.truths), array([1.0, allocation])
         unit = 1.0 if self.family.whole_n else 1 / (float(y.max()) or 1.0)
@@ -178,14 +179,20 @@ class TwoArmSurveyor:
     def _rounds(self) -> bool:
         return self.family.whole_n and self.allocation % 1 != 0
 
+    def _expected(self, n_b: float, tau_b: Array) -> Array:
+        """The highest expected count of one more observation in arm b. It is nearly linear in the total."""
+        if n_b not in self._expectations:
+            totals = tau_b[thinned(len(tau_b), 5)]
+            means = self.rule.given(self.rule.criteria[0], 1, n_b, totals).mean().ends
+            self._expectations[n_b] = totals, np.nan_to_num(self.family.y_of(means).max(axis=0), posinf=1e6)
+        return array(np.interp(tau_b, *self._expectations[n_b]))
+
     def _stray(self, point: _Point, bend: float) -> Array:
         """In counts, how far the edge inside a gap can lie outside its values at the ends."""
         stray = np.full(point.edge.shape, bend * point.boundary.scale)
         if self._rounds():
             # One more observation in arm b moves the edge as its expected count would. Allow twice that.
-            n_b, tau_b = point.boundary.sizes[1], point.control.tau[0]
-            means = self.rule.given(self.rule.criteria[0], 1, n_b, tau_b).mean()
-            expected = np.nan_to_num(self.family.y_of(means.ends).max(axis=0), posinf=1e6)
+            expected = self._expected(point.boundary.sizes[1], point.control.tau[0])
             stray += 2 * expected * np.abs(np.diff(point.edge)).max(initial=1 / self.allocation)
         return stray
 
