@@ -1,4 +1,4 @@
-"""Speed against the goals: python -m benchmarks.speed [engine] [borrowing] [workflow] [scale] [survey] [trials]"""
+"""Speed against the goals: python -m benchmarks.speed [PART ...], with the parts listed at the end."""
 
 import sys
 import tempfile

@@ -40,7 +40,7 @@ class Grid:
         self._per_n, self._per_tau = more_n - base, more_tau - base
 
     def _masses(self, law: Any) -> Array:
-        return np.diff(law.cdf(self.back(self.borders[1:-1])), prepend=0, append=1)
+        return np.diff(law.cdf(self.back(self.borders[1:-1])), prepend=0, append=1).clip(0)
 
     def _part(self, part: Keys) -> Array:
         if "beta" in part:
