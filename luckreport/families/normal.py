@@ -63,6 +63,9 @@ class Normal(Family):
             require(lower < upper, "interval.upper", "an interval's second end lies above its first")
             require((lower <= estimate) & (estimate <= upper), "estimate", "it must lie within its interval")
             se = (upper - lower) / (2 * special.ndtri(0.975))
+        require(
+            se > 1e-14 * np.abs(estimate), "estimate", "floating point cannot hold it to its standard error"
+        )
         n = (self.sd / se) ** 2
         return Rows(n, n * estimate)
 

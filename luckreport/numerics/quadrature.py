@@ -84,8 +84,7 @@ def panels(log_f: LogFunction, rows: Array, edges: Array, depth: float, slack: f
         finished.append(Panels(row[keep], left[keep], right[keep], top[keep], series[keep]))
         if not split.any():
             break
-        left, right = _trimmed(z[split], values[split] >= floor[split, None])
-        middle = left / 2 + right / 2
+        left, middle, right = _halves(z[split], values[split], floor[split])
         row, left, right = np.tile(row[split], 2), np.append(left, middle), np.append(middle, right)
     return Panels(*map(np.concatenate, zip(*finished, strict=True)))
 
@@ -96,11 +95,18 @@ def _checked(values: Array) -> Array:
     return values
 
 
-def _trimmed(z: Array, matters: Array) -> tuple[Array, Array]:
-    """The ends of each panel, moved in to one node beyond those that matter."""
-    first, last = matters.argmax(axis=1), _DEGREE - matters[:, ::-1].argmax(axis=1)
-    each = np.arange(len(z))
-    return z[each, np.maximum(first - 1, 0)], z[each, np.minimum(last + 1, _DEGREE)]
+def _halves(z: Array, values: Array, floor: Array) -> tuple[Array, Array, Array]:
+    """The new ends of each panel, one node beyond those that reach the floor, and where to cut it.
+
+    A narrow peak is cut at its highest node. The next nodes could otherwise all fall far below that one,
+    and both halves would be dropped.
+    """
+    each, matters, highest = np.arange(len(z)), values >= floor[:, None], values.argmax(axis=1)
+    first = np.maximum(matters.argmax(axis=1) - 1, 0)
+    last = np.minimum(_DEGREE - matters[:, ::-1].argmax(axis=1) + 1, _DEGREE)
+    left, right = z[each, first], z[each, last]
+    is_narrow = (last - first <= _DEGREE // 2) & (first < highest) & (highest < last)
+    return left, np.where(is_narrow, z[each, highest], left / 2 + right / 2), right
 
 
 def log_integrals(log_f: LogFunction, edges: Array) -> Array:

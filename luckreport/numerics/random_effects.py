@@ -127,10 +127,12 @@ class RandomEffects:
             )
         t = _TAU_STEP * (np.arange(math.ceil(math.asinh(largest / self._unit) / _TAU_STEP) + 3) + 0.5)
         self._t, tau = np.concatenate([-t[3::-1], t]), self._unit * np.sinh(t)
-        mu = _knots(anchors, 1.5 * reach + 8 * tau[-1], _MU_STEP)
+        # A small τ does little to soften a wall, whose exponential then needs closer knots.
+        closer = 0.5 if scales[0] < 0.1 * studies.bend < np.inf else 1.0
+        mu = _knots(anchors, 1.5 * reach + 8 * tau[-1], closer * _MU_STEP)
         of_mu = self._over_mu(tau, mu)
         self._of_mu, self._mu_marks = Curves(mu, of_mu), mu
-        self.knots = _knots(anchors, reach, _THETA_STEP)
+        self.knots = _knots(anchors, reach, closer * _THETA_STEP)
         of_theta = self._over_theta(tau, mu, of_mu)
 
         steps = max(math.ceil(math.log(scales[1] / scales[0]) / _SCALE_STEP), 7)
@@ -138,11 +140,10 @@ class RandomEffects:
         self._values = self._over_tau(self._along_t(of_theta.T))
         # The first pass, on the density as it stands, finds its bulk and its total.
         self.bulk = (pooled, width)
-        every = np.arange(len(self._log_scales))
-        unscaled = self.densities(np.exp(self._log_scales))
-        self._values -= quadrature.log_integrals(unscaled.log, unscaled.landmarks(every))[:, None]
-        top = self._values[0].argmax()
-        self.bulk = (float(self.knots[top]), 0.4 * math.exp(-self._values[0, top]))
+        unscaled = Table(self.densities(np.exp(self._log_scales)), len(self._log_scales), IDENTITY)
+        self._values -= unscaled.log_mass[:, None]
+        low, median, high = unscaled.quantile(np.zeros(3, int), array([0.3, 0.5, 0.7]), False)
+        self.bulk = (float(median), float(high - low))
 
     def _pooled(self) -> tuple[float, float]:
         """The mode of μ for τ = 0, and its width."""

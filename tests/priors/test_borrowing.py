@@ -224,7 +224,7 @@ NORMAL = {"normal": {"mean": 0, "sd": 1}}
         ("normal", {"meta_analysis": ESTIMATES | {"heterogeneity": 1e-100}}, None, "Check their units"),
         (
             "normal",
-            {"meta_analysis": {"estimate": [1, 1e99], "se": 1, "heterogeneity": 1}},
+            {"meta_analysis": {"estimate": [1, 1e13], "se": 1, "heterogeneity": 1}},
             None,
             "their units",
         ),
