@@ -100,46 +100,60 @@ def _knots(anchors: list[tuple[float, float]], reach: float, step: float) -> Arr
     return array(centre + np.sort(knots))
 
 
+class _Grids(NamedTuple):
+    unit: float  # τ is this times sinh(t)
+    t: Array
+    mu: Array
+    theta: Array
+
+
+def _grids(
+    studies: Likelihood, centre: NormalLikelihood, scales: tuple[float, float], pooled: tuple[float, float]
+) -> _Grids:
+    """`pooled` is the place and width of μ for τ = 0, which is the finest detail in any table."""
+    (places, widths), (place, width), (least, most) = studies.bulk(), pooled, scales
+    spread = float(np.ptp([*places, *([centre.estimate] if centre.precision else [])]))
+    reach, unit = _REACH * max(most, width) + 10 * spread, min(width, float(widths.min()), least)
+    if not max(reach, 1e3 * abs(place)) < _MOST_RANGE * unit:
+        raise InputError(
+            "The studies' values, their standard errors, the heterogeneity and any centre differ in size by "
+            "more than floating point can hold. Check their units."
+        )
+
+    # A distance d makes τ about the root of d times the scale.
+    largest = 1.2 * math.sqrt(most * (reach + math.sqrt(len(places)) * spread)) + 7 * most
+    # A study with hardly any events lets go of μ abruptly as τ falls, which takes shorter steps.
+    is_sparse = min(studies.decay(upper).min() for upper in (False, True)) * studies.bend <= 2
+    step = _TAU_STEP * (0.7 if is_sparse else 1.0)
+    t = step * (np.arange(math.ceil(math.asinh(largest / unit) / step) + 3) + 0.5)
+
+    anchors = [pooled]
+    if math.isfinite(studies.bend):  # where the studies' walls stand, if μ's prior lies far from them
+        anchors += [(float(end), 2 * studies.bend) for end in (places.min(), places.max())]
+    # A small τ does little to soften a wall, whose exponential then needs closer knots.
+    closer = 0.5 if least < 0.1 * studies.bend < np.inf else 1.0
+    mu = _knots(anchors, 1.5 * reach + 8 * unit * math.sinh(t[-1]), closer * _MU_STEP)
+    return _Grids(unit, t, mu, _knots(anchors, reach, closer * _THETA_STEP))
+
+
 class RandomEffects:
     """For any scale of τ's prior in a range. `centre` is μ's prior, with a precision of 0 if that is flat."""
 
     @no_float_warnings
     def __init__(self, studies: Likelihood, centre: NormalLikelihood, scales: tuple[float, float]) -> None:
-        self._studies, self._centre = studies, centre
-        places, widths = studies.bulk()
-        self._count = len(places)
-        pooled, width = self._pooled()
-        anchors = [(pooled, width)]
-        if math.isfinite(studies.bend):  # where the studies' walls stand, if μ's prior lies far from them
-            anchors += [(float(end), 2 * studies.bend) for end in (places.min(), places.max())]
-        stated = [centre.estimate] if centre.precision else []
-        spread = float(np.ptp([*places, *stated]))
-        reach = _REACH * max(scales[1], width) + 10 * spread
-        # A distance d makes τ about the root of d times the scale.
-        largest = 1.2 * math.sqrt(scales[1] * (reach + math.sqrt(self._count) * spread)) + 7 * scales[1]
-
-        # τ = unit sinh(t). All depends on τ² alone, so the knots are mirrored about t = 0.
-        self._unit = min(width, float(widths.min()), scales[0])
-        if not max(reach, 1e3 * abs(pooled)) < _MOST_RANGE * self._unit:
-            raise InputError(
-                "The studies' values, their standard errors, the heterogeneity and any centre differ in size "
-                "by more than floating point can hold. Check their units."
-            )
-        t = _TAU_STEP * (np.arange(math.ceil(math.asinh(largest / self._unit) / _TAU_STEP) + 3) + 0.5)
+        self._studies, self._centre, self._count = studies, centre, len(studies.bulk()[0])
+        self.bulk = self._pooled()
+        self._unit, t, mu, self.knots = _grids(studies, centre, scales, self.bulk)
+        # All depends on τ² alone, so the knots are mirrored about t = 0.
         self._t, tau = np.concatenate([-t[3::-1], t]), self._unit * np.sinh(t)
-        # A small τ does little to soften a wall, whose exponential then needs closer knots.
-        closer = 0.5 if scales[0] < 0.1 * studies.bend < np.inf else 1.0
-        mu = _knots(anchors, 1.5 * reach + 8 * tau[-1], closer * _MU_STEP)
         of_mu = self._over_mu(tau, mu)
         self._of_mu, self._mu_marks = Curves(mu, of_mu), mu
-        self.knots = _knots(anchors, reach, closer * _THETA_STEP)
         of_theta = self._over_theta(tau, mu, of_mu)
 
         steps = max(math.ceil(math.log(scales[1] / scales[0]) / _SCALE_STEP), 7)
         self._log_scales = np.unique(np.linspace(math.log(scales[0]), math.log(scales[1]), steps + 1))
         self._values = self._over_tau(self._along_t(of_theta.T))
         # The first pass, on the density as it stands, finds its bulk and its total.
-        self.bulk = (pooled, width)
         unscaled = Table(self.densities(np.exp(self._log_scales)), len(self._log_scales), IDENTITY)
         self._values -= unscaled.log_mass[:, None]
         low, median, high = unscaled.quantile(np.zeros(3, int), array([0.3, 0.5, 0.7]), False)
