@@ -36,6 +36,7 @@ test-unit: $(TOOLS)
 validate: $(TOOLS)
 	$(BIN)/python -m validation
 	$(BIN)/python -m validation.borrowing
+	$(BIN)/python -m validation.lifetimes
 	$(BIN)/python -m validation.alarms
 	$(BIN)/python -m validation.trials
 

@@ -9,6 +9,7 @@ import numpy as np
 import luckreport
 from benchmarks import peer
 from benchmarks.borrowing import borrowing
+from benchmarks.lifetimes import lifetimes
 from benchmarks.measure import best, no_op, peak_megabytes, project, snakemake
 from benchmarks.survey import survey
 from benchmarks.trials import trials
@@ -117,7 +118,7 @@ def scale(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (engine, borrowing, workflow, scale, survey, trials)}
+    parts = {part.__name__: part for part in (engine, borrowing, lifetimes, workflow, scale, survey, trials)}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[name](Path(scratch))

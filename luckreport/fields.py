@@ -59,6 +59,14 @@ def parse_number(value: Any) -> float:
     return number
 
 
+def is_number(text: str) -> bool:
+    try:
+        parse_number(text)
+    except ValueError:
+        return False
+    return True
+
+
 class Span(NamedTuple):
     lower: float
     upper: float
@@ -165,7 +173,7 @@ class Spec(BaseModel):
     def _mark_unknown(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        valid = tuple(cls.model_fields)
+        valid = tuple(field.alias or name for name, field in cls.model_fields.items())
         marked = {str(key): value if key in valid else UnknownKey(valid) for key, value in data.items()}
         return {key: value for key, value in marked.items() if value is not None}
 

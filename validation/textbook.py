@@ -85,10 +85,14 @@ TEXTBOOKS = [
     Textbook("poisson", "rate", {}, stats.poisson, lambda n, t: stats.gamma(t, scale=1 / n)),
     Textbook("exponential", "mean", {}, lambda t: stats.expon(scale=t), _rate(1, 1, -1)),
     Textbook("exponential", "rate", {}, lambda t: stats.expon(scale=1 / t), _rate(1, 1, 1)),
+    Textbook(
+        "exponential", "median", {}, lambda t: stats.expon(scale=t / math.log(2)), _rate(1, math.log(2), -1)
+    ),
     Textbook("normal", "mean", {"sd": 2}, lambda t: stats.norm(t, 2), _normal(2)),
     _gamma("mean", lambda t: t / 2.5, _rate(2.5, 2.5, -1)),
     _gamma("rate", lambda t: 1 / t, _rate(2.5, 1, 1)),
     _weibull("scale", 1),
+    _weibull("median", math.log(2) ** (2 / 3)),
     _weibull("mean", math.gamma(5 / 3)),
     Textbook(
         "pareto",

@@ -61,6 +61,8 @@ def parameter_ranges(study: Study) -> dict[str, PlotRange]:
         if domain == (0, np.inf) and 1e-200 < 30 * tops.lower < tops.upper < 1e200:
             lowest = max(float(np.nanmin(core)), tops.lower / 100)
             ranges[component] = PlotRange(lowest / 2, tops.upper * 2, log=True)
+        elif study.family.estimated_by == "median" and 1e-200 < 10 * np.nanmin(core) < tops.upper < 1e200:
+            ranges[component] = PlotRange(float(np.nanmin(core)) / 2, tops.upper * 2, log=True)  # a long tail
     return ranges
 
 

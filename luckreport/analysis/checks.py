@@ -8,8 +8,10 @@ from luckreport.analysis.records import Keys
 from luckreport.analysis.study import Study
 from luckreport.datasets.observations import Observations, Tally
 from luckreport.families import BaseFamily, Family
+from luckreport.families.lifetimes import RecordedLifetimes
 from luckreport.inference.checks.homogeneity import homogeneity
 from luckreport.inference.checks.misfit import FEWEST_ROWS, LEVEL, Misfit, Spread, combined, grid_for, misfit
+from luckreport.inference.checks.recorded import homogeneity_of_records, misfit_of_record
 from luckreport.inference.checks.resolution import Grid, Rounding
 from luckreport.numerics.arrays import Array, thinned
 from luckreport.numerics.counts import Binomial
@@ -64,6 +66,13 @@ class HomogeneityRow(NamedTuple):
     replicates: int
 
 
+def _misfit(study: Study, dataset: str, rows: Observations, whole: Observations) -> Misfit | None:
+    if isinstance(family := study.family, RecordedLifetimes):
+        sample = study.rows.sample.take(study.rows.of(dataset, rows.group))
+        return misfit_of_record(family, sample, rows, whole)
+    return misfit(family.component, rows, whole)
+
+
 def model_checks(study: Study) -> list[Check]:
     """One for each dataset of single rows, or for each of its groups if they are few."""
     checks = []
@@ -73,11 +82,9 @@ def model_checks(study: Study) -> list[Check]:
         whole, *groups = data.observations
         if len(data.group_names) <= SEPARATE_GROUPS:
             for rows in groups or [whole]:
-                checks.append(
-                    Check(study.rows.of(name, rows.group), rows, misfit(study.family.component, rows, whole))
-                )
+                checks.append(Check(study.rows.of(name, rows.group), rows, _misfit(study, name, rows, whole)))
         else:
-            by_group = [check for rows in groups if (check := misfit(study.family.component, rows, whole))]
+            by_group = [check for rows in groups if (check := _misfit(study, name, rows, whole))]
             tried = sum(rows.scatter.rows >= FEWEST_ROWS for rows in groups)
             checks.append(Check(study.rows.of(name), whole, combined(by_group, tried) if by_group else None))
     return checks
@@ -114,7 +121,7 @@ def _plotted_values(family: BaseFamily, tally: Tally) -> Array:
 
 def predictive_check(study: Study) -> list[PredictiveCheck]:
     checks, discrete, tail = [], study.family.discrete, (1 - SAMPLE_LEVEL) / 2
-    for row, rows, result in study.get(model_checks):
+    for row, rows, result in study.get(model_checks) if study.family.has_statistic else []:
         tally = rows.tally
         if not result or tally is None or rows.group_sizes is not None:  # pooled groups have no one curve
             continue
@@ -150,7 +157,11 @@ def group_checks(study: Study) -> dict[tuple[str, str], Spread | None]:
         whole = next(iter(study.scenario.datasets[name].observations), None)
         for component in study.components:
             groups = study.rows.sample.take(rows).marginal(study.categories_of(component))
-            checks[name, component] = homogeneity(study.family.component, groups, whole)
+            if isinstance(family := study.family, RecordedLifetimes):
+                pool = study.rows.sample.take(study.rows.pooled[name])
+                checks[name, component] = homogeneity_of_records(family, pool, groups)
+            else:
+                checks[name, component] = homogeneity(family.component, groups, whole)
     return checks
 
 

@@ -75,7 +75,7 @@ def rectangle(
     """Other priors for this decision, with the guess of the spread that its own have."""
     region = Rectangle(n0, y0)
     region.sd0 = study.scenario.priors[decision.prior].sd0
-    return PriorSet((region,))
+    return study.scenario.priors[decision.prior].with_regions(region)
 
 
 def probability_under(study: Study, decision: Decision, prior: PriorSet, upper: bool) -> tuple[Array, Member]:

@@ -45,7 +45,8 @@ def count_chances(study: Study) -> dict[str, Array]:
     empty where the data are no single count.
     """
     family, sample = study.family, study.rows.sample
-    if not (isinstance(family, Family) and family.discrete):
+    is_fractional = any(data.fractional for data in study.scenario.datasets.values())
+    if not (isinstance(family, Family) and family.discrete) or is_fractional:
         return {}
     at_best_fit = family.sampling(family.best_y(sample.n, sample.tau), sample.n)
     assert isinstance(at_best_fit, Count)

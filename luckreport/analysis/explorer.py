@@ -21,6 +21,7 @@ from luckreport.posteriors.base import HasHdi
 from luckreport.posteriors.order import Order, Subject, Trend
 from luckreport.priors.region import PriorSet, Rectangle
 from luckreport.priors.robust import RobustPriors
+from luckreport.priors.shape import ShapePriors
 from luckreport.priors.space import prior_space
 from luckreport.scenario.items import Question
 
@@ -93,7 +94,10 @@ def _guess_grid(study: Study, place: Place, fits: list[Fit], own: list[Decision]
     family, sample = study.family, fits[0].sample.take(place.row)
     noise = fits[0].standard_error[place.row] * array([-2, 0, 2])
     marks = [
-        *(sample.mean + np.nan_to_num(noise)),
+        *(
+            (sample.mean if family.has_statistic else family.y_of(fits[0].mle[place.row]))
+            + np.nan_to_num(noise)
+        ),
         *(y for each in own for y in decisions.landmarks(study, each)),
     ]
     marks += [y for fit in fits for y in fit.prior.y0]
@@ -138,8 +142,9 @@ def sweep(
         each: array([probability_under(study, each, priors, upper)[0] for upper in (False, True)])
         for each in own
     }
-    tail = _tail_probability(posteriors)
-    return Sweep(kind, place, name, dials, used, posteriors.mean().ends, interval.ends, tail, probabilities)
+    tail = np.fmin(_tail_probability(posteriors), fit.shape_tail[place.row])
+    estimate = posteriors.mean() if fit.family.estimated_by == "mean" else posteriors.quantile(0.5)
+    return Sweep(kind, place, name, dials, used, estimate.ends, interval.ends, tail, probabilities)
 
 
 def _decisions(study: Study, place: Place, prior: str | None = None) -> list[Decision]:
@@ -156,6 +161,10 @@ def _any_prior(study: Study, place: Place) -> Iterator[Sweep]:
     priors = {name: study.scenario.priors[name] for name in study.shown.priors_of(place.row)}
     # Where a prior also guesses the spread, the first guess that there is stays in place.
     names = [name for name, prior in priors.items() if prior.guessed_sd] or list(priors)
+    # So does the first belief about a Weibull shape that comes with a guess.
+    shapes = {name: prior.shape for name, prior in priors.items() if isinstance(prior, ShapePriors)}
+    if shapes:
+        names = sorted(shapes, key=lambda name: np.isnan(priors[name].y0.lower))
     needs_spread = "sd0" in prior_space(study.family.component).coordinates
     if study.family.missing_sd or (needs_spread and not priors[names[0]].guessed_sd):
         return
@@ -163,7 +172,8 @@ def _any_prior(study: Study, place: Place) -> Iterator[Sweep]:
     grid = _guess_grid(study, place, fits, _decisions(study, place)) if fits else np.empty(0)
     if len(grid) < 2:
         return
-    corners = _corners(study, fits)
+    alike = [study.fit(name) for name in shapes if shapes[name] == shapes[names[0]]]
+    corners = _corners(study, alike or fits)
     sizes = [
         size for size in (fits[0].sample.n[place.row], *(fit.prior.n0.upper for fit in fits)) if size > 0
     ] or [1.0]
@@ -178,7 +188,7 @@ def _any_prior(study: Study, place: Place) -> Iterator[Sweep]:
         int(strengths.searchsorted(n0) * len(guesses) + guesses.searchsorted(guess)) for n0, guess in corners
     ]
     dials = [Dial("strength", strengths), Dial("guess", guesses)]
-    yield sweep(study, "any_prior", place, names[0], PriorSet((region,)), dials, used)
+    yield sweep(study, "any_prior", place, names[0], priors[names[0]].with_regions(region), dials, used)
 
 
 def _discounts(study: Study, place: Place) -> Iterator[Sweep]:

@@ -11,11 +11,12 @@ from scipy import special
 
 from luckreport.analysis.plane import Plane
 from luckreport.datasets.sample import Sample
-from luckreport.inference.conflict import Conflict, conflict_of_any, of_robust
+from luckreport.inference.conflict import Conflict, conflict_of_any, of_robust, with_shape
 from luckreport.numerics.arrays import Array, no_float_warnings
 from luckreport.numerics.events import Event
 from luckreport.posteriors import ConjugateSet, PosteriorSet, posterior_set
 from luckreport.posteriors.base import HasHdi
+from luckreport.posteriors.lifetimes import LifetimeSet
 from luckreport.posteriors.robust import RobustSet
 from luckreport.priors.region import PriorSet
 from luckreport.priors.robust import RobustPriors
@@ -78,6 +79,9 @@ class Fit:
     def probability(self, event: Event, size: float | None) -> Bounds:
         return self._by_row(self._posteriors.probability(event, size))
 
+    def predictive_quantile(self, p: float, size: float) -> Bounds:
+        return self._by_row(self._posteriors.predictive_quantile(p, size))
+
     @cached_property
     @no_float_warnings
     def mle(self) -> Array:
@@ -101,6 +105,11 @@ class Fit:
         posteriors = self._posteriors
         by_name = {"mean": posteriors.mean(), "sd": posteriors.sd(), "median": posteriors.quantile(0.5)}
         return {name: self._by_row(bounds) for name, bounds in by_name.items()}
+
+    @property
+    def estimate(self) -> Bounds:
+        """The one that a report leads with."""
+        return self.estimates[self.family.estimated_by]
 
     @cached_property
     def ess(self) -> Bounds:
@@ -147,6 +156,11 @@ class Fit:
         return Plane(self._posteriors, self._entry, self.prior, self.sample, self._alpha)
 
     @property
+    def has_guess(self) -> bool:
+        """Whether each member is told by a strength and a best guess."""
+        return bool(self.plane or not self.family.has_statistic) and not np.isnan(self.prior.y0.lower)
+
+    @property
     def conjugate_plane(self) -> Plane | None:
         """The set's own, or that of a robust set's borrowed part."""
         return (self.borrowed or self).plane
@@ -159,14 +173,23 @@ class Fit:
         whole = conflict_of_any(self._posteriors, self._alpha).padded().take(self._entry)
         return of_robust(whole, self.borrowed.conflict, self.borrowed.grade) if self.borrowed else whole
 
-    @property
+    @cached_property
+    def shape_tail(self) -> Array:
+        """The tail probability of the Weibull shape that each row shows; nan where that is not tested."""
+        if not isinstance(self._posteriors, LifetimeSet):
+            return np.full(len(self._entry), np.nan)
+        return np.append(self._posteriors.shape_tail(), np.nan)[self._entry]
+
+    @cached_property
     def grade(self) -> Array:
         """Of the prior-data conflict, in whatever the priors expect."""
-        return self.plane.grade if self.plane else self.conflict.grade
+        if self.plane:
+            return self.plane.grade
+        return with_shape(self.conflict.grade, self.shape_tail, self._alpha)
 
     @property
     def surprise(self) -> Array:
         """What conflicts are ranked by: the tail probability of the least surprised informative prior."""
         if self.borrowed:
             return self.borrowed.surprise
-        return self.plane.surprise if self.plane else self.conflict.tail_upper
+        return self.plane.surprise if self.plane else np.fmin(self.conflict.tail_upper, self.shape_tail)

@@ -27,9 +27,13 @@ def hull(study: Study, row: int, about: str | tuple[int, ...] = ()) -> Hull | No
     fits = {prior: fit for prior, fit in paired.items() if not np.isnan(fit.union.lower[row])}
     if not fits:
         return None
-    means = np.array([fit.estimates["mean"].take(row).ends for fit in fits.values()])
+    means = np.array([fit.estimate.take(row).ends for fit in fits.values()])
     unions = np.array([fit.union.take(row).ends for fit in fits.values()])
     sds = np.array([fit.estimates["sd"].take(row).ends for fit in fits.values()])
+    spreads, places = sds, (means, unions)
+    if study.family.estimated_by == "median":  # its tails are so long that only ratios compare
+        places = (np.log(means), np.log(unions))
+        spreads = np.diff(places[1])
     is_single = len(fits) == 1 and all(fit.prior.is_single for fit in fits.values())
     measurable = len(fits) == len(paired) and np.isfinite(means).all() and 0 < np.ptp(unions) < np.inf
     return Hull(
@@ -38,8 +42,8 @@ def hull(study: Study, row: int, about: str | tuple[int, ...] = ()) -> Hull | No
         means=Span(means.min(), means.max()),
         union=Span(unions.min(), unions.max()),
         least_width=float(np.nan_to_num(np.diff(unions), nan=np.inf).min()),
-        dependence=float(np.ptp(means) / np.ptp(unions)) if measurable and not is_single else np.nan,
-        sd_ratio=float(sds.max() / sds.min()),
+        dependence=float(np.ptp(places[0]) / np.ptp(places[1])) if measurable and not is_single else np.nan,
+        sd_ratio=float(spreads.max() / spreads.min()),
     )
 
 

@@ -44,7 +44,7 @@ def _typical_size(study: Study) -> float:
     first = next(iter(study.rows.pooled.values()), BEFORE_DATA)
     observed = float(study.rows.sample.n[first])
     if study.family.whole_n:
-        return min(observed, 500) or 10.0
+        return min(np.ceil(observed), 500) or 10.0
     return observed or 1.0
 
 

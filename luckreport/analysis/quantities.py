@@ -22,9 +22,10 @@ class QuantityRows(NamedTuple):
     level: float | None = None
     threshold: float | None = None
     verdict: Array | None = None
+    quantile: float | None = None
 
 
-def _attained_at(bounds: Bounds) -> dict[str, Array]:
+def attained_at(bounds: Bounds) -> dict[str, Array]:
     """A set's two leading coordinates come first, for both bounds."""
     names, members = bounds.lower_at.names, {"lower": bounds.lower_at, "upper": bounds.upper_at}
     return {
@@ -40,7 +41,7 @@ def quantity_rows(
 ) -> QuantityRows:
     rows = study.rows.updating(prior, listed)
     keys, bounds = Keys.of(study.rows, prior, rows, component), by_row.take(rows)
-    return QuantityRows(keys, stage_of(rows), quantity, bounds.lower, bounds.upper, _attained_at(bounds))
+    return QuantityRows(keys, stage_of(rows), quantity, bounds.lower, bounds.upper, attained_at(bounds))
 
 
 def estimates_at(study: Study, rows: Array) -> list[QuantityRows]:
@@ -50,7 +51,7 @@ def estimates_at(study: Study, rows: Array) -> list[QuantityRows]:
             records.append(quantity_rows(study, prior, component, rows, name, bounds))
         if BEFORE_DATA in rows:
             keys, ess = Keys.of(study.rows, prior, BEFORE_DATA, component), fit.ess
-            records.append(QuantityRows(keys, "prior", "ess", ess.lower, ess.upper, _attained_at(ess)))
+            records.append(QuantityRows(keys, "prior", "ess", ess.lower, ess.upper, attained_at(ess)))
     return records
 
 
@@ -71,3 +72,11 @@ def probabilities_at(study: Study, rows: Array) -> list[QuantityRows]:
         verdicts = verdict(record.lower, record.upper, threshold)
         records.append(record._replace(threshold=threshold or np.nan, verdict=verdicts))
     return records
+
+
+def quantiles_at(study: Study, rows: Array) -> list[QuantityRows]:
+    asked = study.scenario.quantiles
+    return [
+        quantity_rows(study, prior, "", rows, name, bounds)._replace(quantile=asked[name].share)
+        for (prior, name), bounds in study.quantiles.items()
+    ]

@@ -67,3 +67,12 @@ class Study:
             for prior in self.scenario.units
             for name, asked in self.scenario.questions.items()
         }
+
+    @cached_property
+    def quantiles(self) -> dict[tuple[str, str], Bounds]:
+        """Each predictive quantile that is asked for, by (prior, question)."""
+        return {
+            (prior, name): self.fit(prior, asked.categories).predictive_quantile(asked.share, asked.size)
+            for prior in self.scenario.units
+            for name, asked in self.scenario.quantiles.items()
+        }

@@ -9,6 +9,7 @@ from luckreport.analysis.study import Study
 from luckreport.inference.conflict import Conflict
 from luckreport.numerics.arrays import Array
 from luckreport.priors.region import PriorSet
+from luckreport.priors.shape import ShapePriors
 
 
 class BoundsRows(NamedTuple):
@@ -106,5 +107,7 @@ def conflict_at(study: Study, listed: Array) -> list[ConflictRows]:
         aspects = {name: _conflict_columns(each.take(rows), fit.prior) for name, each in conflicts.items()}
         mean = aspects.pop("mean")
         others = {f"{name}_{key}": column for name in aspects for key, column in cells(aspects[name]).items()}
+        if isinstance(fit.prior, ShapePriors):
+            others["shape_tail_p"] = fit.shape_tail[rows]
         records.append(ConflictRows(Keys.of(study.rows, prior, rows, component), mean, others))
     return records

@@ -19,10 +19,12 @@ from luckreport.numerics.arrays import Array, array
 from luckreport.numerics.roots import all_crossings, crossings, outermost_root
 from luckreport.priors.region import PriorSet
 from luckreport.priors.robust import RobustPriors
+from luckreport.priors.shape import ShapePriors
 from luckreport.scenario.items import Contrast
 from luckreport.search.bounds import Member
 
 _REACHES = np.append(0, 100.0 ** np.arange(5))  # ends of the stretches of y0 searched, in natural steps
+_LOG_REACHES = np.append(np.arange(0, 2, 0.25), 2 * 1.4 ** np.arange(10))  # the same for a guess of a life
 
 # Of the vague part's weight. Under conflict, a weight of 1e-100 can decide. The ends are weights of 0 and 1.
 _LOG_ODDS = array([-700, -100, -30, -15, -8, -5, -3, -1.5, 0, 1.5, 3, 5, 8, 15, 37])
@@ -197,7 +199,27 @@ class _Search:
         y0 = outermost_root(y0, np.sign(start - edge), challenge, 1e-7 * np.abs(y0 - start))
         return Reversal(n0, float(y0[0]))
 
+    def _along_guess(self) -> Expectations:
+        """Where the shape is unknown: no order along the guess is proven, so it is scanned in its log."""
+        lower, upper = np.log(self.prior.y0)
+        centres = np.log(decisions.event_centres(self.study, self.decision))
+
+        def at(guess: Array) -> PriorSet:
+            return self._rectangle(self.prior.n0, (guess, guess))
+
+        def nearest(log_grid: Array, place: int) -> Reversal | None:
+            if not (turns := self._turns(at, log_grid).values):
+                return None
+            return Reversal(float(self._bound(at(array(turns[place])))[1].n0), turns[place])
+
+        below = nearest(np.append(lower - _LOG_REACHES, centres[centres < lower]), -1)
+        return Expectations(
+            below, nearest(np.append(upper + _LOG_REACHES, centres[centres > upper]), 0), None
+        )
+
     def along_expectation(self) -> Expectations:
+        if isinstance(self.prior, ShapePriors):
+            return self._along_guess()
         if not self.prior.is_rectangle:
             lead, member = self._bound(self._rectangle(self.prior.n0, self.prior.y0))
             if not self._holds(lead):
@@ -225,7 +247,7 @@ def _tipping_points(study: Study, decision: Decision) -> TippingPoints:
     if isinstance(prior, RobustPriors):
         towards_met = _Search(study, decision._replace(verdict=Verdict.MET))
         turns = turns._replace(weight=towards_met.along_weight(prior))
-    if not search.plane or np.isnan(prior.y0.lower):
+    if not study.fit(decision.prior, decision.categories).has_guess:
         return turns
     if not prior.discount:
         turns = turns._replace(strength=search.along_strength(prior.y0))
@@ -233,7 +255,7 @@ def _tipping_points(study: Study, decision: Decision) -> TippingPoints:
         return turns
     expectation = search.along_expectation()
     turns = turns._replace(expectation=expectation)
-    if any(expectation) or (prior.y0 == domain and turns.strength):
+    if any(expectation) or isinstance(prior, ShapePriors) or (prior.y0 == domain and turns.strength):
         return turns
     if np.isfinite(domain).all():
         return turns._replace(any_expectation=search.along_strength(Span(*domain)))

@@ -43,7 +43,7 @@ def updates(study: Study, case: Case, prior: str) -> list[Update]:
     bounds = fit.estimates["mean"].take(case.row)
     if not np.isfinite(bounds.lower):
         bounds = fit.estimates["median"].take(case.row)
-    if np.isnan(bounds.lower):
+    if np.isnan(bounds.lower) or not fit.family.has_statistic:
         return []
     if not fit.prior.is_conjugate:
         return _of_parts(fit, case.row, bounds.lower_at) if fit.prior.is_single else []

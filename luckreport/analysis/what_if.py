@@ -68,7 +68,7 @@ def response(study: Study) -> list[Course]:
     courses, priors = [], list(study.scenario.units)
     rows = np.array(study.rows.leading, dtype=int)
     rows = rows[study.rows.sample.n[rows] > 0]
-    for component in study.components if len(rows) else []:
+    for component in study.components if len(rows) and study.family.has_statistic else []:
         fits = [study.fit(prior, component) for prior in priors]
         grid, samples = np.linspace(*y_range(study, priors, rows, component), 25), {}
         kinks = [end for fit in fits[:SHOWN_PRIORS] for end in fit.prior.y0 if grid[0] < end < grid[-1]]
@@ -77,6 +77,7 @@ def response(study: Study) -> list[Course]:
             totals = seen.n * np.append(grid, kinks)
             if study.family.discrete:  # only counts that these data could have had
                 totals = np.append(np.floor(totals + 1e-9), np.ceil(totals[len(grid) - 1 :] - 1e-9))
+                totals = totals[totals <= seen.n * study.family.y_domain[1]]
             totals = np.union1d(totals, seen.tau)
             samples[int(row)] = Sample(*np.broadcast_arrays(*seen._replace(tau=totals)))
         courses += _courses(study, component, samples)

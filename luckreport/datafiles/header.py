@@ -12,6 +12,10 @@ SEARCHED_ROWS = 1000
 WantedColumns = dict[Key, Column]  # by the key that an error about the column carries
 
 
+class NoColumnError(InputError):
+    """The file lacks a column that the scenario names."""
+
+
 @dataclass(frozen=True)
 class Header:
     row: int
@@ -106,4 +110,4 @@ def no_header(rows: Iterable[Sequence[str]], wanted: WantedColumns, source: str)
     hint = suggest(column.name, choices)
     if all(NUMERIC.fullmatch(choice) for choice in choices):
         hint = "Add a row of column names above the data."
-    return InputError(f"{source} has no column '{column.name}'. {hint}", *key)
+    return NoColumnError(f"{source} has no column '{column.name}'. {hint}", *key)

@@ -1,5 +1,6 @@
 """From a file to a table: chooses rows, checks cells and counts what is skipped."""
 
+import operator
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -23,6 +24,7 @@ from luckreport.datafiles.cells import (
     fold,
     shown,
 )
+from luckreport.datafiles.dates import DateError, Order, is_date, seconds, settled_order
 from luckreport.datafiles.header import WantedColumns
 from luckreport.datafiles.numerals import decimal_mark, not_a_number, plain, read_numbers
 from luckreport.datafiles.raw import RawTable
@@ -30,6 +32,9 @@ from luckreport.datafiles.summaries import Hint
 from luckreport.datafiles.table import EMPTY, OTHER_CASE, Column, DataTable, Labels
 from luckreport.datafiles.totals import totals_row
 from luckreport.errors import InputError, Key, suggest
+
+Where = Mapping[str, Sequence[str] | Mapping[str, str]]  # by column: its values, or the ends of a range
+_COMPARE = {"at_least": operator.ge, "above": operator.gt, "at_most": operator.le, "below": operator.lt}
 
 # How each kind of file starts.
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -104,6 +109,43 @@ def _matches(raw: RawTable, key: Key, values: Sequence[str], decimal: str | None
     return matches
 
 
+def _in_range(
+    raw: RawTable, key: Key, ends: Mapping[str, str], decimal: str | None, dates: Order | None
+) -> Mask:
+    """The rows whose number or date lies between these ends. A date alone stands for its whole day."""
+    cells = raw.columns[key]
+    absent = among(cells, MISSING) | (raw.hints >= Hint.TOTAL)
+    inside: Mask = ~absent
+    if not any(is_date(end) and not end.isdigit() for end in ends.values()):
+        mark = decimal or decimal_mark(raw, key, inside) or "."
+        numbers = read_numbers(cells, absent, mark)
+        if (unreadable := inside & np.isnan(numbers)).any():
+            at = int(unreadable.argmax())
+            raise raw.fault(key, at, not_a_number(raw, key, at, mark, told=bool(decimal)))
+        for word, end in ends.items():
+            if not (limit := plain(end, ".")):
+                raise InputError(f"Found {end}, but a range ends at a number or a date.", *key, word)
+            inside &= _COMPARE[word](numbers, float(limit))
+    else:
+        moments = dict.fromkeys(cells[inside], np.nan)
+        settled = settled_order(moments)
+        for cell in moments:
+            try:
+                moments[cell] = seconds(cell, dates, settled)
+            except DateError as error:
+                raise raw.fault(key, int(np.argmax(cells == cell)), f"cannot be read: {error}.") from None
+        times = np.fromiter((moments.get(cell, np.nan) for cell in cells), float, len(cells))
+        for word, end in ends.items():
+            try:
+                step = 1e-3 if ":" in end else 86400
+                inside &= _COMPARE[word](times // step, seconds(end, dates, settled) // step)
+            except DateError as error:
+                raise InputError(f"Found {end}, but {error}.", *key, word) from None
+    if not inside.any():
+        raise InputError(f"{raw.source} has no row whose '{key[1]}' lies in this range.", *key)
+    return inside
+
+
 def _labels(raw: RawTable, key: Key, used: Mask) -> Labels:
     cells: Cells = raw.columns[key][used]
     names: dict[str, int] = {}
@@ -157,10 +199,14 @@ class _Selection(NamedTuple):
     labels: set[str]  # the cells that matched
 
 
-def _select(raw: RawTable, where: Mapping[str, Sequence[str]], decimal: str | None) -> _Selection:
+def _select(raw: RawTable, where: Where, decimal: str | None, dates: Order | None) -> _Selection:
     rows, rows_in_any_case = np.ones((2, len(raw.rows)), bool)
     labels: set[str] = set()
     for name, values in where.items():
+        if isinstance(values, Mapping):
+            inside = _in_range(raw, ("where", name), values, decimal, dates)
+            rows, rows_in_any_case = rows & inside, rows_in_any_case & inside
+            continue
         cells = raw.columns["where", name]
         matches = _matches(raw, ("where", name), values, decimal)
         folded = {match.casefold() for match in matches}
@@ -183,9 +229,10 @@ def read_table(
     path: Path,
     columns: Mapping[str, Column],
     *,
-    where: Mapping[str, Sequence[str]] = MappingProxyType({}),
+    where: Where = MappingProxyType({}),
     sheet: str | None = None,
     decimal: str | None = None,
+    dates: Order | None = None,
 ) -> DataTable:
     """Reads a column for each role, from the rows that `where` chooses. Any fault is an `InputError`."""
     if decimal not in (None, ".", ","):
@@ -193,7 +240,7 @@ def read_table(
     roles: WantedColumns = {(role,): column for role, column in columns.items()}
     raw = _load(path, roles | {("where", name): Column(name, "label") for name in where}, sheet)
 
-    used, used_in_any_case, named = _select(raw, where, decimal)
+    used, used_in_any_case, named = _select(raw, where, decimal, dates)
 
     missing = {key: among(raw.columns[key], {""} if key == ("by",) else MISSING) for key in roles}
     marks = {

@@ -8,7 +8,16 @@ import numpy as np
 from luckreport.datafiles import DataTable, Labels
 from luckreport.numerics.arrays import Array
 
-_OBSERVED = ("values", "successes", "events", "failures", "mean", "counts")  # sizes may be shared
+_OBSERVED = (
+    "values",
+    "successes",
+    "events",
+    "failures",
+    "mean",
+    "counts",
+    "end",
+    "before",
+)  # sizes may be shared
 
 
 @dataclass(frozen=True)

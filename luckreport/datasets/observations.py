@@ -58,7 +58,7 @@ def _run_starts(failed: Array) -> Array:
     return np.append(0, ends[:-1] + 1)
 
 
-def _tally(values: Array, n: Array, tau: Array, repeats: Array) -> Tally:
+def tally_of(values: Array, n: Array, tau: Array, repeats: Array) -> Tally:
     distinct, entry = np.unique(values, return_inverse=True)
     failing, surviving = repeats * n, repeats * (1 - n)
     failed, censored = np.bincount(entry, failing), np.bincount(entry, surviving)
@@ -89,7 +89,7 @@ def _observations(group: str, rows: Rows, values: Array | None, members: Array) 
         used = used[np.lexsort((tau[used], n[used]))]  # so that their order does not change a simulation
         few = Rows(n[used], tau[used], repeats=repeats[used])
     if values is not None and len(n):
-        tally = _tally(values[members], n, tau, repeats)
+        tally = tally_of(values[members], n, tau, repeats)
     return Observations(group, float(repeats.sum()), scatter, few, tally)
 
 

@@ -12,13 +12,15 @@ from luckreport.datasets.footprint import Footprint
 from luckreport.datasets.observations import kept_for_checks
 from luckreport.datasets.outcomes import outcome_role, read_outcomes
 from luckreport.datasets.sample import Dataset, Grouping, grow, in_sequence, reduce
+from luckreport.datasets.service import date_roles, read_service
 from luckreport.datasets.sources import Source
 from luckreport.datasets.spec import DatasetSpec
 from luckreport.datasets.tallies import read_blank_tallies, tally_roles
+from luckreport.datasets.trend import Trend, read_times
 from luckreport.errors import InputError
 from luckreport.families import BaseFamily
-from luckreport.families.rows import Layout, RowError, Rows, counts, require
-from luckreport.numerics.arrays import array, no_float_warnings
+from luckreport.families.rows import FRACTIONAL_ROLES, Fractional, Layout, RowError, Rows, counts, require
+from luckreport.numerics.arrays import array, distinct_rows, no_float_warnings
 
 
 @no_float_warnings
@@ -31,10 +33,20 @@ def read_dataset(spec: DatasetSpec, family: BaseFamily, folder: Path, by_row: bo
             read_outcomes(source, spec, role)
         elif tallies := tally_roles(spec, family):
             read_blank_tallies(source, spec, tallies)
+        if spec.start is not None:
+            read_service(source, spec, family)
+        if spec.before is not None:
+            _read_survivors(source)
+        if spec.trend is not None:
+            read_times(source, spec, family)
         _check_gaps(source)
         table = source.table = source.table.complete()
         for role, column in table.numbers.items():
-            require(np.abs(column) <= 1e140, role, "the limit is 1e140. Use another unit")
+            require(
+                (np.abs(column) <= 1e140) | np.isinf(column) & (role == "before"),
+                role,
+                "the limit is 1e140. Use another unit",
+            )
         rows, category = _rows(spec, layout, source)
     except RowError as error:
         raise source.fault(error) from None
@@ -43,6 +55,8 @@ def read_dataset(spec: DatasetSpec, family: BaseFamily, folder: Path, by_row: bo
         by = Labels(np.arange(count), [str(number + 1) for number in range(count)])
     if by and len(by.names) > limits.GROUPS:
         raise InputError(f"Found {len(by.names):,} groups; the limit is {limits.GROUPS:,}.", "by")
+    if not family.has_statistic:
+        _check_size_of_records(rows, by)
     if category and len(category.names) > limits.CATEGORIES:
         raise InputError(f"Found {len(category.names):,} categories; the limit is {limits.CATEGORIES}.")
     if (size := np.sum(rows.n * rows.repeats)) > 1e15 and family.whole_n:
@@ -55,10 +69,13 @@ def read_dataset(spec: DatasetSpec, family: BaseFamily, folder: Path, by_row: bo
     groups = pooled.take([])
     if by:
         groups = reduce(family, rows, Grouping(np.resize(by.codes, count), len(by.names)), category)
-    in_order = layout.observed and bool(repeated > 1)
+    fractional = spec.fractional and any(
+        (column % 1).any() for role, column in table.numbers.items() if role.split(".")[0] in FRACTIONAL_ROLES
+    )
+    in_order = layout.observed and bool(repeated > 1) and family.has_statistic
     path = in_sequence(family, rows, category) if in_order else grow(pooled, family.whole_n)
     observations = []
-    if layout.observed and not category:
+    if layout.observed and not category and not fractional:
         observations = kept_for_checks(rows, table.numbers.get("values"), by)
     return Dataset(
         *(pooled, groups, by.names if by else [], path, observations, in_order),
@@ -67,6 +84,10 @@ def read_dataset(spec: DatasetSpec, family: BaseFamily, folder: Path, by_row: bo
         from_file=spec.file is not None,
         used=len(table.rows),
         skipped=dict(table.skipped),
+        trend=None
+        if spec.trend is None
+        else Trend.of(family, rows, table.numbers["trend"], table.labels.get("by")),
+        fractional=fractional,
         footprint=None if spec.file is None else Footprint.of(folder / spec.file, table),
     )
 
@@ -77,6 +98,12 @@ def _layout(spec: DatasetSpec, family: BaseFamily) -> Layout:
         if extra := sorted(spec.model_fields_set - {"simulate", "label", "note", "priors"}):
             raise InputError(f"A simulated dataset takes no {extra[0]}. Remove one of the two.", extra[0])
         given = {"values"}
+    if date_roles(spec, family):
+        given = given - {"start", "end"} | {"values"}
+    if spec.fractional and given.isdisjoint(FRACTIONAL_ROLES):
+        raise InputError(
+            f"fractional applies to {', '.join(FRACTIONAL_ROLES[:-1])} and counts.", "fractional"
+        )
     for layout in family.layouts():
         if set(layout.roles) == given:
             return layout
@@ -100,6 +127,9 @@ def _source(spec: DatasetSpec, family: BaseFamily, folder: Path) -> Source:
     elif family.value_kind == "label" and spec.values is not None:
         wanted["values"] = (spec.values, "label")
     wanted |= {f"counts.{name}": (cells, "number") for name, cells in (spec.counts or {}).items()}
+    wanted |= {role: (cells, "label") for role, cells in date_roles(spec, family).items()}
+    if spec.trend is not None:
+        wanted["trend"] = (spec.trend, "label")
     if not wanted:
         raise InputError("Give the count of at least one category.", "counts")
     if spec.count is not None:
@@ -112,6 +142,34 @@ def _source(spec: DatasetSpec, family: BaseFamily, folder: Path) -> Source:
         if getattr(spec, key):
             raise InputError(f"{key} applies to a file. Add file, or remove {key}.", key)
     return sources.inline(wanted)
+
+
+def _read_survivors(source: Source) -> None:
+    """An empty `before` is no gap: that unit has not failed."""
+    table = source.table
+    survives = np.isnan(table.numbers["before"])
+    table.numbers["before"] = np.where(survives, np.inf, table.numbers["before"])
+    table.missing.pop("before", None)
+    advice = "this row has a failure, which skipping it would hide. If it passed no inspection, write 0"
+    require(survives | ~np.isnan(table.numbers["after"]), "after", advice)
+
+
+def _check_size_of_records(rows: Rows, by: Labels | None) -> None:
+    if by and len(by.names) > limits.RECORDED_GROUPS:
+        raise InputError(
+            f"Found {len(by.names):,} groups; with an unknown shape or with inspections, the limit is "
+            f"{limits.RECORDED_GROUPS:,}.",
+            "by",
+        )
+    if np.ndim(rows.before):
+        inspected = ~np.isnan(rows.before)
+        _, back = distinct_rows(rows.tau[inspected], array(rows.before)[inspected])
+        if (count := back.max(initial=-1) + 1) > limits.INTERVALS:
+            raise InputError(
+                f"Failures lie in {count:,} distinct intervals; the limit is {limits.INTERVALS:,}. Round "
+                "after down and before up, or give a short interval's middle as both.",
+                "before",
+            )
 
 
 def _check_gaps(source: Source) -> None:
@@ -136,20 +194,20 @@ def _check_gaps(source: Source) -> None:
 
 def _rows(spec: DatasetSpec, layout: Layout, source: Source) -> tuple[Rows, Labels | None]:
     """The rows, and their categories if they have any."""
-    numbers = source.table.numbers
+    numbers, columns = source.table.numbers, Fractional if spec.fractional else dict
     category = None if "values" in numbers else source.table.labels.get("values")
     if spec.counts:
         parts = []
         for name in spec.counts:
             try:
-                parts.append(layout.read({"counts": numbers[f"counts.{name}"]}).n)
+                parts.append(layout.read(columns(counts=numbers[f"counts.{name}"])).n)
             except RowError as error:
                 raise RowError(str(error), f"counts.{name}", error.index) from None
         n = np.concatenate(parts)
         rows = Rows(n, n)
         category = Labels(np.repeat(np.arange(len(parts)), len(parts[0])), list(spec.counts))
     else:
-        rows = layout.read({"values": array(category.codes)} if category else numbers)
+        rows = layout.read({"values": array(category.codes)} if category else columns(numbers))
     if "count" in numbers:
         rows = rows._replace(repeats=np.resize(counts(numbers, "count"), len(rows.n)))
     return rows, category

@@ -9,6 +9,7 @@ import numpy as np
 from luckreport.datafiles import Labels
 from luckreport.datasets.footprint import Footprint
 from luckreport.datasets.observations import Observations
+from luckreport.datasets.trend import Trend
 from luckreport.errors import InputError, suggest
 from luckreport.families import BaseFamily
 from luckreport.families.base import State
@@ -23,7 +24,7 @@ class Sample(NamedTuple):
 
     n: Array
     tau: Array
-    ss: Array
+    ss: Array  # squared deviations or, for a family without a sufficient statistic, the number of its record
     timed: Array
     log_peak: Array  # the log likelihood at the family's `best_y`
 
@@ -87,6 +88,8 @@ class Dataset:
     from_file: bool = False
     used: int = 0
     skipped: dict[str, int] = field(default_factory=dict)
+    trend: Trend | None = None
+    fractional: bool = False  # some count is not whole, so no distribution of counts describes it
     footprint: Footprint | None = None  # as long as the file, so kept only while the scenario is checked
 
     def align(self, categories: list[str]) -> None:
@@ -131,7 +134,12 @@ def reduce(family: BaseFamily, rows: Rows, groups: Grouping, category: Labels | 
         return Sample(n, array(tau), np.zeros(len(n)), timed, np.zeros(len(n)))
     tau = total(rows.tau)
     y = family.best_y(n, tau)[groups.codes]
-    return Sample(n, tau, total(family.squares(rows, y)), timed, total(family.log_peak(rows, y)))
+    ss = (
+        total(family.squares(rows, y))
+        if family.has_statistic
+        else family.keep(rows, groups.codes, groups.count)
+    )
+    return Sample(n, tau, ss, timed, total(family.log_peak(rows, y)))
 
 
 def in_sequence(family: BaseFamily, rows: Rows, category: Labels | None) -> Sample:

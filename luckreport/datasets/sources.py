@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 
 from luckreport import limits
-from luckreport.datafiles import Column, DataTable, Kind, Labels, read_table
-from luckreport.datasets.spec import DatasetSpec, Simulation
+from luckreport.datafiles import MISSING, Column, DataTable, Kind, Labels, NoColumnError, read_table
+from luckreport.datasets.spec import MAY_BE_EMPTY, DatasetSpec, Simulation
 from luckreport.errors import InputError
 from luckreport.families import BaseFamily
 from luckreport.families.rows import RowError
-from luckreport.fields import as_list, parse_number, shown
+from luckreport.fields import as_list, is_number, parse_number, shown
 from luckreport.numerics.arrays import array
 
 Wanted = Mapping[str, tuple[Any, Kind]]  # role -> what the scenario gives, and the kind of its cells
+_SIZES = ("exposure", "trials", "demands", "time")
+_EMPTY = MISSING | {"None", "null", "NaT", "inf", ".inf"}  # as YAML and Python write it
 _MARKS = {".": "a decimal point", ",": "a decimal comma"}
 
 
@@ -43,10 +45,51 @@ class Source:
         message, row = f"Found {cell}, but {error}.", int(table.rows[error.index])
         if not self.columns:
             return InputError(message, *key, *([row] if len(table.rows) > 1 else []))
-        return InputError(f"{table.source}, row {row}, column '{self.columns[error.role]}': {message}", *key)
+        column = f", column '{self.columns[error.role]}'" if error.role in self.columns else ""
+        return InputError(f"{table.source}, row {row}{column}: {message}", *key)
+
+
+def _choice_words(values: list[str] | dict[str, str]) -> str:
+    if isinstance(values, dict):
+        return " and ".join(f"{word.replace('_', ' ')} {end}" for word, end in values.items())
+    return values[0] if len(values) == 1 else f"in {shown(values)}"
+
+
+def _join_groups(table: DataTable, others: list[str]) -> None:
+    """Makes one role `by` of it and these further ones, with a group for each combination."""
+    for role in others:
+        first, second = table.labels["by"], table.labels.pop(role)
+        pairs, codes = np.unique(first.codes * len(second.names) + second.codes, return_inverse=True)
+        places = zip(*np.divmod(pairs, len(second.names)), strict=True)
+        names = [f"{first.names[i]} / {second.names[j]}" for i, j in places]
+        if len(set(names)) < len(names):
+            raise InputError("Two groups get the same name, since their labels hold ' / '. Rename one.", "by")
+        table.labels["by"] = Labels(codes, names).take(np.ones(len(codes), bool))
+        table.missing["by"] |= second.among({""})
+        del table.missing[role], table.left_out[role]
+
+
+def _table(spec: DatasetSpec, columns: dict[str, Column], path: Path) -> tuple[DataTable, list[str]]:
+    """With how it was read. A size that is a number, and names no column, holds for every row."""
+    try:
+        return read_table(
+            path, columns, where=spec.where, sheet=spec.sheet, decimal=spec.decimal, dates=spec.dates
+        ), []
+    except InputError as error:
+        role = next((role for role in _SIZES if role in columns and is_number(columns[role].name)), None)
+        if role is None or not isinstance(error, NoColumnError):
+            raise
+    size = parse_number(columns.pop(role).name)
+    table, readings = _table(spec, columns, path)
+    table.numbers[role], table.missing[role] = np.full(len(table.rows), size), np.zeros(len(table.rows), bool)
+    return table, [*readings, f"{role} {shown(size)} in each row"]
 
 
 def from_file(spec: DatasetSpec, wanted: Wanted, folder: Path) -> Source:
+    further_groups = {}
+    if isinstance(spec.by, list | tuple) and spec.by:
+        further_groups = {f"by.{place}": (name, wanted["by"][1]) for place, name in enumerate(spec.by[1:], 1)}
+        wanted = {**wanted, "by": (spec.by[0], "label"), **further_groups}
     for role, (name, _) in wanted.items():
         if isinstance(name, list | tuple):
             raise InputError(
@@ -56,8 +99,10 @@ def from_file(spec: DatasetSpec, wanted: Wanted, folder: Path) -> Source:
     if str(spec.count) == "1":
         del columns["count"]
     path = folder / str(spec.file)
-    table = read_table(path, columns, where=spec.where, sheet=spec.sheet, decimal=spec.decimal)
-    if table.unused_counts and spec.values is not None and spec.count is None:
+    table, constants = _table(spec, columns, path)
+    _join_groups(table, list(further_groups))
+    has_single_rows = any(role is not None for role in (spec.values, spec.after, spec.start))
+    if table.unused_counts and has_single_rows and spec.count is None:
         name = table.unused_counts[0]
         raise InputError(
             f"{table.source} has a column '{name}' of whole numbers that is not used. If it says how many "
@@ -65,16 +110,13 @@ def from_file(spec: DatasetSpec, wanted: Wanted, folder: Path) -> Source:
             "file",
         )
     parts = [path.name, *([f"sheet {spec.sheet}"] if spec.sheet else [])]
-    parts += [
-        f"where {column} is {values[0] if len(values) == 1 else f'in {shown(values)}'}"
-        for column, values in spec.where.items()
-    ]
+    parts += [f"where {column} is {_choice_words(values)}" for column, values in spec.where.items()]
     names = {role: column.name for role, column in columns.items()}
     if len(marks := set(table.inferred_marks.values())) == 1:
         readings = [f"read with {_MARKS[marks.pop()]}"]
     else:
         readings = [f"{names[role]} read with {_MARKS[mark]}" for role, mark in table.inferred_marks.items()]
-    return Source(", ".join(parts), table, names, readings)
+    return Source(", ".join(parts), table, names, readings + constants)
 
 
 def _labels(cells: Any) -> Labels:
@@ -97,12 +139,14 @@ def inline(wanted: Wanted) -> Source:
                 f"Found {len(cells)} entries, but {longest} has {count}. Give one per row.", *key
             )
         numbers = []
+        if role in MAY_BE_EMPTY:
+            cells = ["" if str(cell) in _EMPTY else cell for cell in cells]
         for index, cell in enumerate(cells):
             try:
                 if cell is None or isinstance(cell, list | dict):
                     raise ValueError(f"Found {shown(cell)}, but each entry is one value.")
                 if kind == "number":
-                    numbers.append(parse_number(cell))
+                    numbers.append(np.nan if role in MAY_BE_EMPTY and cell == "" else parse_number(cell))
             except ValueError as error:
                 hint = (
                     " If it is a column name, add file." if cell is given and str(cell)[:1].isalpha() else ""

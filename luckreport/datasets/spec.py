@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, PlainValidator
+from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter
 
 from luckreport.fields import Named, Number, Spec, Text, Texts, Whole, parse_number, shown
 
@@ -39,6 +39,27 @@ def _yes_or_no(value: Any) -> Any:
     return {"true": "yes", "1": "yes", "false": "no", "0": "no"}.get(word, word)
 
 
+_ENDS = {"at_least": 0, "above": 0, "at_most": 1, "below": 1}
+_TEXTS, _LIMITS = TypeAdapter[list[str]](Texts), TypeAdapter(dict[Text, Text])
+
+
+def _choice(value: Any) -> list[str] | dict[str, str]:
+    if not isinstance(value, dict):
+        return _TEXTS.validate_python(value)
+    if list(value) == ["between"] and isinstance(ends := value["between"], list) and len(ends) == 2:
+        value = {"at_least": ends[0], "at_most": ends[1]}
+    if not value or value.keys() - _ENDS.keys() or len({_ENDS[key] for key in value}) < len(value):
+        raise ValueError(
+            "A range is {between: [lower, upper]}, or has at_least or above, at_most or below, or both."
+        )
+    return _LIMITS.validate_python(value)
+
+
+Choice = Annotated[
+    list[str] | dict[str, str],
+    PlainValidator(_choice, json_schema_input_type=Text | list[Text] | dict[str, Text | list[Text]]),
+]
+MAY_BE_EMPTY = ("before", "end")  # the roles in which an empty cell says that the unit has not failed
 Blank = Literal["yes", "no", "skip"]
 OutcomeLabels = Annotated[Texts, Field(min_length=1)]
 RoleValue = Annotated[Any, PlainValidator(_cells, json_schema_input_type=Text | list[Text])]
@@ -87,6 +108,14 @@ class Roles(Spec):
     """Flags: true where the unit had not failed yet."""
     failed: RoleValue = None
     """Flags: true where the unit failed."""
+    after: RoleValue = None
+    """The age at the last inspection that the unit passed; 0 if there was none."""
+    before: RoleValue = None
+    """The age at the inspection that found it failed; empty for a survivor."""
+    start: RoleValue = None
+    """The date, or date and time, at which the unit entered service."""
+    end: RoleValue = None
+    """When it failed or was removed; empty if it is still running."""
     counts: dict[Text, RoleValue] | None = None
     """The count of each category."""
 
@@ -97,12 +126,20 @@ class DatasetSpec(Named, Roles):
     file: Text | None = None
     """Text, a workbook or a SAS file, relative to the scenario file."""
     sheet: Text | None = None
-    where: dict[Text, Texts] = {}
-    """Keep the rows whose column holds this value, or one of these."""
+    where: dict[Text, Choice] = {}
+    """Keep the rows whose column holds this value, one of these, or one in a range: {at_least: 2020}."""
+    as_of: RoleValue = None
+    """The date at which the units without an end were still running, or a column of such dates."""
+    dates: Literal["dmy", "mdy"] | None = None
+    """Settles whether the day or the month comes first."""
+    trend: RoleValue = None
+    """A time for each row of counts, along which a trend is tested."""
+    fractional: bool = False
+    """Allows counts that are not whole, such as estimated demands."""
     decimal: Literal[",", "."] | None = None
     """Settles a file whose numbers could be read either way."""
     by: RoleValue = None
-    """Analyse each group on its own."""
+    """Analyse each group on its own. With a file, it may list several columns."""
     count: RoleValue = None
     """How many identical observations each row stands for. Beside a file, 1 ignores a column of counts."""
     success: OutcomeLabels | None = None

@@ -28,7 +28,7 @@ Registry = Mapping[str, type[BaseFamily]]
 def defined_in(module: ModuleType) -> Registry:
     """The families of one module, under their names and aliases."""
     classes = [c for c in vars(module).values() if isinstance(c, type) and issubclass(c, BaseFamily)]
-    own = [c for c in classes if c.__module__ == module.__name__ and "name" in vars(c)]
+    own = [c for c in classes if c.__module__ == module.__name__ and "name" in vars(c) and not c.is_variant]
     return {name: c for c in own for name in (c.name, *vars(c).get("aliases", ()))}
 
 

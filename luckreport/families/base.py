@@ -96,6 +96,7 @@ class Family(ConjugateFamily, Sampling):
 
     def sampling_tail(self, y: Array, data: State, upper: bool) -> Array:
         """As `prior_tail`, if the statistic's expectation is y."""
+        data = data.in_whole_counts(upper) if self.discrete else data
         tail = self.sampling(y, data.n).raw_tail(data.tau - (upper and self.discrete), upper)
         return np.where(data.n > 0, tail, 1.0)
 

@@ -32,6 +32,11 @@ def _read_counts(outcome: str, total: str, columns: Columns) -> Rows:
     return Rows(totals, outcomes)
 
 
+def _whole_trials(data: State, upper: bool) -> Array:
+    """As `State.in_whole_counts` rounds the successes."""
+    return array(np.ceil(data.n) if upper else np.floor(data.n))
+
+
 class Binomial(Family):
     name = "binomial"
     aliases = ("bernoulli",)
@@ -120,9 +125,11 @@ class Binomial(Family):
         return distributions.BetaBinomial(size, beta.a, beta.b)
 
     def prior_tail(self, state: State, upper: bool) -> Array:
-        return distributions.BetaBinomial(state.n, state.tau0, state.n0 - state.tau0).tail(
-            state.tau - upper, upper
-        )
+        total = distributions.BetaBinomial(_whole_trials(state, upper), state.tau0, state.n0 - state.tau0)
+        return total.tail(state.in_whole_counts(upper).tau - upper, upper)
+
+    def sampling_tail(self, y: Array, data: State, upper: bool) -> Array:
+        return super().sampling_tail(y, data._replace(n=_whole_trials(data, upper)), upper)
 
     def log_occam(self, state: State) -> Array:
         return beta_occam(state.tau0, state.n0 - state.tau0, state.tau, state.n - state.tau)

@@ -4,6 +4,8 @@ import math
 from abc import ABC, abstractmethod
 from typing import ClassVar, NamedTuple
 
+import numpy as np
+
 from luckreport.errors import InputError, LuckError
 from luckreport.families.words import Words
 from luckreport.numerics.arrays import Array, Mask, Values, array
@@ -32,6 +34,10 @@ class State(NamedTuple):
     @property
     def yn(self) -> Array:
         return array(self.taun / self.nn)
+
+    def in_whole_counts(self, upper: bool) -> "State":
+        """For a tail of the count τ, which is rounded so as to leave that tail the larger."""
+        return self._replace(tau=np.floor(self.tau) if upper else np.ceil(self.tau))
 
     def before_data(self) -> "State":
         return State(self.n0, self.tau0, self.sd0)

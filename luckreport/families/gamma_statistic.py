@@ -19,6 +19,11 @@ from luckreport.numerics.links import LOG, Link
 from luckreport.numerics.special import gamma_occam
 
 
+def _whole_failures(n: Array, upper: bool) -> Array:
+    """The count that ends the tail of at most n failures, or of at least n. A fraction widens either."""
+    return array(np.ceil(n) if upper else np.floor(n) - 1)
+
+
 class GammaStatistic(Family):
     """A subclass gives the statistic, its inverse, its slope, and the parameter as a power of y."""
 
@@ -88,7 +93,7 @@ class GammaStatistic(Family):
 
     def sampling_tail(self, y: Array, data: State, upper: bool) -> Array:
         def failures_tail(y: Array, n: Array, tau: Array) -> Array:  # few failures mean a long life
-            return Poisson(tau / y).raw_tail(n - (not upper), not upper)
+            return Poisson(tau / y).raw_tail(_whole_failures(n, upper), not upper)
 
         tail = super().sampling_tail(y, data, upper)
         return compute_where(tail, data.timed, failures_tail, y, data.n, data.tau)
@@ -128,7 +133,7 @@ class GammaStatistic(Family):
         tail = np.where(state.n > 0, Beta(state.n * self.k, shape).link_tail(z, upper), 1.0)
 
         def failures_tail(shape: Array, z: Array, n: Array) -> Array:  # few failures mean a long life
-            return NegativeBinomial(shape, -z).tail(n - (not upper), not upper)
+            return NegativeBinomial(shape, -z).tail(_whole_failures(n, upper), not upper)
 
         return compute_where(tail, state.timed, failures_tail, shape, z, state.n)
 

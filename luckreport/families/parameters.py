@@ -5,7 +5,7 @@ Everything else is stated for the sufficient statistic: `y` is its expectation p
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -33,21 +33,31 @@ class Parameter(NamedTuple):
 class Parameters(Words):
     constants: ClassVar[dict[str, Constant]] = {}
     parameters: ClassVar[dict[str, Parameter]]  # the first is the default
+    more_parameters: ClassVar[str] = ""  # a sentence about those that only `parameter_named` knows
     y_domain: ClassVar[tuple[float, float]] = (0.0, math.inf)
     missing_sd = ""  # its key, if all data are estimates and it is left out; n then counts no observations
 
     def __init__(self, parameter: str | None = None, known: Mapping[str, float] | None = None) -> None:
         self.parameter_name = parameter or next(iter(self.parameters))
-        if self.parameter_name not in self.parameters:
-            choices = suggest(self.parameter_name, self.parameters)
+        if not (named := self.parameter_named(self.parameter_name)):
+            choices = f"{suggest(self.parameter_name, self.parameters)} {self.more_parameters}".strip()
             raise InputError(f"The {self.name} family has no parameter '{parameter}'. {choices}", "parameter")
-        self.parameter = self.parameters[self.parameter_name]
+        self.parameter = named
         known = known or {}
         for key in sorted(known.keys() - self.constants.keys()):
             choices = suggest(key, self.constants)
             raise InputError(f"The {self.name} family has no constant '{key}'. {choices}", "known", key)
         self.known = {key: self._constant(key, known.get(key)) for key in self.constants}
         self.known_shape = np.broadcast_shapes(*map(np.shape, self.known.values()))
+
+    @classmethod
+    def for_known(cls, known: Mapping[str, float]) -> type[Any]:
+        """This family, or the variant of it for a scenario that knows just these constants."""
+        return cls
+
+    @classmethod
+    def parameter_named(cls, name: str) -> Parameter | None:
+        return cls.parameters.get(name)
 
     def speak_of(self, observation: list[str], event: list[str], parameter: list[str], unit: str) -> None:
         """Take a scenario's own nouns. Each is empty, one form, or its singular and plural."""

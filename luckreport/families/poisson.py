@@ -85,7 +85,9 @@ class Poisson(Family):
         return distributions.NegativeBinomial(state.taun, np.log(state.nn / size))
 
     def prior_tail(self, state: State, upper: bool) -> Array:
-        return self.predictive(State(state.n0, state.tau0), state.n).tail(state.tau - upper, upper)
+        return self.predictive(State(state.n0, state.tau0), state.n).tail(
+            state.in_whole_counts(upper).tau - upper, upper
+        )
 
     def log_occam(self, state: State) -> Array:
         return gamma_occam(state.tau0, state.n0, state.tau, state.n)

@@ -18,6 +18,7 @@ class Reading(ABC):
     discrete: ClassVar[bool] = False  # observations are counts
     censoring: ClassVar[bool] = False  # a row may add to τ and not to n
     folded: ClassVar[bool] = False  # values on either side of a centre share one statistic
+    has_statistic: ClassVar[bool] = True  # n, τ and the squared deviations are all that the data say
     whole_n = True
 
     @classmethod
@@ -65,6 +66,10 @@ class Reading(ABC):
     def squares(self, rows: Rows, y: Array) -> Values:
         """Each row's share of the squared deviations from y, for a family that needs them."""
         return 0.0
+
+    def keep(self, rows: Rows, codes: Array, groups: int) -> Array:
+        """Without a sufficient statistic: stores each group's rows, and gives the records' numbers."""
+        raise NotImplementedError
 
     def log_peak(self, rows: Rows, y: Array) -> Values:
         """Each row's share of the log evidence that no prior affects, with y at `best_y`."""

@@ -9,6 +9,11 @@ from luckreport.errors import LuckError
 from luckreport.numerics.arrays import Array, Mask, Values
 
 Columns = Mapping[str, Array]
+FRACTIONAL_ROLES = ("events", "successes", "failures", "trials", "demands", "counts")
+
+
+class Fractional(dict[str, Array]):
+    """Columns in which `FRACTIONAL_ROLES` need not be whole. The likelihood takes them as powers."""
 
 
 class Rows(NamedTuple):
@@ -20,6 +25,7 @@ class Rows(NamedTuple):
     log_base: Values = 0.0  # log a(x): the part of the density that is free of the parameter
     timed: Mask = False  # observation stopped at a time, so the number of failures is what is random
     repeats: Values = 1.0  # how many identical rows this one stands for
+    before: Values = np.nan  # of a failure that an inspection found: its latest time. τ is of its earliest.
 
     def take(self, index: Array) -> "Rows":
         return Rows._make(np.broadcast_to(part, self.n.shape)[index] for part in self)
@@ -47,7 +53,11 @@ def require(holds: Array, role: str, message: str) -> None:
 
 def counts(columns: Columns, role: str) -> Array:
     values = columns[role]
-    require((values >= 0) & (values % 1 == 0), role, "a count is a whole number, 0 or more")
+    if role in FRACTIONAL_ROLES and isinstance(columns, Fractional):
+        return amounts(columns, role)
+    require(values >= 0, role, "a count is a whole number, 0 or more")
+    hint = ". If it is an estimate, add fractional: true" if role in FRACTIONAL_ROLES else ""
+    require(values % 1 == 0, role, f"a count is a whole number, 0 or more{hint}")
     return values
 
 

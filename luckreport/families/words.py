@@ -58,8 +58,11 @@ class Words:
     """A family may give any of these as plain text."""
 
     name: ClassVar[str]
+    is_variant: ClassVar[bool] = False  # of the family with this name, which chooses it
+    estimated_by: ClassVar[str] = "mean"  # the summary of a posterior that a report leads with
     aliases: ClassVar[tuple[str, ...]] = ()
     y_unit_power: ClassVar[int] = 1
+    y_is_readable: ClassVar[bool] = True  # if not, as with hours to some power, reports give best guesses
     total_words: ClassVar[str] = "total of the statistic"  # τ, where a sample is censored
     canonical: ClassVar[tuple[str, str, str]]  # the statistic, ψ and b(ψ)
 

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -11,9 +12,10 @@ from luckreport.analysis.axes import parameter_ranges
 from luckreport.analysis.records import Keys
 from luckreport.analysis.shown import Case
 from luckreport.analysis.study import Study
+from luckreport.families import BaseFamily
 from luckreport.figures.drawing import Drawing, Page
 from luckreport.figures.scale import Scale
-from luckreport.numerics.arrays import Array
+from luckreport.numerics.arrays import Array, array
 from luckreport.wording import amounts, phrases
 from luckreport.wording.styles import Style, style_of
 
@@ -56,6 +58,29 @@ def parameter_scale(study: Study, component: str) -> Scale:
     """The one axis on which all curves of this parameter are compared."""
     scale = Scale(phrases.parameter_axis(study.scenario), *study.get(parameter_ranges)[component])
     return scale.showing(study.get(amounts.of_parameter))
+
+
+@dataclass(frozen=True)
+class _GuessScale(Scale):
+    """An axis of y whose ticks are round best guesses."""
+
+    family: BaseFamily = field(kw_only=True)
+
+    def _candidates(self, count: int) -> list[float]:
+        lower, upper = self.family.guess_of(array([max(self.lower, 0), self.upper]))
+        guesses = Scale("", float(lower), float(upper), self.log)._candidates(count)
+        return [float(self.family.y_of_guess(guess)) for guess in guesses if guess >= 0]
+
+    def tick_label(self, value: float) -> str:
+        return super().tick_label(float(f"{self.family.guess_of(value):.10g}"))
+
+
+def y_scale(study: Study, scale: Scale) -> Scale:
+    """An axis of y, written as the report writes it."""
+    if (family := study.family).y_is_readable:
+        return scale.showing(amounts.of_statistic(study))
+    label = phrases.axis("best guess", family.unit.plural)
+    return _GuessScale(label, scale.lower, scale.upper, scale.log, family=family)
 
 
 def by_view(study: Study, curves: Iterable[KeyedRecord]) -> dict[tuple[Case, str], KeyedRecord]:

@@ -8,14 +8,14 @@ from luckreport.analysis import contrasts, tipping
 from luckreport.analysis.decisions import Decision, is_reported
 from luckreport.analysis.shown import SHOWN_CASES
 from luckreport.analysis.study import Study
-from luckreport.figures.common import Drawn, figure_name, gathered, styles, with_legend
+from luckreport.figures.common import Drawn, figure_name, gathered, styles, with_legend, y_scale
 from luckreport.figures.drawing import Drawing, Page
 from luckreport.figures.panel import Panel
 from luckreport.figures.scale import CHANCE, Scale
 from luckreport.figures.sets import draw_set
 from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import phrases
-from luckreport.wording.amounts import PERCENT, of_statistic
+from luckreport.wording.amounts import PERCENT
 from luckreport.wording.styles import GREY, INK, Style
 
 
@@ -70,12 +70,11 @@ def tipping_curves(study: Study, page: Page) -> Drawn:
         drawing.is_telling = any(len(own[0][1].n0) for own in shown)
         drawing.shows |= {"left_out"} if len(shown) < len(maps) else set()
         drawing.shows |= {"other_arm"} if name in study.scenario.contrasts else set()
+        drawing.shows |= set() if study.family.y_is_readable else {"guesses"}
         frames = [own[0][1] for own in shown]
         # Each curve is known within its own frame only, so two arms keep theirs.
         xs = [Scale(f"Prior's strength n₀ ({study.family.n_words})", *f.n0_range, log=True) for f in frames]
-        ys = [
-            Scale.around("Expectation y₀", f.y0_range, pad=0.02).showing(of_statistic(study)) for f in frames
-        ]
+        ys = [y_scale(study, Scale.around("Expectation y₀", f.y0_range, pad=0.02)) for f in frames]
         drawing.shows |= {"own_axes"} if len({*xs}) > 1 or len({*ys}) > 1 else set()
         titles = [_map_title(study, own) for own in shown]
         panels = drawing.grid(titles, xs, ys if len(set(ys)) > 1 else ys[0], height=80)

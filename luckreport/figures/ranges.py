@@ -31,7 +31,7 @@ def bar_scale(label: str, clusters: list[Cluster]) -> Scale:
 
 
 def posterior_bar(label: str, style: Style, fit: Fit, row: int) -> Bar:
-    union, mean = fit.union.take(row), fit.estimates["mean"].take(row)
+    union, mean = fit.union.take(row), fit.estimate.take(row)
     remark = _CONFLICT_MARKS.get(fit.grade[row], "") if row else ""
     remark = "improper" if np.isnan(union.lower) else remark
     finite = (float(mean.lower), float(mean.upper)) if np.isfinite(mean.lower) else (np.nan, np.nan)
@@ -132,7 +132,9 @@ def imprecision(study: Study, page: Page) -> Drawn:
             clusters.append(Cluster(phrases.case_name(study, case), bars))
     if clusters:
         drawing, kept = Drawing(page), fitting(clusters)
-        drawing.is_telling = bool(widened) and sum(len(cluster.bars) for cluster in kept) > 1
+        drawing.is_telling = (
+            bool(widened) and study.family.y_is_readable and sum(len(cluster.bars) for cluster in kept) > 1
+        )
         drawing.shows |= {"left_out"} if len(kept) < len(clusters) else set()
         label = f"Δy: width of the posterior range of y. {phrases.y_axis(study.scenario)}"
         scale = Scale(label, 0, 1.04 * (float(np.nanmax(extent(kept))) or 1.0))

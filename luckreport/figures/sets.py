@@ -4,7 +4,7 @@ import numpy as np
 
 from luckreport.analysis.plane import Plane
 from luckreport.analysis.study import Study
-from luckreport.figures.common import Drawn, gathered, styles, views, with_legend
+from luckreport.figures.common import Drawn, gathered, styles, views, with_legend, y_scale
 from luckreport.figures.drawing import Page
 from luckreport.figures.panel import RULE, Panel
 from luckreport.figures.scale import Scale
@@ -14,7 +14,6 @@ from luckreport.numerics.arrays import Array, array
 from luckreport.priors.box import Box
 from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import phrases
-from luckreport.wording.amounts import of_statistic
 from luckreport.wording.styles import GREY, Style
 
 
@@ -61,13 +60,13 @@ def plane(study: Study, page: Page) -> Drawn:
     from_zero = any(prior.n0.lower == 0 for prior in study.scenario.priors.values() if not prior.is_single)
     x = Scale.around(f"Strength n ({study.family.n_words})", strengths, np.inf if from_zero else 40, 0.08)
     ys = [
-        Scale.around("Expectation y", heights[view.case.component], 1000, 0.08).showing(of_statistic(study))
+        y_scale(study, Scale.around("Expectation y", heights[view.case.component], 1000, 0.08))
         for view in shown.panels
     ]
-    observed = (
-        [(f"Observed {phrases.observed_words(study.scenario)}", RULE)] if np.isfinite(means).any() else []
-    )
-    drawing = shown.drawing(study, page, *observed)
+    is_readable = study.family.y_is_readable
+    observed = f"Observed {phrases.observed_words(study.scenario)}" if is_readable else "The data alone"
+    drawing = shown.drawing(study, page, *([(observed, RULE)] if np.isfinite(means).any() else []))
+    drawing.shows |= set() if is_readable else {"guesses"}
     drawing.is_telling = any(_has_a_shape_to_show(own, case.row) for (case, _), own in planes.items())
     if study.rows.pooled:
         drawing.shows.add("update")

@@ -34,7 +34,7 @@ def response(study: Study, page: Page) -> Drawn:
     strengths = (
         study.fit(prior, view.case.component).prior.n0 for view in shown.panels for prior in view.priors
     )
-    drawing.is_telling = any(n0.lower < n0.upper for n0 in strengths)
+    drawing.is_telling = study.family.y_is_readable and any(n0.lower < n0.upper for n0 in strengths)
     drawing.shows |= {"counts"} if study.family.discrete else set()
     if count == 1:
         panels = drawing.grid(shown.titles * 2, xs * 2, ranges + widths, height=72)

@@ -16,8 +16,9 @@ from luckreport.numerics.arrays import Array, Mask, Values, array, no_float_warn
 from luckreport.numerics.beta import Beta
 from luckreport.numerics.roots import all_crossings
 from luckreport.posteriors import ConjugateSet, PosteriorSet
+from luckreport.posteriors.lifetimes import LifetimeSet
 from luckreport.posteriors.order import Order, Subject, Trend
-from luckreport.posteriors.regions import scanned_strengths
+from luckreport.posteriors.regions import RegionSet, scanned_strengths
 from luckreport.posteriors.robust import RobustSet
 from luckreport.priors.density import DensityPriors
 from luckreport.priors.mixture import MixturePrior
@@ -68,6 +69,9 @@ def conflict_of_any(posteriors: PosteriorSet[Any], alpha: float) -> Conflict:
     """Without n0 and y0, the tails alone grade it. A range of spreads then acts as one of strengths."""
     if isinstance(posteriors, ConjugateSet):
         return conflict(posteriors, alpha)
+    if isinstance(posteriors, LifetimeSet):  # there is no sample mean, and so no distance
+        nowhere = [np.full(np.shape(posteriors.sample.n), np.nan)] * len(posteriors.prior.regions)
+        return _of_union(posteriors, nowhere, posteriors.prior_tail, alpha)
     prior, sides = posteriors.prior, both_sides(*posteriors.arrays)
     connected = [posteriors]
     if isinstance(prior, RobustPriors) and len(prior.regions) > 1:
@@ -106,10 +110,18 @@ def _kindest_at_worst_spread(posteriors: PosteriorSet[Any], wanted: Mask) -> Arr
 def graded(posteriors: PosteriorSet[Any], alpha: float) -> Conflict:
     """Of a set of any kind, for samples along one axis."""
     whole = conflict_of_any(posteriors, alpha)
+    if isinstance(posteriors, LifetimeSet):
+        return whole._replace(grade=with_shape(whole.grade, posteriors.shape_tail(), alpha))
     if not isinstance(posteriors, RobustSet):
         return whole
     borrowed = conflict_of_any(posteriors.borrowed, alpha)
     return of_robust(whole, borrowed, borrowed.grade)
+
+
+def with_shape(grade: Array, shape_tail: Array, alpha: float) -> Array:
+    """Where a Weibull shape is tested too. All members believe the same of it, so any conflict is strong."""
+    only_shape = (grade == Grade.UNGRADED) & ~np.isnan(shape_tail)
+    return np.select([shape_tail < alpha, only_shape], [Grade.STRONG, Grade.NONE], grade)
 
 
 def of_robust(whole: Conflict, borrowed: Conflict, borrowed_grade: Array) -> Conflict:
@@ -122,8 +134,8 @@ def of_robust(whole: Conflict, borrowed: Conflict, borrowed_grade: Array) -> Con
 @no_float_warnings
 def claims_something(family: ConjugateFamily, region: Region) -> bool:
     """False for a preset, and for betas that are all flat, U-shaped or between the two."""
-    if region.is_preset:
-        return False
+    if region.is_preset or not family.has_statistic:
+        return not region.is_preset
     s, y = region.outline()
     return _claims(family, State(region.n0_at(s), s * y, region.sd0[0]))
 
@@ -138,11 +150,13 @@ def _distance(value: Array, expected: tuple[Values, Values]) -> Array:
     return np.where(gap <= 1e-15 * np.abs(value), 0.0, gap)  # 7/10 lies in [0.7, 0.8]
 
 
-def _of_union(posteriors: ConjugateSet, distances: list[Array], tail: Tail, alpha: float) -> Conflict:
+def _of_union(posteriors: RegionSet, distances: list[Array], tail: Tail, alpha: float) -> Conflict:
     """A union has the grade that its parts share, and otherwise a partial one."""
     proper = posteriors.before_data().proper()
     parts = [
-        _of_region(replace(posteriors, prior=PriorSet((region,))), distance, tail, alpha, proper)
+        _of_region(
+            replace(posteriors, prior=posteriors.prior.with_regions(region)), distance, tail, alpha, proper
+        )
         for region, distance in zip(posteriors.prior.regions, distances, strict=True)
     ]
     if len(parts) == 1:
@@ -161,10 +175,10 @@ def _of_union(posteriors: ConjugateSet, distances: list[Array], tail: Tail, alph
     )
 
 
-def _of_region(posteriors: ConjugateSet, distance: Array, tail: Tail, alpha: float, proper: Mask) -> Conflict:
+def _of_region(posteriors: RegionSet, distance: Array, tail: Tail, alpha: float, proper: Mask) -> Conflict:
     (region,) = posteriors.prior.regions
     lowest, highest = _tail_probability(posteriors, tail, both_sides(*posteriors.arrays), proper)
-    graded = ~np.isnan(highest) & claims_something(posteriors.family, region)
+    graded = ~np.isnan(highest) & claims_something(posteriors.family.component, region)
     outside = graded & (distance != 0)  # true too where there is no distance: the tails then decide
     strong = outside & (highest < alpha)
     mixed = outside & ~strong & (lowest < alpha)
@@ -190,7 +204,7 @@ def _tail_probability(posteriors: PosteriorSet[Any], tail: Tail, upper: Mask, de
     return array(np.minimum(1, 2 * np.minimum(one_sided(False), one_sided(True))))
 
 
-def _surprised_strengths(posteriors: ConjugateSet, tail: Tail, alpha: float) -> tuple[Array, Array]:
+def _surprised_strengths(posteriors: RegionSet, tail: Tail, alpha: float) -> tuple[Array, Array]:
     """`surprised_from` and `surprised_above`, for samples along one axis.
 
     The tail probability need not fall with the strength: a very weak gamma has nearly all its mass at 0, and
@@ -202,9 +216,8 @@ def _surprised_strengths(posteriors: ConjugateSet, tail: Tail, alpha: float) -> 
     def surprise(log_strength: Array, rows: Array) -> Array:
         """Not negative where even the least surprised prior of this strength is surprised."""
         strength = np.exp(log_strength)
-        alike = replace(
-            posteriors, prior=region.between(strength, strength), sample=posteriors.sample.take(rows)
-        )
+        prior = posteriors.prior.with_regions(*region.between(strength, strength).regions)
+        alike = replace(posteriors, prior=prior, sample=posteriors.sample.take(rows))
         return array(np.log(alpha / np.maximum(_tail_probability(alike, tail, True), 1e-300)))
 
     grid = np.tile(np.log(scanned_strengths(region)), (len(rows), 1))

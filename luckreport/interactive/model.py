@@ -63,13 +63,19 @@ class Model:
         """
         roles = {role: given for role, given in roles.items() if given is not None}
         groups: tuple[str, ...] = ()
-        if frame is None and roles.keys() <= ARRAY_ROLES and self._are_numbers(roles):
+        family = self._family_for(roles)
+        if (
+            frame is None
+            and roles.keys() <= ARRAY_ROLES
+            and self._are_numbers(roles)
+            and family.has_statistic
+        ):
             try:
                 added = sample_from(self.family.component, **roles)
             except RowError as error:
                 raise LuckError(f"Bad {error.role}: {error}.") from None
         else:
-            data = dataset(self.family, frame, roles)
+            data = dataset(family, frame, roles)
             data.align(list(self.categories))
             added, groups = (
                 (data.groups, tuple(data.group_names)) if data.group_names else (data.pooled.take(0), ())
@@ -78,7 +84,21 @@ class Model:
             raise LuckError(
                 "These data have other groups than the earlier ones. Give all rows in one update."
             )
-        return replace(self, sample=self._with(added), groups=groups or self.groups)
+        return replace(self, family=family, sample=self._with(added), groups=groups or self.groups)
+
+    def _family_for(self, roles: dict[str, Any]) -> BaseFamily:
+        """Inspections call for a variant of the family that keeps its data whole."""
+        family, kind = self.family, type(self.family).for_data(roles)
+        if kind.has_statistic:
+            return family
+        if self.sample is not NO_DATA:
+            raise LuckError("With an unknown shape, or with after and before, give all rows in one update.")
+        if not family.has_statistic:
+            return family
+        if not self.prior.is_conjugate or family.known_shape:
+            raise LuckError("Data with after and before take conjugate priors, and one known shape.")
+        inspected: BaseFamily = kind(family.parameter_name, family.known)
+        return inspected
 
     def _with(self, added: Sample) -> Sample:
         if self.sample is NO_DATA:

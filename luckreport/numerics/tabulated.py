@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -219,17 +219,23 @@ class Tabulated(ParameterDistribution):
         return array(np.exp(self.table.log_expectation(log_g, rows, *distinct, marks=own_marks))[back])
 
 
-class RecentTables:
+class HasRows(Protocol):
+    @property
+    def count(self) -> int: ...
+
+
+Kept = TypeVar("Kept", bound=HasRows)
+
+
+class RecentTables(Generic[Kept]):
     """A search asks for the same members for one quantity after another, and a quadrature at each level."""
 
     _MOST_ROWS, _MOST_TABLES = 30_000, 100  # a row takes about 4 kB
 
     def __init__(self) -> None:
-        self._kept: list[tuple[object, dict[tuple[float, ...], int], Table]] = []
+        self._kept: list[tuple[object, dict[tuple[float, ...], int], Kept]] = []
 
-    def holding(
-        self, owner: object, columns: list[Array], build: Callable[..., Table]
-    ) -> tuple[Table, Array]:
+    def holding(self, owner: object, columns: list[Array], build: Callable[..., Kept]) -> tuple[Kept, Array]:
         """A table with a row for each entry of the flat `columns`, and those rows. `build` makes one."""
         wanted = list(zip(*(column.tolist() for column in columns), strict=True))
         for place, (whose, row_of, table) in enumerate(self._kept):

@@ -6,10 +6,12 @@ from typing import Any
 from luckreport.datasets.sample import NO_DATA, Sample
 from luckreport.families import BaseFamily, ConjugateFamily, Family
 from luckreport.families.categorical import Categorical
+from luckreport.families.lifetimes import RecordedLifetimes
 from luckreport.families.normal_unknown_sd import NormalUnknownSd
 from luckreport.posteriors.base import JointPosteriorSet, PosteriorSet
 from luckreport.posteriors.conjugate import ConjugateSet, NormalInverseGammaSet
 from luckreport.posteriors.dirichlet import DirichletSet
+from luckreport.posteriors.lifetimes import LifetimeSet
 from luckreport.posteriors.mixture import MixtureSet
 from luckreport.posteriors.robust import RobustSet
 from luckreport.posteriors.tabulated import TabulatedSet
@@ -57,4 +59,5 @@ def _of_conjugate_priors(family: BaseFamily, prior: PriorSet, sample: Sample) ->
 
 _of_conjugate_priors.register(ConjugateFamily, ConjugateSet)
 _of_conjugate_priors.register(NormalUnknownSd, NormalInverseGammaSet)
+_of_conjugate_priors.register(RecordedLifetimes, LifetimeSet)
 _of_conjugate_priors.register(Categorical, DirichletSet)

@@ -201,6 +201,14 @@ class PosteriorSet(JointPosteriorSet[Point]):
             return _count_interval(self, (1 - level) / 2, size)
         return self.bound(end, Order(Trend.RISING, Subject.FUTURE), (1 - level) / 2)
 
+    def predictive_quantile(self, p: float, size: float = 1.0) -> Bounds:
+        """The least value that future data stay at or below with probability `p`."""
+        if self.family.discrete:  # the lower end of one interval, and the upper end of another
+            lowest, highest = (_count_interval(self, tail, size) for tail in (p, 1 - p))
+            return Bounds(lowest.lower, highest.upper, lowest.lower_at, highest.upper_at)
+        order = Order(Trend.RISING, Subject.FUTURE)
+        return self.bound(lambda point, _: self.predictive(point, size).quantile(p), order)
+
     def ess(self) -> Bounds:
         """The priors' effective sample size, as `information` defines it; nan unless every member has one."""
         priors, order = self.before_data(), Order(Trend.UNKNOWN, Subject.INFORMATION)

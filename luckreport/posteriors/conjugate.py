@@ -15,7 +15,7 @@ from luckreport.numerics.maximise import ENDS, scan
 from luckreport.posteriors.base import HasHdi
 from luckreport.posteriors.hdi import hdi_union
 from luckreport.posteriors.order import Order, Subject, Trend
-from luckreport.posteriors.regions import Cover, Plan, RegionPatch, RegionSet
+from luckreport.posteriors.regions import Plan, RegionPatch, RegionSet
 from luckreport.priors.region import Region
 from luckreport.search.bounds import Bounds
 from luckreport.search.space import Batch
@@ -56,12 +56,7 @@ class ConjugateSet(RegionSet, HasHdi):
         return self.family.ess(point)
 
     def proper(self) -> Mask:
-        proper: Mask = True
-        for region in (region for region in self.prior.regions if not region.has_y0):
-            strength = region.knots[-1]
-            n0, tau0 = region.n0_at(strength, self.sample.timed), strength * region.parameters[0]
-            proper = proper & self.family.is_proper(self.sample.updating(n0, tau0))
-        return proper
+        return self.proper_without_y0(self.family)
 
     def has_density(self, point: State) -> Mask:
         return self.family.is_proper(point)
@@ -76,19 +71,9 @@ class ConjugateSet(RegionSet, HasHdi):
         def plan_for(region: Region) -> Plan:
             # A single distribution has no plateau to hide a peak on, so a coarse scan leads to each.
             has_sd0_range = np.any(region.sd0[0] < region.sd0[1])
-            return Plan(self._cover(order), scan(6 if has_sd0_range else 4), sd0_grid)
+            return Plan(self.cover(order), scan(6 if has_sd0_range else 4), sd0_grid)
 
         return self._patches(batch, plan_for)
-
-    def _cover(self, order: Order) -> Cover:
-        trend, subject = order
-        if trend in (Trend.AVERAGE, Trend.SPREAD, Trend.UNKNOWN) or not self.is_ordered(subject):
-            return Cover.INSIDE
-        if trend is Trend.EITHER_END or (subject is Subject.FUTURE and self.family.folded):
-            return Cover.BOTH_EDGES
-        if subject in (Subject.PARAMETER, Subject.HDI) and self.family.parameter.direction < 0:
-            trend = trend.reversed()
-        return Cover.SAME_EDGE if trend is Trend.RISING else Cover.OPPOSITE_EDGE
 
     def hdi(self, level: Values) -> Bounds:
         return hdi_union(self, level)

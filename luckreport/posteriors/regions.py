@@ -12,10 +12,11 @@ from scipy import special
 from luckreport import limits
 from luckreport.datasets.sample import Sample
 from luckreport.errors import InputError
-from luckreport.families.base import State
-from luckreport.numerics.arrays import Array, Values, array, blend, log_blend, no_float_warnings
+from luckreport.families.base import ConjugateFamily, State
+from luckreport.numerics.arrays import Array, Mask, Values, array, blend, log_blend, no_float_warnings
 from luckreport.numerics.maximise import ENDS, FIXED, scan
 from luckreport.posteriors.base import PosteriorSet
+from luckreport.posteriors.order import Order, Subject, Trend
 from luckreport.priors.region import Region
 from luckreport.search.bounds import Member
 from luckreport.search.space import Axis, Batch, Position, pick
@@ -141,6 +142,26 @@ class RegionSet(PosteriorSet[State]):
             plan = plan_for(region)
             for stretch in _stretches(region):
                 yield RegionPatch(region, stretch, self.sample, batch, plan)
+
+    def cover(self, order: Order) -> Cover:
+        """How much of the range of y0 holds the extremes of such a quantity."""
+        trend, subject = order
+        if trend in (Trend.AVERAGE, Trend.SPREAD, Trend.UNKNOWN) or not self.is_ordered(subject):
+            return Cover.INSIDE
+        if trend is Trend.EITHER_END or (subject is Subject.FUTURE and self.family.folded):
+            return Cover.BOTH_EDGES
+        if subject in (Subject.PARAMETER, Subject.HDI) and self.family.parameter.direction < 0:
+            trend = trend.reversed()
+        return Cover.SAME_EDGE if trend is Trend.RISING else Cover.OPPOSITE_EDGE
+
+    def proper_without_y0(self, family: ConjugateFamily) -> Mask:
+        """`proper`, which only the regions that have no y0 can fail to be."""
+        proper: Mask = True
+        for region in (region for region in self.prior.regions if not region.has_y0):
+            strength = region.knots[-1]
+            n0, tau0 = region.n0_at(strength, self.sample.timed), strength * region.parameters[0]
+            proper = proper & family.is_proper(self.sample.updating(n0, tau0))
+        return proper
 
     def statistic_sd(self, y: Values) -> Array:
         """The standard deviation of one observation's statistic, if its expectation is y."""

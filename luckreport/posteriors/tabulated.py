@@ -27,7 +27,7 @@ from luckreport.search.bounds import Member
 from luckreport.search.space import Batch
 
 _STEP = 0.5  # of a scan, in the log of a member's width or location
-_RECENT = RecentTables()
+_RECENT = RecentTables[Table]()
 
 
 class DensityPoint(NamedTuple):

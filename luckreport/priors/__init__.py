@@ -46,7 +46,7 @@ def _choose(value: Any) -> Form:
     for form in forms:
         if any(value.get(key) is not None for key in form.keys):
             return form.model_validate(value)
-    word = next((str(key) for key in value if key not in Form.model_fields), "")
+    word = next((str(key) for key in value if key not in (*Form.model_fields, "shape")), "")
     keys = [key for form in forms for key in form.keys]
     raise ValueError(
         f"Found {repr(word) if word else 'nothing'}, which states no prior. {suggest(word, keys)}"

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
+from pydantic import Field
+
 from luckreport.datasets.spec import DatasetSpec
 from luckreport.errors import InputError
 from luckreport.families import BaseFamily
@@ -13,6 +15,7 @@ from luckreport.families.base import check_within
 from luckreport.fields import Named, PositiveRange, RangeFromZero, Span
 from luckreport.priors.region import Improper, PriorSet
 from luckreport.priors.robust import Robust
+from luckreport.priors.shape import Shape
 from luckreport.priors.space import PriorSpace
 
 
@@ -34,6 +37,8 @@ class Form(Named):
     """Mixes each prior with a vague one: that part's weight or range of weights, or {weight, beta: ...}."""
     sd0: PositiveRange | None = None
     """For normal_unknown_sd: the prior guess of the observations' standard deviation."""
+    weibull_shape: Shape | None = Field(None, alias="shape")
+    """For a Weibull with an unknown shape: {between: [lower, upper]}, or two percentiles of a lognormal."""
 
     @abstractmethod
     def shape(self, context: Context) -> PriorSet:
@@ -49,7 +54,8 @@ class Form(Named):
 
     def build(self, context: Context) -> PriorSet:
         context.space.admit(self.for_categories)
-        prior = self._discounted(context)
+        context.space.check_form(self._key(), self.histories())
+        prior = context.space.with_shape(self._discounted(context), self.weibull_shape)
         if self.robust is None:
             return prior
         try:

@@ -7,7 +7,7 @@ from pydantic import PlainValidator, TypeAdapter
 from luckreport.errors import InputError
 from luckreport.fields import Range, RangeFromZero, Span, Text
 from luckreport.priors.form import Context, Form
-from luckreport.priors.region import PriorSet, Rectangle
+from luckreport.priors.region import PriorSet
 
 _ONE, _MANY = TypeAdapter[Span](Range), TypeAdapter(dict[Text, Range])
 
@@ -39,7 +39,7 @@ class RectangleForm(Form):
         return list(stated) if isinstance(stated, dict) else []
 
     def shape(self, context: Context) -> PriorSet:
-        family, stated, key = context.family, self.y0 or self.guess, self._key()
+        stated, key = self.y0 or self.guess, self._key()
         if stated is None or (self.y0 and self.guess):
             raise InputError("Give either y0 or guess beside n0.")
         region = context.space.stated(self.n0, stated, key)
@@ -48,9 +48,4 @@ class RectangleForm(Form):
         if self.y0:
             return PriorSet((region,), "Stated as n0 and y0")
         context.space.check_guess(key)
-        for end in stated:  # an end may touch the edge where its y0 is finite
-            family.check_parameter(end, key, closed=abs(float(family.y_of(end))) < float("inf"))
-        y0 = Span(*sorted(float(family.y_of(end)) for end in stated))
-        if not max(map(abs, y0)) < 1e280:
-            raise InputError(f"The statistic of {stated} leaves floating-point range. Use another unit.", key)
-        return PriorSet((Rectangle(self.n0, y0),), f"A guess of {stated} for the {family.parameter.words}")
+        return context.space.guessed(self.n0, stated, key)

@@ -278,6 +278,10 @@ class PriorSet:
         """Where the set is an array of sets: some of them."""
         return replace(self, regions=tuple(region.cut(rows) for region in self.regions))
 
+    def with_regions(self, *regions: Region) -> "PriorSet":
+        """Other strengths and expectations, of priors that the same data can update."""
+        return PriorSet(regions)
+
     def marginal(self, categories: Sequence[int]) -> "PriorSet":
         whole = self.undiscounted and self.undiscounted.marginal(categories)
         return replace(

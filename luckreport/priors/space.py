@@ -8,6 +8,7 @@ import numpy as np
 
 from luckreport import limits
 from luckreport.datasets.sample import Sample
+from luckreport.datasets.spec import DatasetSpec
 from luckreport.errors import InputError
 from luckreport.families import BaseFamily
 from luckreport.families.base import check_within
@@ -15,8 +16,9 @@ from luckreport.families.categorical import Categorical
 from luckreport.families.normal_unknown_sd import NormalUnknownSd
 from luckreport.fields import Span
 from luckreport.numerics.arrays import Array
+from luckreport.numerics.weibull.members import ShapePrior
 from luckreport.priors.box import Box
-from luckreport.priors.region import Improper, Ray, Rectangle, Region
+from luckreport.priors.region import Improper, PriorSet, Ray, Rectangle, Region
 
 Stated = Span | dict[str, Span]  # one range, or one for each category
 
@@ -44,6 +46,30 @@ class PriorSpace:
 
     def check_guess(self, key: str) -> None:
         """Refuses a guess of the reported parameter in place of y0, where it cannot stand for it."""
+
+    def guessed(self, n0: Span, guess: Span, key: str) -> PriorSet:
+        """From a guess of the reported parameter."""
+        family = self.family
+        for end in guess:  # an end may touch the edge where its y0 is finite
+            family.check_parameter(end, key, closed=abs(float(family.y_of(end))) < float("inf"))
+        y0 = Span(*sorted(float(family.y_of(end)) for end in guess))
+        if not max(map(abs, y0)) < 1e280:
+            raise InputError(f"The statistic of {guess} leaves floating-point range. Use another unit.", key)
+        return PriorSet((Rectangle(n0, y0),), f"A guess of {guess} for the {family.parameter.words}")
+
+    def check_form(self, key: str, histories: Sequence[DatasetSpec]) -> None:
+        """Refuses the form with this key, and these earlier data, if the scenario's data cannot update it."""
+
+    def with_shape(self, prior: PriorSet, shape: ShapePrior | None) -> PriorSet:
+        """With what a form states about a Weibull shape."""
+        if shape:
+            raise InputError(
+                "shape belongs to the weibull family without known.shape. Remove one of the two.", "shape"
+            )
+        return prior
+
+    def check_data(self, prior: PriorSet, name: str, sample: Sample) -> None:
+        """Refuses a dataset that is too small for this prior, where more data are not all that it takes."""
 
     def preset(self, name: str) -> Rectangle:
         conjugate = self.family.component

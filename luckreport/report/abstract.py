@@ -110,7 +110,7 @@ def _conflict(ctx: ReportContext) -> tuple[str, Text]:
 def _lines(ctx: ReportContext) -> list[Line]:
     study, order, lines = ctx.study, list(ctx.scenario.priors), []
     for _, fit, case, prior in ctx.pairs(study.cases[:MOST_ROWS]):
-        means = fit.estimates["mean"].take(case.row)
+        means = fit.estimate.take(case.row)
         lines.append(
             Line(
                 data=(case.dataset, study.rows.group[case.row]),
@@ -145,6 +145,8 @@ def _inputs(ctx: ReportContext) -> dict[tuple[str, str], Input]:
     for name, data in list(scenario.datasets.items())[:MOST_ROWS]:
         words = joined([data_words(ctx, name), data.source if data.from_file else ""], "; ")
         totals = [np.ravel(total) for total in data.pooled.sufficient.values()]
+        if not ctx.family.has_statistic:  # then one of those is only the number of a record
+            totals = [data.pooled.n, data.pooled.tau]
         inputs["dataset", name] = Input(scenario.label("datasets", name), plain(words), _digits(totals))
     rules = {("questions", name): question_event(ctx, asked) for name, asked in scenario.questions.items()}
     rules |= {("contrasts", name): contrast_event(ctx, own) for name, own in scenario.contrasts.items()}

@@ -49,12 +49,14 @@ class ReportContext:
             "guessed": self.guesses.words,
             "observed": phrases.observed_words(self.scenario),
             "observations": self.family.n_words,
+            "event": self.family.event.singular,
             "events": self.family.event.plural,
             "family": self.family.name.replace("_", " "),
             "axis": phrases.parameter_axis(self.scenario),
             "level": self.level,
             "interval": self.interval,
             "stage": "posterior" if self.has_data else "prior",
+            "average": self.family.estimated_by,
             "alpha": rounding.exact(self.scenario.alpha),
         }
 
@@ -132,8 +134,8 @@ class ReportContext:
         key = "common.about_under" if len(priors) < len(self.scenario.priors) else "common.about"
         return say(key, name=self.row_name(row), priors=self.prior_names(priors), text=text)
 
-    def estimate_text(self, fit: Fit, row: int, quantity: str = "mean") -> str:
-        bounds = fit.estimates[quantity].take(row)
+    def estimate_text(self, fit: Fit, row: int, quantity: str = "") -> str:
+        bounds = (fit.estimates[quantity] if quantity else fit.estimate).take(row)
         return estimate_text(self.amounts.bare, bounds.lower, bounds.upper, width_of(fit, row))
 
     def interval_text(self, fit: Fit, row: int, kind: Interval | None = None, level: int = 0) -> str:

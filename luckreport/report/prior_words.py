@@ -14,8 +14,10 @@ from luckreport.priors.meta_analysis import MetaAnalyticPriors
 from luckreport.priors.mixture import MixturePrior
 from luckreport.priors.region import PriorSet
 from luckreport.priors.robust import RobustPriors
+from luckreport.priors.shape import ShapePriors
 from luckreport.report.blocks import Text, joined, plain
 from luckreport.report.context import ReportContext
+from luckreport.report.findings.lifetimes import shape_prior_words
 from luckreport.report.language import entry
 from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.search.bounds import Member
@@ -67,7 +69,8 @@ def _in_the_plane(ctx: ReportContext, prior: PriorSet) -> list[Text]:
     said = [ctx.say(f"priors.{key}", worth=worth, guess=ctx.guesses.between(prior.y0))]
     if prior.guessed_sd:
         said.append(ctx.say("priors.spread", sd=ctx.guesses.amounts.stated(*prior.guessed_sd)))
-    named = [ctx.family.component.as_textbook(corner) for corner in _corners(prior)]
+    corners = _corners(prior) if prior.is_conjugate else []
+    named = [ctx.family.component.as_textbook(corner) for corner in corners]
     if len(named) in (1, 2):
         forms = {"first": textbook_words(named[0]), "last": textbook_words(named[-1])}
         key = "one_form" if len(named) == 1 else "two_forms"
@@ -92,18 +95,26 @@ def link_name(ctx: ReportContext) -> str:
 @singledispatch
 def _kind_words(prior: PriorSet, ctx: ReportContext, fit: Fit) -> list[Text]:
     """For a conjugate set. Another kind of prior registers its own."""
-    said = (
-        [] if fit.plane and _repeats_itself(ctx, prior) else [ctx.say("priors.origin", origin=prior.origin)]
-    )
+    has_n0 = fit.plane or not ctx.family.has_statistic
+    said = [] if has_n0 and _repeats_itself(ctx, prior) else [ctx.say("priors.origin", origin=prior.origin)]
     if np.isnan(fit.union.lower[BEFORE_DATA]):
         said.append(ctx.say("priors.improper"))
-    elif fit.plane:
+    elif has_n0:
         said += _in_the_plane(ctx, fit.prior)
-    if fit.plane and any(data.pooled.timed.any() for data in ctx.scenario.datasets.values()):
+    if has_n0 and any(data.pooled.timed.any() for data in ctx.scenario.datasets.values()):
         (complete, censored), _ = fit.prior.n0_for(np.array([False, True]))
         if complete != censored:
             said.append(ctx.say("priors.censored"))
     return said
+
+
+@_kind_words.register
+def _of_unknown_shape(prior: ShapePriors, ctx: ReportContext, fit: Fit) -> list[Text]:
+    shape = shape_prior_words(ctx, prior.shape)
+    if not fit.has_guess:
+        return [ctx.say("lifetimes.prior.flat"), shape, ctx.say("priors.improper")]
+    origin = [ctx.say("priors.origin", origin=prior.origin)] if prior.discount else []
+    return [*origin, *_in_the_plane(ctx, prior), shape]
 
 
 @_kind_words.register

@@ -14,11 +14,14 @@ EVIDENCE = (
     "inputs",
     "studies",
     "estimates",
+    "lifetimes",
     "groups",
     "conflict",
     "contrasts",
     "questions",
+    "quantiles",
     "designs",
+    "trends",
     "model_check",
 )
 APPENDIX = ("what_if", "further", "method", "provenance")

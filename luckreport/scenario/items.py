@@ -1,6 +1,6 @@
 """A checked scenario, with every name resolved."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -19,6 +19,14 @@ class Question(NamedTuple):
     size: float | None  # of the future sample; None for a question about the parameter
     categories: tuple[int, ...]
     threshold: float | None
+
+
+class Quantile(NamedTuple):
+    """A question that asks for a value which future data stay within."""
+
+    share: float
+    size: float
+    categories: tuple[int, ...]
 
 
 class ArmChoice(NamedTuple):
@@ -72,6 +80,7 @@ class Scenario:
     notes: dict[tuple[str, str], str]
     source: dict[str, Any]  # as written, with aliases expanded and defaults filled in
     hashes: dict[str, str]  # of the input files, by file name
+    quantiles: dict[str, Quantile] = field(default_factory=dict)
 
     @cached_property
     def priors(self) -> dict[str, PriorSet]:

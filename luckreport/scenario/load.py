@@ -21,12 +21,12 @@ from luckreport.priors.region import PriorSet
 from luckreport.priors.space import PriorSpace, prior_space
 from luckreport.scenario.designs import Stated, design
 from luckreport.scenario.document import YamlFile, data_files, read_document
-from luckreport.scenario.items import Scenario
+from luckreport.scenario.items import Quantile, Question, Scenario
 from luckreport.scenario.overlap import refuse_shared_rows
 from luckreport.scenario.pairing import only_for_assurance, pair_priors
 from luckreport.scenario.problems import Problems
 from luckreport.scenario.questions import contrast, question
-from luckreport.scenario.rows import RowIndex
+from luckreport.scenario.rows import POOL, RowIndex
 from luckreport.scenario.spec import ConfigSpec, ScenarioSpec
 from luckreport.scenario.unit import Unit
 
@@ -99,13 +99,21 @@ def _build(
     if rows > limits.PRIORS_BY_GROUPS:
         problems.add(("datasets",), f"Priors × groups is {rows:,}; the limit is {limits.PRIORS_BY_GROUPS:,}.")
     priors = each("priors", lambda item: item.build(context))
-    questions = each("questions", lambda item: question(item, family, categories))
+    asked = each("questions", lambda item: question(item, family, categories))
+    questions = {name: own for name, own in asked.items() if isinstance(own, Question)}
+    quantiles = {name: own for name, own in asked.items() if isinstance(own, Quantile)}
+    names["questions"] = [name for name in names["questions"] if name not in quantiles]  # none can be a rule
     contrasts = each("contrasts", lambda item: contrast(item, family, names, datasets))
     stated = Stated(names, priors, datasets, questions, contrasts)
     designs = each("designs", lambda item: design(item, family, stated))
     for shared in sorted(questions.keys() & contrasts.keys()):
         problems.add(("contrasts", shared), f"A question is also named '{shared}'. Rename one.")
     pairing = pair_priors(problems, spec, names, contrasts, designs)
+    for (dataset, group), own in pairing.items():
+        for prior in own if group is POOL and dataset in datasets else ():
+            with problems.at("priors", prior):
+                if prior in priors:
+                    context.space.check_data(priors[prior], dataset, datasets[dataset].pooled)
     histories = {name: spec.priors[name].histories() for name in priors}
     refuse_shared_rows(problems, context, histories, datasets, contrasts, pairing)
     problems.check()
@@ -139,6 +147,7 @@ def _build(
         hopes=hopes,
         datasets=datasets,
         questions=questions,
+        quantiles=quantiles,
         contrasts=contrasts,
         designs=designs,
         rows=index,
@@ -164,7 +173,7 @@ def _family(problems: Problems, spec: ScenarioSpec, plugins: Registry | None) ->
         if not problems.touches("known", "parameter"):
             histories = [history for form in spec.priors.values() for history in form.histories()]
             keys = {key for data in (*spec.datasets.values(), *histories) for key in data.model_fields_set}
-            family: BaseFamily = kind.for_data(keys)(spec.parameter, spec.known)
+            family: BaseFamily = kind.for_data(keys).for_known(spec.known)(spec.parameter, spec.known)
             words = spec.words
             family.speak_as_data_do(keys)
             family.speak_of(words.observation, words.event, words.parameter, spec.unit)

@@ -10,8 +10,8 @@ from luckreport.families import BaseFamily, ConjugateFamily, Family
 from luckreport.families.base import check_within
 from luckreport.numerics.events import Event
 from luckreport.numerics.scales import ContrastScale
-from luckreport.scenario.items import ArmChoice, Contrast, Question
-from luckreport.scenario.spec import ArmSpec, ContrastSpec, QuestionSpec
+from luckreport.scenario.items import ArmChoice, Contrast, Quantile, Question
+from luckreport.scenario.spec import ArmSpec, ContrastSpec, NextEvent, QuestionSpec
 
 Names = Mapping[str, Collection[str]]  # by section; entries with errors of their own count too
 
@@ -50,9 +50,20 @@ def _check_size_key(family: BaseFamily, name: str, key: str) -> None:
         raise InputError(f"The {family.name} family takes no {name} here. {advice}", key, name)
 
 
-def question(spec: QuestionSpec, family: BaseFamily, categories: list[str]) -> Question:
+def question(spec: QuestionSpec, family: BaseFamily, categories: list[str]) -> Question | Quantile:
+    if spec.quantile and not (spec.parameter or spec.next):
+        spec = spec.model_copy(update={"next": NextEvent()})
     key = one_of(spec, "parameter", "next")
     asked = getattr(spec, key)
+    has_event = any(map(math.isfinite, asked.event().ends))
+    if spec.quantile and (has_event or spec.threshold):
+        raise InputError(
+            "A quantile is of future data, and has no event or threshold. Write {next: {exposure: 8760}, "
+            "quantile: 95%}, and ask for a probability in a question of its own.",
+            "quantile",
+        )
+    if not spec.quantile and not has_event:
+        raise InputError("Give above, at_least, below, at_most or equals, or add quantile beside next.", key)
     if bool(asked.category) != bool(categories):
         advice = "Add category." if categories else "category is for the categorical family. Remove it."
         raise InputError(advice, key)
@@ -74,6 +85,8 @@ def question(spec: QuestionSpec, family: BaseFamily, categories: list[str]) -> Q
         if family.size_key == "trials":
             check_within(size, (1, limits.FUTURE_TRIALS), "trials", key, "trials", closed=True)
             most = size
+        if spec.quantile:
+            return Quantile(spec.quantile, size, tuple(sorted(chosen)))
         if 1 < most < math.inf and (share := next((end for end in event.ends if 0 < end < 1), None)):
             advice = f"For that share of {size:g} trials, write {share * size:g}."
             raise InputError(f"Found {share:g}, but the event is about a count. {advice}", key)
@@ -98,6 +111,11 @@ def _arm(spec: ArmSpec, key: str, names: Names, datasets: Mapping[str, Dataset])
 
 
 def with_one_parameter(family: BaseFamily, what: str) -> Family:
+    if not family.has_statistic:
+        raise InputError(
+            f"{what.capitalize()} need exact failure times and, for a Weibull, a known shape. Plan the "
+            "test in a scenario of its own, with known: {shape: ...} and without after and before."
+        )
     if not isinstance(family, Family):
         raise InputError(f"The {family.name} family has a vector parameter; {what} need a single one.")
     return family

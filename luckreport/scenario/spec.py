@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -41,6 +41,8 @@ Name = Annotated[Text, AfterValidator(_name)]
 
 
 class EventSpec(Spec):
+    may_be_empty: ClassVar[bool] = False
+
     above: Number | None = None
     at_least: Number | None = None
     below: Number | None = None
@@ -53,7 +55,7 @@ class EventSpec(Spec):
     @model_validator(mode="after")
     def _one_range(self) -> Self:
         lower, upper = self._given("above", "at_least", "equals"), self._given("below", "at_most", "equals")
-        if not lower + upper or len(lower) > 1 or len(upper) > 1:
+        if not (lower + upper or self.may_be_empty) or len(lower) > 1 or len(upper) > 1:
             raise ValueError(
                 "Give above, at_least, below, at_most or equals, or one lower end with one upper end."
             )
@@ -77,6 +79,8 @@ class ParameterEvent(EventSpec):
 
 
 class NextEvent(ParameterEvent):
+    may_be_empty = True  # beside a quantile
+
     trials: Whole | None = None
     exposure: Positive | None = None
     n: Whole | None = None
@@ -90,6 +94,8 @@ class QuestionSpec(Named):
     """An event for the next observation."""
     threshold: Share | None = None
     """The probability that the event must reach for the verdict `met`."""
+    quantile: Share | None = None
+    """In place of an event: asks for the value that future data stay within with this probability."""
 
 
 class ArmSpec(Spec):

@@ -2,6 +2,8 @@
 
 from luckreport.analysis.shown import Case
 from luckreport.analysis.study import Study
+from luckreport.families import BaseFamily
+from luckreport.families.words import LifetimeWords
 from luckreport.inference.verdict import Verdict
 from luckreport.numerics.scales import ContrastScale
 from luckreport.scenario.design_spec import Design
@@ -53,6 +55,11 @@ def observed_words(scenario: Scenario) -> str:
 def observed_axis(scenario: Scenario) -> str:
     family = scenario.family
     return axis(observed_words(scenario), amounts.unit_of(family, family.y_unit_power).plural)
+
+
+def reliability_words(family: BaseFamily) -> str:
+    """What the chance of no event yet is called."""
+    return "Reliability" if family.event == LifetimeWords.event else "Survival"
 
 
 def next_sample(scenario: Scenario, size: float) -> str:

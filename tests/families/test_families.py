@@ -274,7 +274,7 @@ def test_a_faulty_plugin_is_explained(tmp_path, old, new, message):
 @pytest.mark.parametrize(
     ("family", "keys", "message"),
     [
-        ("weibull", {}, "no conjugate prior"),
+        ("weibull", {}, "Add known"),
         ("normal", {"known": {"sd": 0}}, "above 0"),
         ("normal", {"known": {"sd": [1, -1]}}, "above 0"),
         ("negative_binomial", {"known": {"r": [1, 1.5]}}, "whole"),

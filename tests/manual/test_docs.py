@@ -5,7 +5,7 @@ import re
 import pytest
 import yaml
 from manual_pages import PAGES, ROOT, blocks, last_result
-from reading import findings
+from reading import findings, words
 from scipy import stats
 
 import luckreport
@@ -13,7 +13,16 @@ import luckreport
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "scenarios.md", "families.md", "priors.md", "borrowing.md", "decisions.md", "designs.md"],
+    [
+        "README.md",
+        "scenarios.md",
+        "families.md",
+        "priors.md",
+        "borrowing.md",
+        "decisions.md",
+        "designs.md",
+        "lifetimes.md",
+    ],
 )
 @pytest.mark.slow
 def test_yaml_examples(page, tmp_path):
@@ -26,6 +35,13 @@ def test_the_tutorial_tells_the_truth(tmp_path):
     text = PAGES["tutorial.md"].read_text("utf-8")
     assert f"is {int(answer.lower * 1000) / 1000} or more" in text and answer.verdict == "undecided"
     assert f"is {tables['bounds'].mle[0]:.0f} hours" in text and tables["conflict"].grade[0] == "none"
+
+
+def test_the_field_tutorial_tells_the_truth(tmp_path):
+    text = " ".join(PAGES["field-tutorial.md"].read_text("utf-8").split())
+    report = words(last_result("field-tutorial.md", tmp_path).html())
+    quotes = re.findall(r'"(.*?)"', text)
+    assert len(quotes) > 3 and [quote for quote in quotes if quote not in report] == []
 
 
 @pytest.mark.slow

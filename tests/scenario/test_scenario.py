@@ -58,7 +58,7 @@ MISTAKES = [
     (prior("{preset: jefreys}"), "Did you mean 'jeffreys'"),
     (prior("{boat: {n0: [1, 8], y0: 0.1, a: 2, b: 0.8}}"), "priors.p.boat|between 0 and 1"),
     (prior("{any_of: [{n0: 1, y0: 0.5}, {n0: 1, y0: 2}]}"), "any_of (entry 2).y0"),
-    (prior("{n0: 2, y0: 5}", "weibull"), "shape|no conjugate prior"),
+    (prior("{n0: 2, y0: 5}", "weibull"), "unknown shape|guess|known"),
     (prior("{n0: 2, y0: 5}", "normal"), "known|sd|normal_unknown_sd"),
     (prior("{n0: 2, y0: 5}", "normal_unknown_sd"), "sd0"),
     (prior("{n0: 2, y0: 0.5}", "binomal"), "line 1, family|Did you mean 'binomial'"),

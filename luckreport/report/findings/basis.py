@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from luckreport.families.lifetimes import RecordedLifetimes
 from luckreport.report.blocks import Blocks, Text, joined, paragraph
 from luckreport.report.context import ReportContext, width_of
+from luckreport.report.findings.lifetimes import record_words
 from luckreport.report.language import label, listing
 from luckreport.wording import rounding
 
@@ -19,6 +21,8 @@ def data_words(ctx: ReportContext, name: str) -> Text:
         said = ctx.say(
             "summary.data.only_estimate", estimate=estimate, range=ctx.amounts.bare.span(lower, upper)
         )
+    elif isinstance(family, RecordedLifetimes) and data.observations:
+        said = record_words(ctx, family, name)
     elif data.categories:
         said = ctx.say("summary.data.size", size=size)
     elif family.discrete and family.size_key:
@@ -52,7 +56,7 @@ def basis(ctx: ReportContext) -> Blocks:
         ctx.say("summary.datasets", datasets=listing(datasets)) if datasets else ctx.say("summary.no_data"),
         ctx.say("summary.priors" if len(priors) > 1 else "summary.prior", priors=listing(priors, 5)),
     )
-    has_guess = any(fit.plane and not np.isnan(fit.prior.y0.lower) for fit in fits.values())
+    has_guess = any(fit.has_guess for fit in fits.values())
     has_set = not all(fit.prior.is_single for fit in fits.values())
     terms = ["prior_with_guess" if has_guess else "prior"]
     if ctx.has_data:

@@ -6,16 +6,30 @@ A new kind is a function here, a line in `_KINDS`, and a table in `sentences/cau
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from luckreport.analysis import checks, contrasts, earlier_studies, groups, verdicts
+import numpy as np
+
+from luckreport.analysis import (
+    checks,
+    contrasts,
+    earlier_studies,
+    groups,
+    overall,
+    reliability,
+    trends,
+    verdicts,
+)
 from luckreport.datafiles import EMPTY, OTHER_CASE
+from luckreport.families.lifetimes import LifetimeFamily
 from luckreport.inference.checks.misfit import LEVEL
 from luckreport.report.blocks import Inline, Run, Text, joined
 from luckreport.report.context import ReportContext
+from luckreport.report.findings.lifetimes import has_unknown_shape
 from luckreport.report.findings.questions import shortfall_sentence
 from luckreport.report.language import label, listing
-from luckreport.wording import phrases, rounding
+from luckreport.wording import amounts, phrases, rounding
 
 _MOST = 5  # of each kind
+_FAR_BEYOND = 1.5  # times the longest time in the data
 
 
 class Caution(NamedTuple):
@@ -49,9 +63,32 @@ def _reversed_groups(ctx: ReportContext) -> Iterator[Caution]:
 def _misfit(ctx: ReportContext) -> Iterator[Caution]:
     poor = [row for row, _, result in ctx.study.get(checks.model_checks) if result and result.p < LEVEL]
     if poor:
-        yield _caution(
-            ctx, "misfit", data=listing([label(phrases.data_name(ctx.study, row)) for row in poor])
-        )
+        has_fixed_shape = isinstance(ctx.family, LifetimeFamily) and not has_unknown_shape(ctx)
+        data = listing([label(phrases.data_name(ctx.study, row)) for row in poor])
+        yield _caution(ctx, "misfit_of_shape" if has_fixed_shape else "misfit", data=data)
+
+
+def _trends(ctx: ReportContext) -> Iterator[Caution]:
+    """A single group counts only at a level that allows for their number."""
+    for name, group, z, p in ctx.study.get(trends.trends):
+        for place in [0] if p[0] < LEVEL else np.flatnonzero(p < LEVEL / max(len(p) - 1, 1)):
+            data = label(phrases.data_name(ctx.study, ctx.study.rows.of(name, group[place])))
+            kind = "rising" if z[place] > 0 else "falling"
+            yield _caution(ctx, kind, data=data, p=rounding.p_value(p[place], 0))
+
+
+def _extrapolation(ctx: ReportContext) -> Iterator[Caution]:
+    """With a known shape, the user has vouched for the form of the curve."""
+    if not has_unknown_shape(ctx):
+        return
+    study, written = ctx.study, amounts.Amounts(amounts.unit_of(ctx.family, 1))
+    for row, seen in study.get(reliability.observed).items():
+        ages = list(study.get(reliability.asked_ages))
+        if not ages and ctx.family.y_fixes_parameter and (hull := overall.hull(study, row)):
+            ages = [hull.means.lower]
+        if row in study.rows.leading and max(ages, default=0) > _FAR_BEYOND * seen.longest:
+            times = {"longest": written.up(seen.longest), "age": written.number(max(ages))}
+            yield _caution(ctx, "extrapolated", data=ctx.row_name(row), **times)
 
 
 def _unlike_groups(ctx: ReportContext) -> Iterator[Caution]:
@@ -103,6 +140,8 @@ _KINDS = (
     _failing_groups,
     _reversed_groups,
     _misfit,
+    _trends,
+    _extrapolation,
     _unlike_groups,
     _skipped_rows,
     _similar_groups,

@@ -14,6 +14,7 @@ from luckreport.priors.density import DensityPriors
 from luckreport.priors.region import PriorSet
 from luckreport.report.blocks import Finding, Inline, Text, joined
 from luckreport.report.context import TONES, ReportContext
+from luckreport.report.findings.lifetimes import has_unknown_shape, shape_conflict
 from luckreport.report.findings.weights import weight_sentence
 from luckreport.report.language import label
 from luckreport.scenario.rows import BEFORE_DATA
@@ -117,7 +118,12 @@ def _details(ctx: ReportContext, meeting: Meeting) -> list[Text]:
     if fit.borrowed:
         return _of_robust(ctx, fit, fit.borrowed, row)
     if not (plane := fit.plane):
-        return [_expected(ctx, fit, row), _extent(ctx, fit.prior, fit.conflict.take(row))]
+        conflict, in_shape = fit.conflict.take(row), shape_conflict(ctx, fit, row)
+        if in_shape and conflict.grade != meeting.grade:
+            return [ctx.say("lifetimes.conflict.only_shape"), in_shape]
+        # A life that rests on the shape can be far from its guess for that reason alone.
+        gap = [] if has_unknown_shape(ctx) else _expected(ctx, fit, row)
+        return [gap, _extent(ctx, fit.prior, conflict), in_shape]
     conflict = plane.conflict.take(row)
     spread = plane.conflicts["spread"].take(row) if "spread" in plane.conflicts else None
     if spread and conflict.grade != meeting.grade:

@@ -8,6 +8,7 @@ from luckreport.analysis.shown import Case
 from luckreport.inference.checks.misfit import LEVEL
 from luckreport.report.blocks import Finding, Inline, Text, joined, runs
 from luckreport.report.context import ReportContext
+from luckreport.report.findings.lifetimes import shape_sentences
 from luckreport.report.language import label
 from luckreport.wording import rounding
 
@@ -85,7 +86,7 @@ def case_sentences(ctx: ReportContext, case: Case) -> Text:
         said = joined([said, _data_alone(ctx, case, hull)])
     if hull and (improper := [prior for prior in priors if prior not in hull.priors]):
         said = joined([said, ctx.say("estimates.some_improper", priors=ctx.prior_names(improper))])
-    return ctx.about(case.row, said)
+    return ctx.about(case.row, joined([said, shape_sentences(ctx, case.row)]))
 
 
 def estimates_finding(ctx: ReportContext) -> Finding:

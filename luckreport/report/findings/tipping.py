@@ -12,6 +12,7 @@ from luckreport.analysis import tipping_points
 from luckreport.analysis.tipping_points import Expectations, Reversal, TippingPoints, Turns
 from luckreport.analysis.updates import strength_of
 from luckreport.inference.verdict import Verdict
+from luckreport.priors.shape import ShapePriors
 from luckreport.report.blocks import Inline, Text, joined
 from luckreport.report.context import ReportContext
 from luckreport.report.events import arm_names
@@ -133,7 +134,11 @@ class Tipping:
         return self._say("nearest", worth=self.ctx.size(rounding.brief(strength_of(nearest.n0, self.prior))))
 
     def in_full(self) -> Text:
-        return joined([self.borrowing(), self.strength(), self.guess(), self._nearest()])
+        return self.keeping_shape(joined([self.borrowing(), self.strength(), self.guess(), self._nearest()]))
+
+    def keeping_shape(self, said: Text) -> Text:
+        is_kept = said and isinstance(self.prior, ShapePriors)
+        return joined([said, self.ctx.say("lifetimes.shape.kept")]) if is_kept else said
 
     def in_brief(self) -> Text:
         """A turn along the strength is told if there is one, or if there is nothing else to tell."""
@@ -152,7 +157,8 @@ def searches_of(ctx: ReportContext, name: str) -> list[Tipping]:
 def _foremost(own: list[Tipping], most: int) -> Text:
     """Borrowing is what a reviewer asks about first."""
     said = [text for each in own if (text := each.borrowing())][:2]
-    return joined(said or [text for each in own if (text := each.in_brief())][:most])
+    brief = joined(said or [text for each in own if (text := each.in_brief())][:most])
+    return own[0].keeping_shape(brief) if own else brief
 
 
 def of_question(ctx: ReportContext, name: str, row: int, verdict: str) -> Text:

@@ -37,6 +37,8 @@ def _plane_cells(ctx: ReportContext, fit: Fit, row: int) -> list[Inline]:
         return ["", "", ""]
     written, (least, most) = ctx.study.get(amounts.of_statistic).bare, plane.prior_weight[:, row]
     share = amounts.PERCENT.span(least, most, 1) if plane.prior.regions[0].has_y0 else rounding.MISSING
+    if not ctx.family.y_is_readable:
+        return ["" if fit.borrowed else share, "", ""]
     return [
         "" if fit.borrowed else share,
         "" if plane.prior.is_single else written.up(plane.delta_y[row]),
@@ -50,10 +52,12 @@ def _tail(ctx: ReportContext, fit: Fit, row: int) -> str:
 
 def _conflict_cells(ctx: ReportContext, fit: Fit, row: int) -> list[Inline]:
     spread = fit.conjugate_plane and fit.conjugate_plane.conflicts.get("spread")
+    of_shape = fit.shape_tail[row]
     return [
         _tail(ctx, fit, row),
         graded(str(fit.conflict.grade[row]) or "not graded"),
         graded(spread.grade[row] if spread.distance[row] >= 0 else "not graded") if spread else "",
+        "" if np.isnan(of_shape) else rounding.tail(of_shape, of_shape, ctx.scenario.alpha),
     ]
 
 
@@ -84,15 +88,17 @@ def _conflicts(ctx: ReportContext) -> Blocks:
         "Tail probability",
         "Conflict",
         "About the sd",
+        "About the shape",
     ]
     fits = [fit for _, fit, _, _ in pairs]
     with_delta = [fit for fit in fits if fit.conjugate_plane and not fit.conjugate_plane.prior.is_single]
     applies = {
         "caption": True,
         "share": any(fit.plane for fit in fits),
-        "delta": bool(with_delta),
+        "delta": bool(with_delta) and ctx.family.y_is_readable,
+        "shape": any(not np.isnan(fit.shape_tail[case.row]) for _, fit, case, _ in pairs),
         "robust": any(fit.borrowed for fit in fits),
-        "robust_delta": any(fit.borrowed for fit in with_delta),
+        "robust_delta": ctx.family.y_is_readable and any(fit.borrowed for fit in with_delta),
     }
     caption = joined(ctx.say(f"conflict.table.{key}") for key, is_used in applies.items() if is_used)
     yield ctx.table(caption, header, rows, "conflict")

@@ -18,6 +18,7 @@ from luckreport.report.findings.design_words import (
 from luckreport.report.findings.designs import DesignSentences
 from luckreport.report.language import label
 from luckreport.report.sections import looks
+from luckreport.report.sections.demonstration import plans_table
 from luckreport.wording import rounding
 from luckreport.wording.rounding import chance
 
@@ -185,6 +186,7 @@ def blocks(ctx: ReportContext) -> Blocks:
             *_rules(sentences),
             *looks.blocks(sentences, name),
             *_needed_sizes(sentences),
+            *plans_table(ctx, name),
             *_by_size(sentences, name),
             *ctx.figure(anchor, "design", "design_curves", **arms_of(ctx, design)),
             *_risks(sentences),

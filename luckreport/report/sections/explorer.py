@@ -13,6 +13,7 @@ from luckreport.numerics.arrays import Array
 from luckreport.report.blocks import Block, Blocks, Explorer, Inline, Section, paragraph, plain
 from luckreport.report.context import TONES, ReportContext, estimate_text
 from luckreport.report.findings.estimates import subject
+from luckreport.report.findings.lifetimes import has_unknown_shape
 from luckreport.report.language import label, listing
 from luckreport.wording import amounts, phrases, rounding
 
@@ -95,6 +96,9 @@ def _view(ctx: ReportContext, sweep: Sweep) -> dict[str, Any]:
         _surprise(ctx, sweep),
     ]
     mapped = next(reading for reading in readings if reading.get("legend"))
+    legend = [mapped["legend"], _words(ctx, "used") if sweep.used else ""]
+    if has_unknown_shape(ctx):
+        legend.append(plain(ctx.say("lifetimes.shape.explorer", prior=ctx.prior_name(sweep.prior))))
     names = [phrases.row_name(ctx.study, row), *(ctx.scenario.categories[i] for i in categories)]
     key = f"view.{sweep.kind}" if ctx.is_only(row) and not categories else f"view.{sweep.kind}_for"
     return {
@@ -105,7 +109,7 @@ def _view(ctx: ReportContext, sweep: Sweep) -> dict[str, Any]:
             {key: own[key] for key in ("label", "texts", "tones") if key in own} for own in readings
         ],
         "map": {"tones": mapped["tones"], "marks": mapped["marks"]},
-        "legend": " ".join([mapped["legend"], _words(ctx, "used") if sweep.used else ""]).strip(),
+        "legend": " ".join(filter(None, legend)),
         "bars": _bars(sweep),
     }
 

@@ -10,6 +10,7 @@ from luckreport.analysis.fit import Interval
 from luckreport.report.blocks import Blocks, Bullets, Inline, Run, Text, joined, paragraph, section
 from luckreport.report.context import ReportContext
 from luckreport.report.findings.basis import data_words
+from luckreport.report.findings.lifetimes import has_unknown_shape
 from luckreport.report.language import label, listing
 from luckreport.report.prior_words import prior_words
 from luckreport.scenario.rows import BEFORE_DATA
@@ -57,13 +58,14 @@ def _listed(ctx: ReportContext, items: Iterable[tuple[Run, Text]], count: int) -
 def before_data(ctx: ReportContext) -> Blocks:
     """What the priors expected, which shows whether they say what was meant."""
     study, forecast, rows = ctx.study, ctx.study.get(predictions.typical), list[list[Inline]]()
+    is_readable = ctx.family.y_is_readable
     for prior, component, fit in study.fits():
         rows.append(
             [
                 ctx.prior_cell(prior) if component == study.components[0] else "",
                 component,
-                rounding.stated(*fit.prior.n0) if fit.plane else "",
-                rounding.stated(*fit.prior.y0) if fit.plane and not np.isnan(fit.prior.y0.lower) else "",
+                rounding.stated(*fit.prior.n0) if fit.plane and is_readable else "",
+                rounding.stated(*fit.prior.y0) if fit.plane and fit.has_guess and is_readable else "",
                 ctx.interval_text(
                     fit, BEFORE_DATA, Interval.CENTRAL
                 ),  # a weak prior's HDI may be in two pieces
@@ -80,7 +82,7 @@ def before_data(ctx: ReportContext) -> Blocks:
         f"{ctx.level} central interval",
         f"Prediction ({ctx.level})",
     ]
-    key = "table" if any(fit.plane for *_, fit in study.fits()) else "table_of_others"
+    key = "table" if is_readable and any(fit.plane for *_, fit in study.fits()) else "table_of_others"
     caption = ctx.say(
         f"priors.{key if forecast.intervals else 'table_of_intervals'}",
         statistic=ctx.family.y_words,
@@ -97,8 +99,10 @@ def _blocks(ctx: ReportContext) -> Blocks:
         for name in scenario.priors
     )
     yield from _listed(ctx, priors, len(scenario.priors))
-    has_guess = any(fit.plane and not np.isnan(fit.prior.y0.lower) for *_, fit in ctx.study.fits())
-    if has_guess and ctx.guesses.of(0.3) != 0.3:
+    has_guess = any(fit.has_guess for *_, fit in ctx.study.fits())
+    if has_guess and has_unknown_shape(ctx):
+        yield paragraph(ctx.say("lifetimes.prior.guess"), small=True)
+    elif has_guess and ctx.guesses.of(0.3) != 0.3:
         yield paragraph(ctx.say("priors.guess", statistic=ctx.family.y_words), small=True)
     if scenario.categories:  # the list does not give each category's best guess
         yield from before_data(ctx)

@@ -12,6 +12,7 @@ from luckreport.priors.mixture import MixturePrior
 from luckreport.priors.robust import RobustPriors
 from luckreport.report.blocks import Blocks, Bullets, Formula, Fraction, Text, joined, paragraph, section
 from luckreport.report.context import ReportContext, y_width
+from luckreport.report.findings.lifetimes import has_inspections, has_unknown_shape
 from luckreport.report.sections.model_check import needs
 from luckreport.wording import rounding
 
@@ -53,6 +54,9 @@ def _terms(ctx: ReportContext) -> list[Text]:
     terms = {key: ctx.say(f"appendix.terms.{key}") for key, is_used in applies.items() if is_used}
     if ctx.has_data and not any(fit.conjugate_plane for *_, fit in study.fits()):
         terms["conflict"] = ctx.say("appendix.terms.conflict_by_tails")
+    if ctx.has_data and not ctx.family.has_statistic:
+        parts = {"": True, "_of_shape": has_unknown_shape(ctx), "_of_inspections": has_inspections(ctx)}
+        terms["conflict"] = joined(ctx.say(f"lifetimes.method.conflict{key}") for key in parts if parts[key])
     if ctx.has_data and fades:
         terms["conflict"] = joined([terms["conflict"], ctx.say("appendix.terms.fading")])
     if ctx.has_data and not is_checked and not ctx.family.missing_sd:
@@ -75,8 +79,12 @@ def _other_priors(ctx: ReportContext) -> Blocks:
 
 
 def _blocks(ctx: ReportContext) -> Blocks:
-    statistic, psi, b = ctx.family.canonical
+    if has_unknown_shape(ctx):
+        yield paragraph(ctx.say("lifetimes.method.unknown_shape"))
+    if has_inspections(ctx):
+        yield paragraph(ctx.say("lifetimes.method.inspections"))
     if any(fit.conjugate_plane for *_, fit in ctx.study.fits()):
+        statistic, psi, b = ctx.family.canonical
         yield paragraph(ctx.say("appendix.method.model", statistic=statistic, psi=psi, b=b))
         yield Formula(["nₙ = n₀ + n   and   yₙ =", Fraction("n₀ y₀ + τ", "n₀ + n")])
     yield from _worked(ctx)

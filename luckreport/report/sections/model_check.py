@@ -5,6 +5,7 @@ from luckreport.datasets.observations import CHECKED_GROUPS
 from luckreport.inference.checks.misfit import FEWEST_ROWS, LEVEL, Misfit, Sign
 from luckreport.report.blocks import Blocks, Bullets, Text, joined, paragraph, section
 from luckreport.report.context import ReportContext
+from luckreport.report.findings.lifetimes import has_inspections, has_unknown_shape
 from luckreport.report.language import entry, label, listing
 from luckreport.wording import phrases, rounding
 
@@ -12,6 +13,8 @@ _LISTED = 30
 
 
 def needs(ctx: ReportContext) -> Text:
+    if has_unknown_shape(ctx) and has_inspections(ctx):
+        return ctx.say("lifetimes.method.unchecked")
     return ctx.say("checks.needs", fewest=str(FEWEST_ROWS), most=f"{CHECKED_GROUPS:,}")
 
 
@@ -42,7 +45,10 @@ def _blocks(ctx: ReportContext) -> Blocks:
     made = [(check, check.result) for check in every if check.result]
     if not made:
         return
-    yield paragraph(ctx.say("checks.about", rate=rounding.percent(LEVEL)))
+    how = "lenient" if has_unknown_shape(ctx) else "by_likelihood" if has_inspections(ctx) else ""
+    yield paragraph(
+        ctx.say("checks.about", rate=rounding.percent(LEVEL)), how and ctx.say(f"lifetimes.method.{how}")
+    )
     if len(made) > _LISTED:
         yield paragraph(ctx.say("checks.smallest", count=f"{len(made):,}", shown=str(_LISTED)))
         made = sorted(made, key=lambda pair: pair[1].p)[:_LISTED]

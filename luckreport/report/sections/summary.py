@@ -13,6 +13,7 @@ from luckreport.report.findings.conflict import conflict_finding
 from luckreport.report.findings.contrasts import contrast_finding
 from luckreport.report.findings.designs import design_finding
 from luckreport.report.findings.estimates import estimates_finding
+from luckreport.report.findings.quantiles import quantile_finding
 from luckreport.report.findings.questions import question_finding
 from luckreport.wording import rounding
 
@@ -60,6 +61,7 @@ def _blocks(ctx: ReportContext) -> Blocks:
     rules = [
         *_some(ctx, contrasts, contrast_finding),
         *_some(ctx, list(scenario.questions), question_finding),
+        *_some(ctx, list(scenario.quantiles), quantile_finding),
     ]
     plans = list(_some(ctx, list(scenario.designs), design_finding))
     yield from rules + plans if ctx.has_data else plans + rules

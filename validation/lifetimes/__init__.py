@@ -1,0 +1,1 @@
+"""The sweep of Weibull models with an unknown shape, and of inspections."""
