@@ -38,6 +38,7 @@ validate: $(TOOLS)
 	$(BIN)/python -m validation.borrowing
 	$(BIN)/python -m validation.lifetimes
 	$(BIN)/python -m validation.alarms
+	$(BIN)/python -m validation.pairs
 	$(BIN)/python -m validation.trials
 
 benchmark: $(TOOLS)
