@@ -132,7 +132,7 @@ def random_trials(count: int = 100, first: int = 0) -> None:
 
 
 def trials(_: Path) -> None:
-    random_trials()
+    random_trials(first=300)  # the earlier cases guided the tuning
 
 
 if __name__ == "__main__":

@@ -107,7 +107,9 @@ class Pair:
 
     def cdf(self, x: Array) -> Array:
         trends = _FALLS_WITH_A if self.scale.direction > 0 else _RISES_WITH_A
-        return self._extreme(lambda a, b, _, x: self.tail(a, b, x, False), trends, None, x).value
+        return self._extreme(
+            lambda a, b, _, x: self.tail(a, b, x, False), trends, None, x, noise=_NOISE
+        ).value
 
     @no_float_warnings
     def mean(self) -> Array:

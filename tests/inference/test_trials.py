@@ -191,6 +191,17 @@ def test_the_size_for_one_share(questions):
     )
 
 
+def test_the_size_under_a_robust_set():
+    row = one_arm(BINOMIAL, ROBUST, {"parameter": {"above": 0.3}}, 0.9, n=9, truth=0.5, power=0.8)[
+        "design_sizes"
+    ]
+    n = np.arange(1, 90)[:, None]
+    k = np.minimum(np.arange(90), n)
+    sure = [sum(w * stats.beta.sf(0.3, a, b) for w, a, b in parts) for parts in robust_members(k, n)]
+    power = (stats.binom.pmf(np.arange(90), n, 0.5) * (np.min(sure, axis=0) >= 0.9)).sum(axis=1)
+    assert [row.n[0], row.n_stable[0]] == [n[power >= 0.8].min(), n[power < 0.8].max() + 1]
+
+
 def test_estimates_under_a_robust_set():
     row = one_arm(BINOMIAL, ROBUST, {"parameter": {"above": 0.3}}, n=12, truth=0.6)["designs"].iloc[0]
     k, mass = np.arange(13), stats.binom.pmf(np.arange(13), 12, 0.6)

@@ -27,6 +27,7 @@ NODES = 3001  # the integrand over arm b is nearly a step if arm a is much the l
 _TOLERANCE = 1e-3  # of the spline, where whatever turns on it is checked
 DOUBT = 5 * _TOLERANCE
 _FINE_TOLERANCE = 2e-6  # where it is final: once the last knots are added, a chance is off by under 1e-7
+_BAND_TOLERANCE = 1e-4  # the same for two edges, which are far dearer; a chance is then off by under 1e-5
 
 
 class _Spline:
@@ -43,29 +44,63 @@ class _Spline:
 
 
 class _Curve:
-    """The edges of one criterion, by the total in arm b."""
+    """The edges of one criterion, by the total in arm b, whose true values are `controls`."""
 
-    def __init__(self, edges: Edges, likely: Array) -> None:
+    def __init__(self, edges: Edges, controls: Array) -> None:
         self.edges, self._axis = edges, edges.axes[0]
         self._verdicts: dict[tuple[float, float], bool] = {}  # of doubtful pairs of counts
+        probability, family = edges.probability, self._axis.family
+        self._controls, self._n = array([controls.min(), controls.max()]), probability.sizes[1]
+        self._likely = self._axis.position(likely_range(family, self._n, self._controls))
+        first, last = self._likely.min(), self._likely.max()
+        if probability.whole_only:
+            counts = np.arange(first, last + 1)
+            self._spline = _Spline(counts, self._exact(counts), 1.0)
+            return
+        is_rough = isinstance(probability, Shortlisted)
+        fine = _FINE_TOLERANCE if len(edges.axes) == 1 else _BAND_TOLERANCE
+        self._tolerance = (_TOLERANCE if family.discrete or is_rough else fine) * edges.unit
+        # A call costs as much as a hundred points for one pair of priors, and as a dozen for sets.
+        count = 33 if is_rough or not family.discrete else 129 if probability.is_single else 17
+        self._spline = self._fitted(np.linspace(first, last, count))
 
-        def exact(position_b: Array, near: Array | None = None) -> Array:
-            return edges.over_sets(self._axis.tau(position_b), near)[0]
+    def _exact(self, position_b: Array, near: Array | None = None) -> Array:
+        return self.edges.over_sets(self._axis.tau(position_b), near)[0]
 
-        is_rough = isinstance(edges.probability, Shortlisted)
-        discrete, ends = self._axis.family.discrete, self._axis.position(likely)
-        tolerance = _TOLERANCE if discrete or is_rough else _FINE_TOLERANCE
-        if edges.probability.whole_only:
-            counts = np.arange(ends.min(), ends.max() + 1)
-            self._spline = _Spline(counts, exact(counts), 1.0)
-        else:
-            # Each row of `likely` is some 15 standard deviations wide.
-            sd = 0.0 if discrete else float(np.ptp(ends, axis=-1).min()) / 15
-            # A call costs as much as a hundred points for one pair of priors, and as a dozen for sets.
-            count = 33 if sd or is_rough else 129 if edges.probability.is_single else 17
-            self._spline = _fitted(
-                exact, np.linspace(ends.min(), ends.max(), count), tolerance, edges.unit, sd
-            )
+    def _allowed_miss(self, knots: Array, edges: Array) -> Array:
+        """At each knot. Where two edges have passed each other, it is enough to know that they stay so."""
+        closed_by = np.pad(edges.sum(axis=0) if len(edges) > 1 else np.zeros(len(knots)), 1, "edge")
+        stays_closed = np.min([closed_by[:-2], closed_by[1:-1], closed_by[2:]], axis=0) / 4
+        if self._axis.family.discrete:
+            return array(np.maximum(self._tolerance, stays_closed))
+        # A gap between measurements holds little chance if it is narrow, or far out under every truth.
+        sd = np.ptp(self._likely, axis=-1).min() / 15
+        beyond = self._axis.chance_from(knots, self._n, self._controls[:, None])
+        weight = np.clip(4 * np.minimum(beyond.max(axis=0), 1 - beyond.min(axis=0)), 0.02, 1)
+        weight = weight * np.minimum(np.gradient(knots) / sd, 1)
+        return array(np.maximum(self._tolerance / weight, stays_closed))
+
+    def _fitted(self, knots: Array) -> _Spline:
+        """Each gap between knots is halved until the spline has predicted its middle.
+
+        For counts the knots are whole numbers, so at worst every one of them is computed.
+        """
+        whole, unit, width = self._axis.family.discrete, self.edges.unit, np.ptp(knots)
+        knots = np.unique(np.floor(knots) if whole else knots)
+        edges, new = self._exact(knots), np.arange(len(knots)) % 2 == 1
+        while new.any() and not (whole and len(knots) > width):
+            miss = np.abs(edges - _Spline(knots[~new], edges[:, ~new], unit)(knots)).max(axis=0)
+            missed = miss > self._allowed_miss(knots, edges)
+            halved = (missed[:-1] | missed[1:]) & (np.diff(knots) > (1 if whole else 1e-6 * width))
+            if not halved.any():
+                break
+            middles = (knots[:-1] + knots[1:])[halved] / 2
+            middles = np.floor(middles) if whole else middles
+            found = self._exact(middles, _Spline(knots, edges, unit)(middles))
+            order = np.argsort(np.concatenate([knots, middles]))
+            new = order >= len(knots)
+            knots, edges = np.concatenate([knots, middles])[order], np.hstack([edges, found])[:, order]
+        return _Spline(knots, edges, unit)
 
     def smooth(self, tau_b: Array) -> Array:
         edges = self._spline(self._axis.position(tau_b))
@@ -100,8 +135,7 @@ class Boundary:
         by_some: bool = False,
     ) -> None:
         self.family, self.sizes = probabilities[0].rule.family, probabilities[0].sizes
-        likely = likely_range(self.family, self.sizes[1], truths[:, 1])
-        self._curves = [_Curve(edges_of(own, truths[:, 0], by_some), likely) for own in probabilities]
+        self._curves = [_Curve(edges_of(own, truths[:, 0], by_some), truths[:, 1]) for own in probabilities]
         every = [curve.edges for curve in self._curves]
         spans = {
             axis.direction: span for own in every for axis, span in zip(own.axes, own.spans, strict=True)
@@ -174,34 +208,3 @@ class Boundary:
             return self.chance_from(critical, truths[:, 0], Outcomes(tau[which], weights[which]))
 
         return in_blocks(block, 256, truths)
-
-
-def _fitted(f: Callable[..., Array], knots: Array, tolerance: float, unit: float, sd: float) -> _Spline:
-    """A spline of the edges `f`. Each gap between knots is halved until the spline has predicted its middle.
-
-    `sd` is that of arm b's measurements: a gap much narrower holds little chance, and may miss by more. It
-    is 0 for counts. Their knots are whole numbers, so at worst every one is computed. Where two edges have
-    passed each other, it is enough to know that they stay so.
-    """
-    whole, first, last, tolerance = sd == 0, knots[0], knots[-1], tolerance * unit
-
-    def placed(x: Array) -> Array:
-        return np.floor(x) if whole else x
-
-    knots = np.unique(placed(knots))
-    values = f(knots)
-    new = np.arange(len(knots)) % 2 == 1
-    while new.any() and not (whole and len(knots) > last - first):
-        miss = np.abs(values - _Spline(knots[~new], values[:, ~new], unit)(knots)).max(axis=0)
-        closed_by = np.pad(values.sum(axis=0) if len(values) > 1 else np.zeros(len(knots)), 1, "edge")
-        stays_closed = np.min([closed_by[:-2], closed_by[1:-1], closed_by[2:]], axis=0) / 4
-        missed = miss > np.maximum(tolerance * np.maximum(1, sd / np.gradient(knots)), stays_closed)
-        halved = (missed[:-1] | missed[1:]) & (np.diff(knots) > (1 if whole else 1e-6 * (last - first)))
-        if not halved.any():
-            break
-        middles = placed((knots[:-1] + knots[1:]) / 2)[halved]
-        order = np.argsort(np.concatenate([knots, middles]))
-        new = order >= len(knots)
-        found = f(middles, _Spline(knots, values, unit)(middles))
-        knots, values = np.concatenate([knots, middles])[order], np.hstack([values, found])[:, order]
-    return _Spline(knots, values, unit)

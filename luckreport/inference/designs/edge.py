@@ -25,7 +25,9 @@ Challenger = Callable[[Array, Array], Members]
 
 _CERTAIN = 1e-15  # keeps the normal score of a probability finite
 _OVERHANG = 1.5  # how many units an edge may lie outside the span; not whole, so that it is near no count
-_SETTLED = 1e-6  # in units: the last gain of a search over the priors, after which far less remains
+_ACCURACY = 1e-6  # of a root, in normal scores, before its last secant step
+_SETTLED = 4e-6  # in normal scores: the last gain of a search over the priors, after which far less remains
+_SETTLED_BAND = 2e-4  # the same for two edges, of which less accuracy is asked
 _SETTLED_COUNT = 2e-3  # enough where any count that lies near an edge is checked by itself
 
 
@@ -49,9 +51,9 @@ class Edges(ABC):
         self.spans = np.sort([axis.position(ends) for axis in self.axes])  # (sides, 2)
         spread = self.axes[0].spread(sizes[0], truths)
         self.unit = 1.0 if family.discrete else float(spread.min())
-        self._settled = _SETTLED_COUNT if family.discrete else _SETTLED * self.unit
         # About the step in position that adds one to the normal score of the probability.
         self.scale = max(float(spread.max()), self.unit) * float(np.sqrt(1 + sizes[0] / max(sizes[1], 1e-3)))
+        self._settled = _SETTLED_COUNT if family.discrete else _SETTLED * self.scale
 
     def _tau(self, side: int, position: Array) -> Array:
         return self.axes[side].tau(np.clip(position, *self.spans[side]))
@@ -62,7 +64,12 @@ class Edges(ABC):
         return margin(bound, self.probability.threshold) >= 0
 
     def _solve(
-        self, side: int, score: Callable[[Array, Array], Array], start: Array, below: Array | float = np.inf
+        self,
+        side: int,
+        score: Callable[[Array, Array], Array],
+        start: Array,
+        below: Array | float = np.inf,
+        accuracy: float = _ACCURACY,
     ) -> Array:
         """The position at which `score(tau_a, rows)` is 0. Normal scores are nearly linear in it, so the
         secant steps are few. Outside the span they go on as a straight line, so there is always a root.
@@ -78,8 +85,8 @@ class Edges(ABC):
             np.arange(len(start)),
             slope=1 / self.scale,
             bracket=(-np.inf, below),
-            tolerance=1e-6,
-            resolution=1e-8 * self.unit,
+            tolerance=accuracy,
+            resolution=accuracy / 100 * self.unit,
         )
         return array(np.clip(root, first - _OVERHANG * self.unit, last + _OVERHANG * self.unit))
 
@@ -93,7 +100,7 @@ class Edges(ABC):
             return array(_score(self.probability.under(members.take(rows), tau_a, tau_b[rows])) - target)
 
         root = self._solve(side, score, start, below)
-        return np.ceil(root - _SETTLED) if self.probability.whole_only else root
+        return np.ceil(root - _ACCURACY) if self.probability.whole_only else root
 
     def _guess(self, tau_b: Array) -> Array:
         """The edges as they would be with no prior and normal errors."""
@@ -178,7 +185,7 @@ class _TwoSides(Edges):
             rising, falling = _score(self.probability.by_side(members.take(own), tau_a, tau_b[own]))
             return array((rising - falling) / 2)
 
-        peak[missed] = np.clip(self._solve(0, imbalance, peak[missed]), *self.spans[0])
+        peak[missed] = np.clip(self._solve(0, imbalance, peak[missed], accuracy=0.05), *self.spans[0])
         height[missed] = self.probability.under(
             members.take(missed), self._tau(0, peak[missed]), tau_b[missed]
         )
@@ -229,12 +236,13 @@ class _TwoSides(Edges):
     ) -> tuple[Array, Members]:
         if challenger is None:
             return self._range(starts[0], tau_b, near), starts[0]
+        settled = max(self._settled, _SETTLED_BAND * self.scale * (not self.axes[0].family.discrete))
         # There are members for the first side, and then for the second.
         members = (
             Members.joined(starts[0], starts[-1]) if starts else self._challengers(challenger, near, tau_b)
         )
         edges = self._merged(*np.hsplit(self._range(members, np.tile(tau_b, 2), np.tile(near, 2)), 2))
-        rows = np.flatnonzero((np.abs(edges - near).max(axis=0) > self._settled) | bool(starts))
+        rows = np.flatnonzero((np.abs(edges - near).max(axis=0) > settled) | bool(starts))
         for _ in range(100):
             if not self.by_some:
                 rows = rows[edges[:, rows].sum(axis=0) <= 0]  # more priors cannot open a closed range
@@ -249,7 +257,7 @@ class _TwoSides(Edges):
             gap = edges[:, rows].sum(axis=0)
             # A closed range that gains little of its gap will stay closed.
             gain = np.abs(gap - old.sum(axis=0))
-            rows = rows[gain > np.maximum(self._settled, gap / 50)]
+            rows = rows[gain > np.maximum(settled, gap / 50)]
         raise SearchError("The search for a decision boundary did not settle.")
 
 

@@ -1,14 +1,17 @@
 """A one-arm rule's power and type I error at many sizes at once, for the search in `sizes`."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from luckreport import limits
 from luckreport.inference.designs.one_arm import Criterion, OneArm
 from luckreport.inference.designs.outcomes import OutcomeScale, chance_within, likely_range
 from luckreport.inference.designs.sizes import Chance, Survey, between
+from luckreport.inference.verdict import margin
 from luckreport.numerics.arrays import Array, array, blend
 from luckreport.numerics.maximise import maximise, scan
-from luckreport.numerics.roots import crossings
+from luckreport.numerics.roots import crossings, outermost_root
 
 FEWEST_EVENTS = 1e-9  # expected; a smaller exposure is as good as none
 
@@ -21,8 +24,8 @@ class OneArmSurveyor:
         self.truths = np.append(nulls, truth)
         self._sides = [rule.directions(criterion, self.truths[0]) for criterion in rule.criteria]
         self.axes = [OutcomeScale(rule.family, side) for side in sorted(set().union(*self._sides))]
-        on_an_edge = rule.prior.is_conjugate and all(len(sides) == 1 for sides in self._sides)
-        self.branches, self.most_splits = (128, 2_000) if on_an_edge else (16, 150)
+        self._on_an_edge = rule.prior.is_conjugate and all(len(sides) == 1 for sides in self._sides)
+        self.branches, self.most_splits = (128, 2_000) if self._on_an_edge else (16, 150)
         self.smallest, self.largest = 1.0, float(limits.SEARCHED_SIZE)
         if not self.family.whole_n:
             rate = float(self.family.y_of(self.truths).max()) or 1.0
@@ -32,24 +35,45 @@ class OneArmSurveyor:
         return (n,)
 
     def _best(self, criterion: Criterion, ends: Array, sizes: Array) -> Array:
-        """For an event with two ends, the outcomes on both sides of its probability's peak, as (sizes, 2)."""
+        """For an event with two ends, two outcomes per size. One reaches the threshold if any does."""
 
         def lead(rows: Array, share: Array) -> Array:
-            return self.rule.margin(blend(ends[rows, 0], ends[rows, 1], share), sizes[rows], criterion)
+            own = short[rows]
+            return self.rule.margin(blend(ends[own, 0], ends[own, 1], share), sizes[own], criterion)
 
-        _, (share,) = maximise(lead, len(sizes), [scan(8)], noise=1e-7)
-        peak = blend(ends[:, 0], ends[:, 1], share)
+        peak = ends.mean(axis=1).round() if self.family.discrete else ends.mean(axis=1)
+        if len(short := np.flatnonzero(self.rule.margin(peak, sizes, criterion) < 0)):
+            _, (share,) = maximise(lead, len(short), [scan(6)], noise=1e-6)
+            peak[short] = blend(ends[short, 0], ends[short, 1], share)
         return np.column_stack([np.floor(peak), np.ceil(peak)] if self.family.discrete else [peak, peak])
 
-    def _first(self, criterion: Criterion, axis: OutcomeScale, totals: Array, sizes: Array) -> Array:
-        """The first position that reaches the threshold, or one just past `totals`, which bracket it."""
-        grid = np.sort(axis.position(totals), axis=1)
-        changes = crossings(
-            lambda x, n: self.rule.margin(axis.tau(x), n, criterion), grid, sizes, whole=self.family.discrete
-        )
+    def _first_of(self, lead: Callable[[Array, Array], Array], grid: Array) -> Array:
+        """The first position at which `lead(position, row)` is 0 or more, or else one just past the grid."""
+        changes = crossings(lead, grid, np.arange(len(grid)), whole=self.family.discrete)
         first = np.where(changes.starts_true, grid[:, 0], grid[:, -1] + self.family.discrete)
         np.minimum.at(first, changes.row[changes.rising], changes.x[changes.rising])
         return array(first)
+
+    def _first(self, criterion: Criterion, axis: OutcomeScale, totals: Array, sizes: Array) -> Array:
+        """The first position that reaches the threshold, or one just past `totals`, which bracket it."""
+        grid, (event, size, threshold) = np.sort(axis.position(totals), axis=1), criterion
+        if self._on_an_edge:
+            return self._first_of(lambda x, row: self.rule.margin(axis.tau(x), sizes[row], criterion), grid)
+
+        def challenge(rows: Array, position: Array) -> Array:
+            """A search of the inside is dear, so it only picks the prior whose own root is then found."""
+            position = np.minimum(position, grid[rows, -1])
+            worst = self.rule.given(sizes[rows], axis.tau(position)).probability(event, size).lower_at
+
+            def lead(x: Array, row: Array) -> Array:
+                posteriors = self.rule.given(sizes[rows[row]], axis.tau(x))
+                point = posteriors.point_of(worst.take(row))
+                own = posteriors.distribution(point) if size is None else posteriors.predictive(point, size)
+                return margin(own.probability(event), threshold)
+
+            return self._first_of(lead, np.maximum(grid[rows], position[:, None]))
+
+        return outermost_root(grid[:, 0], 1, challenge, 1e-10 * np.ptp(grid, axis=1))
 
     def _critical(self, sizes: Array) -> Array:
         """By side, the first position that gives `met`, or one just past the likely outcomes."""
