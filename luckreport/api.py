@@ -188,12 +188,13 @@ def model(
     *,
     parameter: str | None = None,
     known: Mapping[str, ArrayLike] | None = None,
+    unit: str = "",
     **prior: Any,
 ) -> Model:
     """A prior or a set of priors, stated with the keys that it has in a scenario file.
 
     A range is a pair (lower, upper), or one value. In a plain rectangle, which has `n0`, `y0` and perhaps
-    `sd0`, each value and each known constant may be a NumPy array.
+    `sd0`, each value and each known constant may be a NumPy array. Data that are dates need a `unit` of time.
 
     >>> model("exponential", n0=(1, 8), y0=(15, 25)).update(n=2, mean=30).y()
     Bounds(lower=18., upper=28.333333)
@@ -203,8 +204,10 @@ def model(
     prior = {key: value for key, value in prior.items() if value is not None}
     kind = families.find(family) if isinstance(family, str) else family
     if {"n0", "y0"} <= prior.keys() <= {"n0", "y0", "sd0"} and issubclass(kind, ConjugateFamily):
-        return _rectangles(kind, parameter, known, **prior)
-    keys = {"family": kind.name, "parameter": parameter, "known": known or {}}
+        rectangles = _rectangles(kind, parameter, known, **prior)
+        rectangles.family.speak_of([], [], [], unit)
+        return rectangles
+    keys = {"family": kind.name, "parameter": parameter, "known": known or {}, "unit": unit}
     scenario = prior_alone(keys, prior, plugins={kind.name: kind})
     statement = ", ".join(f"{key}={reprlib.repr(value)}" for key, value in prior.items())
     return Model(

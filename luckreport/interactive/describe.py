@@ -48,8 +48,7 @@ def described(posteriors: PosteriorSet[Any], statement: str, has_data: bool) -> 
         is_array = any(map(np.ndim, posteriors.arrays)) or bool(posteriors.family.known_shape)
         stages = _conjugate(posteriors, is_array)
     else:
-        stages = [
-            f"Prior for the {posteriors.family.parameter.words} ({statement})",
-            f"updated with n {brief(sample.n)}, tau {brief(sample.tau)}",
-        ]
+        family = posteriors.family
+        data = f"n {brief(sample.n)}, tau {brief(sample.tau)}" if family.has_statistic else "life data"
+        stages = [f"Prior for the {family.parameter.words} ({statement})", f"updated with {data}"]
     return " → ".join(stages if has_data else stages[:1])

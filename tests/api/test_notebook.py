@@ -134,3 +134,15 @@ def test_reprs_say_what_a_thing_is():
     flat = model("normal_unknown_sd", preset="jeffreys").update(values=[1, 2, 6])
     assert repr(flat) == "improper → Normal-inverse-gamma(mean 3, n 3, shape 1, scale 7)"
     assert "event rate (lognormal={" in repr(model("poisson", lognormal={"mean": 1e-3, "error_factor": 10}))
+
+
+@pytest.mark.parametrize("prior", [{"n0": 1, "y0": 20}, {"inverse_gamma": {"shape": 2, "scale": 20}}])
+def test_dates_are_read_in_the_unit(prior):
+    frame = pd.DataFrame({"on": ["2024-01-01", "2024-02-01"], "off": ["2024-01-15", "2024-02-29"]})
+    updated = model("exponential", unit="weeks", **prior).update(frame, start="on", end="off")
+    assert updated.mean().lower == pytest.approx((20 + 2 + 4) / 3)
+
+
+def test_life_records_have_no_tau_in_their_repr():
+    free = model("weibull", n0=1, guess=50, shape={"between": [1, 3]}).update(values=[20, 35, 60])
+    assert repr(free).endswith("→ updated with life data")

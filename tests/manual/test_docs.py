@@ -29,12 +29,12 @@ def test_yaml_examples(page, tmp_path):
     assert last_result(page, tmp_path).pdf().startswith(b"%PDF")
 
 
-def test_the_tutorial_tells_the_truth(tmp_path):
-    tables = last_result("tutorial.md", tmp_path).tables
-    answer = tables["probabilities"].query("prior == 'supplier' and stage == 'posterior'").iloc[0]
-    text = PAGES["tutorial.md"].read_text("utf-8")
-    assert f"is {int(answer.lower * 1000) / 1000} or more" in text and answer.verdict == "undecided"
-    assert f"is {tables['bounds'].mle[0]:.0f} hours" in text and tables["conflict"].grade[0] == "none"
+def test_the_tutorial_tells_the_truth():
+    scenario, steps = {}, PAGES["tutorial.md"].read_text("utf-8").split("```yaml")[1:]
+    for step, block in zip(steps, blocks("tutorial.md", "yaml"), strict=True):
+        scenario |= yaml.safe_load(block)
+        quotes, summary = re.findall(r'"(.*?)"', step), findings(scenario)
+        assert quotes and [quote for quote in quotes if quote not in summary] == []
 
 
 def test_the_field_tutorial_tells_the_truth(tmp_path):
