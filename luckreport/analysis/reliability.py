@@ -138,7 +138,9 @@ def _hazards(fit: Fit, row: int, ages: Array) -> Array:
     assert isinstance(posteriors, LifetimeSet)
 
     def end(point: Any, upper: Array, age: Array) -> Array:
-        return posteriors.hazard(point, age).quantile((1 - fit.levels[0]) / 2, upper)
+        return posteriors.hazard(point, age, span=(ages[0], ages[-1])).quantile(
+            (1 - fit.levels[0]) / 2, upper
+        )
 
     return posteriors.bound(end, Order(Trend.FALLING, Subject.FUTURE), ages).ends
 

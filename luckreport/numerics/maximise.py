@@ -34,6 +34,11 @@ _STEPS = 200  # golden sections alone would reach the spacing of doubles in abou
 _BLOCK, _BLOCK_POINTS = 4096, 400_000  # rows and grid points at a time, which bound memory
 
 
+class _Noise(NamedTuple):
+    absolute: float
+    relative: float
+
+
 class Maximum(NamedTuple):
     value: Array  # (rows,)
     coordinates: Array  # (axes, rows), each from 0 to 1
@@ -46,17 +51,19 @@ def scan(intervals: int) -> Array:
     return np.sort(np.concatenate([np.linspace(0, 1, intervals + 1), probes, 1 - probes]))
 
 
-def maximise(f: Objective, count: int, axes: Sequence[Array], noise: float = 0.0) -> Maximum:
+def maximise(
+    f: Objective, count: int, axes: Sequence[Array], noise: float = 0.0, relative: float = 0.0
+) -> Maximum:
     """For each of `count` rows, the maximum of `f` and where it lies.
 
     An axis is `FIXED`, `ENDS` (only its two ends are compared) or a `scan`. Gains below `noise`, the
-    absolute accuracy of `f`, are not pursued.
+    absolute accuracy of `f`, are not pursued. Nor are those below its `relative` accuracy.
     """
-    best = _best(f, axes, noise, np.arange(count))
+    best = _best(f, axes, _Noise(noise, relative + _ROUNDING), np.arange(count))
     return Maximum(best[_VALUE], best[_POSITION:])
 
 
-def _best(f: Objective, axes: Sequence[Array], noise: float, *outer: Array) -> Array:
+def _best(f: Objective, axes: Sequence[Array], noise: _Noise, *outer: Array) -> Array:
     """The best point of each row, as (fields, rows). `outer` holds `f`'s rows and outer coordinates."""
     axis, *inner = axes
     if len(outer[0]) > (block := min(_BLOCK, _BLOCK_POINTS // len(axis))):
@@ -98,7 +105,7 @@ def _local_bests(values: Array) -> tuple[Array, ...]:
     return np.divmod(np.flatnonzero((before >= 0) & (after <= 0) & (before != after)), positions)
 
 
-def _refine(evaluate: Evaluate, points: Array, best: Array, noise: float) -> None:
+def _refine(evaluate: Evaluate, points: Array, best: Array, noise: _Noise) -> None:
     """Close in on every local best of the scan, and record improvements in `best`.
 
     There is one trio for each unsettled peak, and `rows` says whose it is: a row may have several.
@@ -123,7 +130,7 @@ def _refine(evaluate: Evaluate, points: Array, best: Array, noise: float) -> Non
     raise SearchError("The search for a bound did not settle.")
 
 
-def _may_gain(trio: Array, spread: Array, noise: float) -> Array:
+def _may_gain(trio: Array, spread: Array, noise: _Noise) -> Array:
     """Whether each trio is worth another step. `spread` is the range of its row's values in the scan."""
     (f0, f1, f2), (x0, x1, x2) = trio[_VALUE].T, trio[_POSITION].T
     left, right = x1 - x0, x2 - x1
@@ -134,7 +141,7 @@ def _may_gain(trio: Array, spread: Array, noise: float) -> Array:
     gain = np.where(f2 > f1, np.abs((up + down) * right), gain)
     # Relative to the value or to its spread, whichever is less, so that a shift of origin changes nothing.
     size = np.abs(trio[_VALUE].max(axis=1))
-    negligible = _TOLERANCE * np.fmin(size, spread) + _ROUNDING * size + noise
+    negligible = _TOLERANCE * np.fmin(size, spread) + noise.relative * size + noise.absolute
     has_room = np.minimum(left, right) > 4e-15 * x1 + 1e-19  # for new points that are distinct doubles
     unsettled: Array = (gain > negligible) & has_room
     if not f1.all():  # underflow leaves a plateau at 0, and the cliff beside it is not worth finding

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -23,16 +23,17 @@ from luckreport.numerics.weibull.distributions import (
     shape_table,
 )
 from luckreport.numerics.weibull.members import Line, Members, Model, ShapePrior
-from luckreport.posteriors.order import Order, Subject
+from luckreport.posteriors.order import Order, Subject, Trend
 from luckreport.posteriors.regions import Plan, RegionPatch, RegionSet
 from luckreport.priors.region import Region
 from luckreport.priors.shape import ShapePriors
 from luckreport.search.bounds import Bounds
 from luckreport.search.extreme import Quantity
-from luckreport.search.space import Batch
+from luckreport.search.space import Batch, Space
 
 _RECENT: RecentTables[Any] = RecentTables()
-_BLOCK = 2048  # members at a time, which bounds memory
+_BLOCK, _GROUPS = 8192, 64  # members and groups at a time, which bound memory
+_ACCURACY = 2e-6
 _GUESS_STEP = 0.7  # of the scan, in the log of the guess
 
 
@@ -52,6 +53,10 @@ def _scale(members: Members, own: Array, shape: Array) -> Line:
     return Line(members.log_reference[own], -1 / shape)
 
 
+def _hazard(log_time: float, members: Members, own: Array, shape: Array) -> Line:
+    return Line(shape * (log_time - members.log_reference[own]), 1.0)
+
+
 @dataclass(frozen=True)
 class LifetimeSet(RegionSet):
     """With a known shape, the posteriors are ordered in y0 as conjugate ones are.
@@ -67,19 +72,24 @@ class LifetimeSet(RegionSet):
         return self.prior.shape if isinstance(self.prior, ShapePriors) else ShapePrior(known, known)
 
     @property
+    def _is_single(self) -> bool:
+        """In each row."""
+        return all(not own.has_height and np.all(own.knots[0] == own.knots[-1]) for own in self.prior.regions)
+
+    @property
     def _model(self) -> Model:
         return Model(self.family.records, self.shape_prior, self.family.log_ratio)
 
-    def _kept(self, kind: str, build: Callable[..., Any], point: State, *more: Values) -> tuple[Any, Array]:
-        """`build(members, *more)` for the distinct members of a point, and each entry's place among them."""
+    def _kept(self, kind: str, build: Callable[..., Any], point: State) -> tuple[Any, Array]:
+        """`build(members)` for the distinct members of a point, and each entry's place among them."""
 
         @no_float_warnings
-        def of_columns(n0: Array, tau0: Array, record: Array, *more: Array) -> Any:
-            return build(Members(self._model, n0, tau0, record), *more)
+        def of_columns(n0: Array, tau0: Array, record: Array) -> Any:
+            return build(Members(self._model, n0, tau0, record))
 
         proper = self.has_density(point)  # any other member gets a stand-in, whose results nobody reads
         n0, tau0 = (np.where(proper | (point.n0 > 0), part, 1.0) for part in (point.n0, point.tau0))
-        columns, back = distinct_rows(n0, tau0, point.ss, *more)
+        columns, back = distinct_rows(n0, tau0, point.ss)
         built, rows = _RECENT.holding((self._model, kind), columns, of_columns)
         return built, rows[back]
 
@@ -87,7 +97,7 @@ class LifetimeSet(RegionSet):
         return self.family.line(members.log_reference[own], shape)
 
     def _of_parameter(self, point: State) -> tuple[Parts, Array]:
-        return self._kept("parameter", partial(Parts, form=self._line), point)
+        return self._kept("parameter", lambda members: Parts(members, self._line), point)
 
     def distribution(self, point: State) -> ParameterDistribution:
         if not self.family.y_fixes_parameter:
@@ -100,16 +110,24 @@ class LifetimeSet(RegionSet):
 
     def predictive(self, point: State, size: float) -> OverShapes:
         self.family.require_one_observation(size)
-        return OverShapes(*self._kept("next", partial(Parts, form=_scale, of_next=True), point))
+        return OverShapes(*self._kept("next", lambda members: Parts(members, _scale, of_next=True), point))
 
-    def hazard(self, point: State, time: Values, powers: int = 0) -> HazardDistribution:
-        """Of (time / scale)^shape. Expectations keep their relative precision up to this many `powers`."""
+    def hazard(
+        self, point: State, time: Values, powers: int = 0, span: tuple[float, float] | None = None
+    ) -> HazardDistribution:
+        """Of (time / scale)^shape. Expectations keep their relative precision up to this many `powers`.
 
-        def build(members: Members, time: Array) -> Parts:
-            log_time = np.log(time) - members.log_reference
-            return Parts(members, lambda _, own, shape: Line(shape * log_time[own], 1.0), tilt=powers)
+        Calls that state one `span` of times share their work.
+        """
+        # One rule serves all times from the first to the last.
+        first, last = span or (float(np.min(time)), float(np.max(time)))
 
-        return HazardDistribution(*self._kept(f"hazard to {powers}", build, point, time))
+        def build(members: Members) -> Parts:
+            forms = [partial(_hazard, math.log(end)) for end in (first, last)]
+            return Parts(members, *forms, tilt=powers)
+
+        parts, members = self._kept(f"hazard {first} {last} {powers}", build, point)
+        return HazardDistribution(parts, members, np.log(array(time) / first))
 
     def log_occam_at(self, point: State) -> Array:
         """The whole log marginal likelihood, since `log_peak` is 0."""
@@ -148,9 +166,27 @@ class LifetimeSet(RegionSet):
 
     def patches_for(self, order: Order, batch: Batch) -> Iterator[RegionPatch]:
         cover = self.cover(order)
-        return self._patches(batch, lambda region: Plan(cover, self._guess_grid(region), FIXED))
+        for patch in self._patches(batch, lambda region: Plan(cover, self._guess_grid(region), FIXED)):
+            # A scan has two probes at each end. The outer one is enough to show which way the slope runs.
+            patch.axes = [
+                axis._replace(grid=np.delete(axis.grid, [2, -3])) if len(axis.grid) > 2 else axis
+                for axis in patch.axes
+            ]
+            yield patch
+
+    def space(self, order: Order) -> Space[State]:
+        """An sd is the small difference of two moments."""
+        return replace(super().space(order), accuracy=_ACCURACY * (10 if order.trend is Trend.SPREAD else 1))
 
     def bound(
         self, f: Quantity, order: Order, *args: Values, where: Mask | None = None, noise: float = 0.0
     ) -> Bounds:
-        return super().bound(partial(_blockwise, f), order, *args, where=where, noise=noise)
+        """Many groups are searched a few at a time. Both bounds then share the members of their scan."""
+        shape = np.broadcast_shapes(*map(np.shape, self.arrays))
+        if len(shape) != 1 or shape[0] <= _GROUPS or self._is_single or any(map(np.ndim, args)):
+            return super().bound(partial(_blockwise, f), order, *args, where=where, noise=noise)
+        defined = np.broadcast_to(self.proper() if where is None else where, shape)
+        runs = np.array_split(np.arange(shape[0]), math.ceil(shape[0] / _GROUPS))
+        return Bounds.concatenate(
+            [self.cut(shape, rows).bound(f, order, *args, where=defined[rows], noise=noise) for rows in runs]
+        )

@@ -47,7 +47,8 @@ def extreme(
     batch = Batch.over(spaces, defined, upper, *args)
     sides, columns = batch.spread(upper), [batch.column(arg) for arg in args]
     choices = product(*(space.patches(batch) for space in spaces))
-    best, *others = (_search(patches, f, sides, columns, noise) for patches in choices)
+    noises = noise, max(space.accuracy for space in spaces)
+    best, *others = (_search(patches, f, sides, columns, noises) for patches in choices)
     for other in others:
         best = other.where(other.value > best.value, best)
     value = np.where(sides, best.value, -best.value) + 0.0  # never -0.0
@@ -55,7 +56,7 @@ def extreme(
 
 
 def _search(
-    patches: Sequence[Patch[Any]], f: Quantity, upper: Array, args: list[Array], noise: float
+    patches: Sequence[Patch[Any]], f: Quantity, upper: Array, args: list[Array], noises: tuple[float, float]
 ) -> Extreme:
     """The maximum of `f`, or of `-f` where not `upper`, over one patch from each set."""
     axes = [(owner, axis) for owner, patch in enumerate(patches) for axis in patch.axes]
@@ -76,7 +77,7 @@ def _search(
 
     grids = [axis.grid for _, axis in axes] or [FIXED]
     if len(upper):
-        best, coordinates = maximise(objective, len(upper), grids, noise)
+        best, coordinates = maximise(objective, len(upper), grids, *noises)
     else:
         best, coordinates = np.empty(0), np.empty((len(grids), 0))
     if limits := [place for place, (_, axis) in enumerate(axes) if axis.from_limit]:

@@ -75,3 +75,4 @@ class Patch(Protocol[Point]):
 class Space(Generic[Point]):
     arrays: Sequence[Values]  # all that varies by row
     patches: Callable[[Batch], Iterable[Patch[Point]]]
+    accuracy: float = 0.0  # relative, of whatever is computed at a point. Smaller gains are not pursued.

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 import numpy as np
 from scipy import special
 
-from luckreport.numerics.arrays import Array, Mask, Values, array, compute_where, in_blocks
+from luckreport.numerics.arrays import Array, Mask, Values, array, compute_where, distinct_rows, in_blocks
 from luckreport.numerics.distribution import Continuous, ParameterDistribution, flush
 from luckreport.numerics.events import Event
 from luckreport.numerics.links import LOG
@@ -19,7 +19,7 @@ from luckreport.numerics.tabulated import Densities, Table
 from luckreport.numerics.weibull.members import DEPTH, Line, Members, Rule, Slices
 
 _FAINT = 1e-7  # a smaller probability may come from shapes that the rule leaves out
-_BLOCK = 1024  # values at a time, each with all its parts
+_BLOCK = 512  # values at a time, each with all its parts
 
 
 Form = Callable[[Members, Array, Array], Line]  # of some of these members, at these shapes
@@ -28,34 +28,37 @@ Form = Callable[[Members, Array, Array], Line]  # of some of these members, at t
 class Parts:
     """A quantity's distribution at each node of each member, with its weight."""
 
-    def __init__(self, members: Members, form: Form, of_next: bool = False, tilt: int = 0) -> None:
+    def __init__(
+        self, members: Members, form: Form, *others: Form, of_next: bool = False, tilt: int = 0
+    ) -> None:
         """With `of_next`, the quantity is the scale, and what is wanted is the lifetime of one more unit.
 
-        `tilt` is as for a `Rule`.
+        The rule serves the `others` too. `tilt` is as for a `Rule`.
         """
         self.members, self.form, self.of_next = members, form, of_next
-        rule = Rule.of(members, self._bulk, tilt)
+        rule = Rule.of(members, [partial(self._bulk, each) for each in (form, *others)], tilt)
         self.runs, self.member, self.u = rule.runs, rule.member, rule.u
         self.slices = members.at(rule.member, rule.u)
-        self.line = self._line(rule.member, self.slices)
+        self.line = self._line(form, rule.member, self.slices)
         logs, firsts = self.slices.log_density() + rule.log_width, rule.runs.starts[:-1]
         peak = np.maximum.reduceat(logs, firsts)
-        self.log_evidence = peak + np.log(np.add.reduceat(np.exp(logs - peak[rule.member]), firsts))
-        self.weight = np.exp(logs - self.log_evidence[rule.member])
+        heights = np.exp(logs - peak[rule.member])
+        totals = np.add.reduceat(heights, firsts)
+        self.weight, self.log_evidence = heights / totals[rule.member], peak + np.log(totals)
 
     @property
     def count(self) -> int:
         """Its size, in the rows of a `Table` that take as much memory."""
         return (len(self.weight) + 20 * int(self.slices.rates.is_inspected.sum())) // 50 + 1
 
-    def _line(self, members: Array, slices: Slices) -> tuple[Array, Array]:
+    def _line(self, form: Form, members: Array, slices: Slices) -> tuple[Array, Array]:
         """The same in terms of w, which is v + log b."""
-        origin, slope = self.form(self.members, members, slices.shape)
+        origin, slope = form(self.members, members, slices.shape)
         return array(origin - slope * slices.rates.log_b), np.broadcast_to(slope, members.shape)
 
-    def _bulk(self, members: Array, slices: Slices) -> tuple[Array, Array]:
+    def _bulk(self, form: Form, members: Array, slices: Slices) -> tuple[Array, Array]:
         """Centre and width, at each of these slices."""
-        (origin, slope), (mode, _, curvature) = self._line(members, slices), slices.rates.top
+        (origin, slope), (mode, _, curvature) = self._line(form, members, slices), slices.rates.top
         return origin + slope * mode, np.abs(slope) / (1.0 if self.of_next else np.sqrt(curvature + 0.5))
 
     def _tail(self, slices: Slices, line: tuple[Array, Array], parts: Array, z: Array, upper: Array) -> Array:
@@ -78,15 +81,20 @@ class Parts:
             return np.zeros(inputs[0].shape)
         return in_blocks(of_block, _BLOCK, *(each.ravel() for each in inputs)).reshape(inputs[0].shape)
 
-    def tail(self, members: Array, z: Values, upper: Mask) -> Array:
-        return self.average(partial(self._tail, self.slices, self.line), members, z, upper)
+    def tail(self, members: Array, z: Values, upper: Mask, later: Values = 0.0) -> Array:
+        """Of the quantity times exp(shape × `later`), which turns a hazard into that by a later time."""
+
+        def of_parts(parts: Array, z: Array, upper: Array, later: Array) -> Array:
+            return self._tail(self.slices, self.line, parts, z - self.slices.shape[parts] * later, upper)
+
+        return self.average(of_parts, members, z, upper, later)
 
     def far_tail(self, members: Array, z: Array, upper: Array) -> Array:
         """To full relative precision, for flat arguments."""
 
         def log_f(entries: Array, u: Array) -> Array:
             slices = self.members.at(members[entries], u)
-            line, parts = self._line(members[entries], slices), np.arange(len(u))
+            line, parts = self._line(self.form, members[entries], slices), np.arange(len(u))
             tail = self._tail(slices, line, parts, z[entries], upper[entries])
             return array(slices.log_density() + np.log(tail))
 
@@ -100,31 +108,40 @@ class Parts:
         return self.average(of_parts, members, z)
 
     @cached_property
-    def spread(self) -> tuple[Array, Array]:
-        """Roughly the mean and the standard deviation of each member's log."""
-        (centre, width), firsts = self._bulk(self.member, self.slices), self.runs.starts[:-1]
-        mean = np.add.reduceat(self.weight * centre, firsts)
-        variance = np.add.reduceat(self.weight * (width**2 + (centre - mean[self.member]) ** 2), firsts)
-        return mean, np.sqrt(variance)
+    def _moments(self) -> list[Array]:
+        """Of each member: the means of the centre and the shape, and their variances and covariance."""
+        centre, width = self._bulk(self.form, self.member, self.slices)
 
-    def quantile(self, members: Array, p: Values, upper: Mask) -> Array:
+        def mean(values: Array) -> Array:
+            return array(np.add.reduceat(self.weight * values, self.runs.starts[:-1]))
+
+        means = [mean(centre), mean(self.slices.shape)]
+        centre, shape = centre - means[0][self.member], self.slices.shape - means[1][self.member]
+        return [*means, mean(centre**2 + width**2), mean(shape**2), mean(centre * shape)]
+
+    def spread(self, members: Array, later: Values = 0.0) -> tuple[Array, Array]:
+        """Roughly the mean and the standard deviation of each member's log."""
+        centre, shape, variance, of_shape, covariance = (moment[members] for moment in self._moments)
+        return centre + later * shape, np.sqrt(variance + later * (2 * covariance + later * of_shape))
+
+    def quantile(self, members: Array, p: Values, upper: Mask, later: Values = 0.0) -> Array:
         """Solved on the scale of normal scores, where the distribution function is nearly a line."""
 
-        def solve(members: Array, p: Array, upper: Array) -> Array:
-            (mean, sd), sign = (part[members] for part in self.spread), np.where(upper, -1, 1)
-            score = special.ndtri(p)
+        def excess(z: Array, members: Array, score: Array, upper: Array, later: Array) -> Array:
+            tail = np.clip(self.tail(members, z, upper, later), 1e-300, 1 - 1e-16)
+            return array(np.where(upper, -1, 1) * (special.ndtri(tail) - score))
 
-            def excess(z: Array, entries: Array) -> Array:
-                tail = np.clip(self.tail(members[entries], z, upper[entries]), 1e-300, 1 - 1e-16)
-                return array(sign[entries] * (special.ndtri(tail) - score[entries]))
-
-            return find_root(
-                excess, mean + sign * score * sd, np.arange(len(p)), slope=1 / sd, tolerance=1e-6
-            )
+        def solve(members: Array, p: Array, upper: Array, later: Array) -> Array:
+            (mean, sd), score = self.spread(members, later), special.ndtri(p)
+            start = mean + np.where(upper, -1, 1) * score * sd
+            return find_root(excess, start, members, score, upper, later, slope=1 / sd, tolerance=1e-4)
 
         upper, p = np.not_equal(upper, p > 0.5), np.minimum(p, 1 - p)
-        ends, *inputs = np.broadcast_arrays(np.where(upper, np.inf, -np.inf), members, p, upper)
-        return compute_where(ends, inputs[1] > 0, solve, *inputs)
+        ends, *inputs = np.broadcast_arrays(np.where(upper, np.inf, -np.inf), members, p, upper, later)
+        distinct, back = distinct_rows(*inputs)  # both bounds on a median ask for the same
+        return np.where(
+            inputs[1] > 0, compute_where(0.0 * distinct[1], distinct[1] > 0, solve, *distinct)[back], ends
+        )
 
     def log_moment(self, order: int) -> Array:
         """log E[X^order] of each member. At a given shape, it only changes the power of λ in the density."""
@@ -136,14 +153,15 @@ class Parts:
             return array(self.members.at(members, u, order * slope).log_density() + order * origin)
 
         # What is left of the power of λ at the least shape decides whether the integral converges at 0.
-        slope = self.form(members, every, np.full(len(every), prior.least)).slope
-        power = members.n0 + 1 + (facts.exact + facts.inspected)[members.record] + order * slope
+        lost = order * self.form(members, every, np.full(len(every), prior.least)).slope
+        power = members.n0 + 1 + (facts.exact + facts.inspected)[members.record] + lost
         moments, finite = np.full(len(every), np.inf), np.flatnonzero(power > 1e-12)
         if not len(finite):
             return moments
         owner, parts, firsts = self.runs.spread(finite)
-        logs = log_f(finite[owner], self.u[parts])
-        terms = logs - self.slices.log_density()[parts] + np.log(self.weight[parts])
+        origin, slope = (part[parts] for part in self.line)
+        given_shape = order * origin + self.slices.rates.log_moment(parts, order * slope)
+        terms, logs = given_shape + np.log(self.weight[parts]), given_shape + self.slices.log_density()[parts]
         peak = np.maximum.reduceat(terms, firsts)
         moments[finite] = peak + np.log(np.add.reduceat(np.exp(terms - peak[owner]), firsts))
         if prior.is_known:
@@ -156,7 +174,7 @@ class Parts:
         at_least = np.maximum(log_f(finite, np.full(len(finite), least)), logs[firsts])
         spills = (at_least > top + 4 - DEPTH) & (self.u[parts[firsts]] - least > step)
         spills |= (logs[lasts] > top + 4 - DEPTH) & (most - self.u[parts[lasts]] > step)
-        if len(hard := finite[spills | (power < 0.5 * np.abs(order * slope))[finite]]):
+        if len(hard := finite[spills | (power < 0.5 * np.abs(lost))[finite]]):
             exact = members.take(hard).log_integral(lambda entries, u: log_f(hard[entries], u))
             moments[hard] = exact - self.log_evidence[hard]
         return moments
@@ -177,7 +195,7 @@ class OverShapes(Continuous):
         return self.parts.quantile(self.members, p, upper)
 
     def centre(self) -> Array:
-        return array(np.exp(self.parts.spread[0][self.members]))
+        return array(np.exp(self.parts.spread(self.members)[0]))
 
     def probability(self, event: Event) -> Array:
         chance = super().probability(event)
@@ -197,8 +215,23 @@ class OverShapes(Continuous):
         return compute_where(chance, faint, of_faint, self.members)
 
 
-class HazardDistribution(OverShapes):
+class HazardDistribution(Continuous):
     """Of the cumulative hazard H by some time. A unit has failed by then with the chance 1 - exp(-H)."""
+
+    link = LOG
+
+    def __init__(self, parts: Parts, members: Array, later: Array) -> None:
+        """`later` is the log of each time over that which the parts are about."""
+        self.parts, (self.members, self.later) = parts, np.broadcast_arrays(members, later)
+
+    def link_tail(self, z: Values, upper: Mask) -> Array:
+        return self.parts.tail(self.members, z, upper, self.later)
+
+    def link_quantile(self, p: Values, upper: Mask) -> Array:
+        return self.parts.quantile(self.members, p, upper, self.later)
+
+    def centre(self) -> Array:
+        return array(np.exp(self.parts.spread(self.members, self.later)[0]))
 
     def expectation(
         self, under_gamma: Callable[[Array, Array], Array], at: Callable[[Array], Array]
@@ -209,10 +242,15 @@ class HazardDistribution(OverShapes):
         Weibull shape unless there are inspections. Then `at(log_hazard)`, which gives g itself, is used.
         """
         parts, (origin, _) = self.parts, self.parts.line
-        distinct, back = np.unique(self.members, return_inverse=True)
-        _, own, firsts = parts.runs.spread(distinct)
-        terms = parts.weight[own, None] * parts.slices.rates.expectation(own, origin[own], under_gamma, at)
-        return array(np.add.reduceat(terms, firsts)[back.reshape(self.members.shape)])
+
+        def of_block(members: Array, later: Array) -> Array:
+            owner, own, firsts = parts.runs.spread(members)
+            shift = origin[own] + parts.slices.shape[own] * later[owner]
+            terms = parts.weight[own, None] * parts.slices.rates.expectation(own, shift, under_gamma, at)
+            return array(np.add.reduceat(terms, firsts).T)
+
+        distinct, back = distinct_rows(self.members, self.later)
+        return array(in_blocks(of_block, _BLOCK // 8, *distinct).T[back])
 
 
 class LifeDistribution(OverShapes, ParameterDistribution):

@@ -1,8 +1,8 @@
 """Joint posteriors of shape and rate, and the rule by which the shape is integrated out."""
 
 import math
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -82,8 +82,12 @@ class Slices(NamedTuple):
     shape: Array
     rates: Rates
     log_factor: Array  # times the mass of `rates`, it is the prior density of u times the likelihood
+    log_gamma: Array  # that mass, where there are no inspections
 
     def log_density(self, rough: bool = False) -> Array:
+        """A `rough` one is Laplace's approximation, which needs no table."""
+        if not self.rates.is_inspected.any():
+            return array(self.log_factor + self.log_gamma)
         return array(self.log_factor + self.rates.log_mass(rough))
 
 
@@ -107,26 +111,45 @@ class Members:
         return Members(self.model, self.n0[members], self.tau0[members], self.record[members])
 
     def log_b0(self, members: Array, shape: Array) -> Array:
-        n0, tau0, log_reference = self.n0[members], self.tau0[members], self.log_reference[members]
+        log_factor, log_base = (part[members] for part in self._b0)
         if self.model.shape.is_known:
-            log_b0 = np.log(tau0) - shape * log_reference
-        else:
-            log_b0 = np.log(n0) + shape * (np.log(tau0 / n0) - log_reference - self.model.log_ratio(shape))
-        return np.where(tau0 > 0, log_b0, _NOTHING)
+            return array(log_factor + shape * log_base)
+        return array(log_factor + shape * (log_base - self.model.log_ratio(shape)))
 
-    def at(self, members: Array, u: Array, power: Values = 0.0) -> Slices:
+    @cached_property
+    def _b0(self) -> tuple[Array, Array]:
+        """It is a factor times a base to the power k, apart from `log_ratio`. These are their logs."""
+        factor = self.tau0 if self.model.shape.is_known else self.n0
+        log_base = np.log(self.tau0 / factor) - self.log_reference
+        return np.where(self.tau0 > 0, np.log(factor), _NOTHING), np.where(self.tau0 > 0, log_base, 0.0)
+
+    @cached_property
+    def _constants(self) -> Array:
+        """What is free of the shape, along a first axis, so that no node computes it again."""
+        facts, a0 = self.model.records.facts, self.n0 + 1
+        exact, log_times = facts.exact[self.record], facts.log_times[self.record]
+        log_divisor = (
+            np.where(self.is_flat, 0.0, special.gammaln(a0)) + exact * self.log_reference + log_times
+        )
+        return array([a0, exact, log_times, log_divisor, special.gammaln(a0 + exact)])
+
+    def at(self, members: Array, u: Array, power: Values | None = None) -> Slices:
         """For flat arguments. The density may be multiplied by λ to some `power`."""
         records, shape, record = self.model.records, np.exp(u), self.record[members]
-        a0, exact = self.n0[members] + 1, records.facts.exact[record]
+        a0, exact, log_times, log_divisor, log_gamma = self._constants.take(members, axis=1)
         log_b0, log_exposure = self.log_b0(members, shape), records.log_exposure(record, u)
-        growth = np.logaddexp(0, log_exposure - log_b0)  # log(b / b0), which keeps its digits
-        log_b = np.maximum(log_b0, log_exposure) + np.log1p(np.exp(-np.abs(log_exposure - log_b0)))
-        of_prior = np.where(self.is_flat[members], -a0 * log_b - u, -a0 * growth - special.gammaln(a0))
-        of_failures = (
-            exact * (u - self.log_reference[members]) + (shape - 1) * records.facts.log_times[record]
-        )
-        log_factor = self.model.shape.log_density(u) + of_prior + of_failures - (exact + power) * log_b
-        return Slices(shape, Rates(a0 + exact + power, log_b, shape, records, record), log_factor)
+        excess = log_exposure - log_b0
+        lesser = np.log1p(np.exp(-np.minimum(np.abs(excess), 700)))
+        log_b = np.maximum(log_b0, log_exposure) + lesser
+        of_prior = -a0 * (np.maximum(excess, 0) + lesser)  # log(b0 / b) keeps its digits in this way
+        if self.is_flat.any():
+            of_prior = np.where(self.is_flat[members], -a0 * log_b - u, of_prior)
+        of_failures = exact * (u - log_b) + shape * log_times
+        log_factor = self.model.shape.log_density(u) + of_prior + of_failures - log_divisor
+        a = a0 + exact
+        if power is not None:
+            a, log_factor, log_gamma = a + power, log_factor - power * log_b, special.gammaln(a + power)
+        return Slices(shape, Rates(a, log_b, shape, records, record), log_factor, log_gamma)
 
     def bulk(self, log_density: Callable[[Array, Array], Array] | None = None) -> tuple[Array, Array]:
         """The range of u in which each posterior lies, or each of these other densities.
@@ -176,6 +199,9 @@ def _templates() -> tuple[Ragged, Array, Array]:
     return Ragged.of_lengths(np.tile(_SIZES, 2)), np.concatenate(nodes), np.concatenate(weights)
 
 
+Drift = Callable[[Array, Slices], tuple[Array, Values]]  # a quantity's centre and width in some slices
+
+
 class Rule(NamedTuple):
     """Nodes in u for each member, in flat arrays."""
 
@@ -185,40 +211,40 @@ class Rule(NamedTuple):
     log_width: Array
 
     @classmethod
-    def of(
-        cls, members: Members, drift: Callable[[Array, Slices], tuple[Array, Values]], tilt: int = 0
-    ) -> "Rule":
-        """With as many nodes as a quantity needs. `drift` gives its centre and its width at some shapes.
+    def of(cls, members: Members, drifts: Sequence[Drift], tilt: int = 0) -> "Rule":
+        """With as many nodes as some quantities need.
 
         Given the shape, a B-life far beyond the data is known much better than it is overall. Its
         distribution function is then a steep step in u, which the nodes must resolve as well as the density
         of u itself. Where that density dies away at both ends the nodes are even, and otherwise Gauss's.
 
-        With a `tilt`, it also serves the quantity's powers up to that one, where they are small. Their means
+        With a `tilt`, it also serves the quantities' powers up to that one, where they are small. Their means
         may come from shapes that have next to no weight.
         """
-        count = len(members)
 
-        def tilted(own: Array, u: Array) -> Array:
+        def tilted(drift: Drift, own: Array, u: Array) -> Array:
             slices = members.at(own, u)
             return array(slices.log_density(rough=True) + tilt * np.minimum(drift(own, slices)[0], 0))
 
-        low, high = members.bulk()
-        if tilt:
-            tilted_low, tilted_high = members.bulk(tilted)
-            low, high = np.minimum(low, tilted_low), np.maximum(high, tilted_high)
+        count, (low, high) = len(members), members.bulk()
         if members.model.shape.is_known:
             return cls(Ragged.of_lengths(np.ones(count)), np.arange(count), low, np.zeros(count))
+        for drift in drifts if tilt else ():
+            tilted_low, tilted_high = members.bulk(partial(tilted, drift))
+            low, high = np.minimum(low, tilted_low), np.maximum(high, tilted_high)
         u, owner = blend(low[:, None], high[:, None], _PROBES), np.repeat(np.arange(count), len(_PROBES))
         slices = members.at(owner, u.ravel())
         logs = slices.log_density(rough=True).reshape(u.shape)
         logs -= logs.max(axis=1, keepdims=True)
-        centre, width = (part.reshape(u.shape) for part in np.broadcast_arrays(*drift(owner, slices)))
 
-        # Per step between probes, squared: the drift in widths, the change of width, and the density's bend.
-        steps = (np.diff(centre) / np.sqrt(width[:, 1:] * width[:, :-1])) ** 2 + (3 * np.diff(u)) ** 2
+        def in_widths(drift: Drift) -> Array:
+            centre, width = (part.reshape(u.shape) for part in np.broadcast_arrays(*drift(owner, slices)))
+            return array(np.diff(centre) ** 2 / (width[:, 1:] * width[:, :-1]))
+
+        # Per step between probes, squared: the drift, the change of width, and the density's bend.
+        steps = np.max([in_widths(drift) for drift in drifts], axis=0) + (3 * np.diff(u)) ** 2
         steps += np.abs(np.pad(np.diff(logs, 2), ((0, 0), (0, 1)), "edge"))
-        if tilt:  # the powers in between lie between the two
+        if tilt:  # then all of the range may matter
             logs = np.zeros(u.shape)
         steps *= np.clip(1 + np.maximum(logs[:, 1:], logs[:, :-1]) / 14, 0, 1)  # less mass needs fewer digits
         wanted = (len(_PROBES) - 1) * np.sqrt(np.nan_to_num(steps).max(axis=1)) / _STEP

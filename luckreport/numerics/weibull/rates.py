@@ -18,10 +18,10 @@ from luckreport.numerics.gamma import Gamma
 from luckreport.numerics.roots import find_root
 from luckreport.numerics.weibull.records import LifeRecords
 
-_NODES = 56  # these give probabilities to about 1e-6
+_NODES = 48  # these give probabilities to about 1e-6
 _DEPTH = 20.0  # a table ends where the log density has fallen by this
 _FAINT = 1e-6  # a smaller tail is that of the tangent to the log density, which errs high by a few percent
-_CELLS = 100_000  # of parts, nodes and intervals at a time, which fit the processor's cache
+_CELLS = 60_000  # of parts, nodes and intervals at a time, which fit the processor's cache
 
 
 class Inspected(NamedTuple):
@@ -36,10 +36,11 @@ class Inspected(NamedTuple):
 
     def log_density(self, w: Array) -> Array:
         """Up to a constant. `w` has the shape (parts, points)."""
-        log_hazard = w[:, :, None] + self.log_gap[:, None, :]
-        near = np.clip(log_hazard, -30, 5)
-        log_chance = np.log(-np.expm1(-np.exp(near))) + np.minimum(log_hazard + 30, 0)
-        return array(self.a[:, None] * w - np.exp(w) + (log_chance @ self.units[:, :, None])[..., 0])
+        log_hazard = w[:, None, :] + self.log_gap[:, :, None]
+        log_chance = np.log(-np.expm1(-np.exp(log_hazard)))
+        if log_hazard.min(initial=0) < -600:  # there the hazard underflows, and is itself the chance
+            log_chance = np.where(log_hazard < -600, log_hazard, log_chance)
+        return array(self.a[:, None] * w - np.exp(w) + (self.units[:, None, :] @ log_chance)[:, 0])
 
     def _pulls(self, w: Array) -> tuple[Array, Array]:
         """Each interval's hazard y, and the slope y / (exp(y) - 1) of its log chance."""
@@ -134,7 +135,11 @@ class Rates:
         self.a, self.log_b = a, log_b
         self._shape, self._records, self._record = shape, records, record
         self.is_inspected = records.facts.inspected[record] > 0
-        self._row = self.is_inspected.cumsum() - 1  # in the tables
+
+    @cached_property
+    def _row(self) -> Array:
+        """Of each inspected part, in the tables."""
+        return np.asarray(self.is_inspected.cumsum() - 1)
 
     def _by_block(self, compute: Callable[..., tuple[Array, ...]], points: int, *args: Array) -> list[Array]:
         """`compute(density, *args)` over the inspected parts, as many at a time as the cache holds."""
@@ -167,7 +172,7 @@ class Rates:
         return Tables(*self._by_block(Tables.of, _NODES, *self.top[:, self.is_inspected]))
 
     def log_mass(self, rough: bool = False) -> Array:
-        """Of the density of w. A `rough` one is Laplace's approximation, which needs no table."""
+        """Of the density of w."""
         log_mass = array(special.gammaln(self.a))
         if rough and self.is_inspected.any():
             _, peak, curvature = self.top[:, self.is_inspected]
@@ -175,6 +180,19 @@ class Rates:
         elif self.is_inspected.any():
             log_mass[self.is_inspected] = self._tables.log_mass
         return log_mass
+
+    def log_moment(self, parts: Array, power: Array) -> Array:
+        """log E[exp(power × w)], for flat arguments. A ratio of two gamma functions would lose digits."""
+        a = self.a[parts]
+        moments = np.log(special.poch(a, power))
+        moments = np.where(np.abs(moments) < 600, moments, special.gammaln(a + power) - special.gammaln(a))
+        if (inspected := self.is_inspected[parts]).any():
+            own = parts[inspected]
+            tilted = Rates(
+                (a + power)[inspected], self.log_b[own], self._shape[own], self._records, self._record[own]
+            )
+            moments[inspected] = tilted.log_mass() - self.log_mass()[own]
+        return moments
 
     def _either(
         self, of_gamma: Callable[..., Array], of_table: Callable[..., Array], parts: Array, *args: Mask

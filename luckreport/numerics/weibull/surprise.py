@@ -47,7 +47,7 @@ def of_level(members: Members, timed: Array, upper: bool) -> Array:
         n, z = statistic(own, np.log(slices.shape))
         return 4 * np.arcsinh((z - np.log((n + 1) / a0[own])) / np.sqrt(1 / a0[own] + 1 / (n + 1)) / 4), 1.0
 
-    rule = Rule.of(Members(members.model, members.n0, members.tau0, 0 * members.record), score)
+    rule = Rule.of(Members(members.model, members.n0, members.tau0, 0 * members.record), [score])
     own, (n, z) = rule.member, statistic(rule.member, rule.u)
     count = n + (upper & (timed[own] > 0))
     tail = np.where(count > 0, Beta(np.maximum(count, 1e-9), a0[own]).link_tail(z, upper), 1.0)
