@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from luckreport.analysis.axes import parameter_ranges
 from luckreport.analysis.records import Keys
@@ -62,13 +63,25 @@ def parameter_scale(study: Study, component: str) -> Scale:
 
 @dataclass(frozen=True)
 class _GuessScale(Scale):
-    """An axis of y whose ticks are round best guesses."""
+    """An axis of y that is laid out and labelled by the best guesses."""
 
     family: BaseFamily = field(kw_only=True)
 
+    def _guesses(self, y: ArrayLike) -> Array:
+        return self.family.guess_of(np.maximum(array(y), 0))
+
+    @property
+    def _even(self) -> Scale:
+        return Scale("", float(self._guesses(self.lower)), float(self._guesses(self.upper)), self.log)
+
+    def share(self, values: ArrayLike) -> Array:
+        return self._even.share(self._guesses(values))
+
+    def value(self, share: float) -> float:
+        return float(self.family.y_of_guess(max(self._even.value(share), 0)))
+
     def _candidates(self, count: int) -> list[float]:
-        lower, upper = self.family.guess_of(array([max(self.lower, 0), self.upper]))
-        guesses = Scale("", float(lower), float(upper), self.log)._candidates(count)
+        guesses = self._even._candidates(count)
         return [float(self.family.y_of_guess(guess)) for guess in guesses if guess >= 0]
 
     def tick_label(self, value: float) -> str:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from luckreport.analysis import reliability, shapes
+from luckreport.analysis import checks, reliability, shapes
 from luckreport.analysis.study import Study
 from luckreport.figures.common import Drawn, by_view, gathered, has_set, steps, styles, views, with_legend
 from luckreport.figures.drawing import Page
 from luckreport.figures.panel import Panel
 from luckreport.figures.scale import Scale
+from luckreport.inference.checks.misfit import LEVEL
 from luckreport.numerics.arrays import Array, array
 from luckreport.wording import phrases
 from luckreport.wording.styles import GREY, INK, Style
@@ -102,6 +103,9 @@ def probability_plot(study: Study, page: Page) -> Drawn:
         return
     drawing = with_legend(study, page, [])
     drawing.shows |= {"left_out"} if len(rows) > _MOST_PLOTS else set()
+    # Beside an exponential model, whose reader may never have met a Weibull, it only explains a misfit.
+    is_poor = any(check.result and check.result.p < LEVEL for check in study.get(checks.model_checks))
+    drawing.is_telling = is_poor or "scale" in study.family.parameters
     drawing.shows.add("known" if study.family.estimated_by == "mean" else "fitted")
     rows = rows[:_MOST_PLOTS]
     x = Scale.around(_age_label(study), gathered(points[row].time for row in rows), 1, 0.12)

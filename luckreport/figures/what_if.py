@@ -92,4 +92,5 @@ def sequence(study: Study, page: Page) -> Drawn:
             curve = records[case, prior]
             panel.band(curve.progress(timed), curve.hdi_lower, curve.hdi_upper, looks[prior], 0, 0.6)
             panel.band(curve.progress(timed), curve.mean_lower, curve.mean_upper, looks[prior], 0.25, 1.4)
+    drawing.is_telling &= study.family.y_is_readable or not what_if.runs_by_time(study)
     yield "sequence", drawing

@@ -48,6 +48,8 @@ def y_axis(scenario: Scenario) -> str:
 def observed_words(scenario: Scenario) -> str:
     """What τ / n is. With censoring it is no mean of observed lifetimes, and may exceed them all."""
     family = scenario.family
+    if not family.y_is_readable:
+        return "value"
     censored = any(data.pooled.timed.any() for data in scenario.datasets.values())
     return f"{family.total_words} per {family.event.singular}" if censored else family.y_words
 

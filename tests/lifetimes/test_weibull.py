@@ -212,9 +212,8 @@ def test_a_b_life_is_a_quantile_of_the_lifetimes():
 
 def test_a_known_shape_is_reported_in_the_unit_of_the_data():
     said = report(scenario({"n0": [1, 30], "guess": [9000, 20000]}, CAGE, known={"shape": 2}, unit="hours"))
-    assert (
-        "ᵏ" not in said[: said.index("Method")].replace("xᵏ that a prior expects", "").split("Evidence")[-1]
-    )
+    evidence = said[said.index("Data:") : said.index("The likelihood is")]
+    assert "ᵏ" not in evidence.replace("xᵏ that a prior expects", "")
 
 
 def test_the_observed_curve_is_kaplan_meiers():

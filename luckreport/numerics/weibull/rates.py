@@ -192,7 +192,7 @@ class Rates:
                 (a + power)[inspected], self.log_b[own], self._shape[own], self._records, self._record[own]
             )
             moments[inspected] = tilted.log_mass() - self.log_mass()[own]
-        return moments
+        return array(moments)
 
     def _either(
         self, of_gamma: Callable[..., Array], of_table: Callable[..., Array], parts: Array, *args: Mask

@@ -21,7 +21,7 @@ def _worked(ctx: ReportContext) -> Blocks:
     case = ctx.study.cases[0]
     planes = {prior: plane for _, plane, own, prior in ctx.planes() if own == case}
     usable = [prior for prior, plane in planes.items() if not np.isnan(plane.prior.y0.lower)]
-    if not case.has_data or not usable:
+    if not (case.has_data and usable and ctx.family.y_is_readable):
         return
     prior = min(usable, key=lambda name: planes[name].prior.is_single)  # a set, if there is one
     fit = ctx.study.fit(prior, case.component)
@@ -88,7 +88,9 @@ def _blocks(ctx: ReportContext) -> Blocks:
         yield paragraph(ctx.say("appendix.method.model", statistic=statistic, psi=psi, b=b))
         yield Formula(["nₙ = n₀ + n   and   yₙ =", Fraction("n₀ y₀ + τ", "n₀ + n")])
     yield from _worked(ctx)
-    if any(plane.conflict_term[case.row] > 0 for _, plane, case, _ in ctx.planes()):
+    if ctx.family.y_is_readable and any(
+        plane.conflict_term[case.row] > 0 for _, plane, case, _ in ctx.planes()
+    ):
         yield paragraph(ctx.say("appendix.method.rectangle"))
         yield Formula(["Δy =", Fraction("u w", "u + n"), "+", Fraction("d n (u − l)", "(l + n)(u + n)")])
     yield from _other_priors(ctx)
