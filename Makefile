@@ -37,6 +37,7 @@ validate: $(TOOLS)
 	$(BIN)/python -m validation
 	$(BIN)/python -m validation.borrowing
 	$(BIN)/python -m validation.lifetimes
+	$(BIN)/python -m validation.systems
 	$(BIN)/python -m validation.alarms
 	$(BIN)/python -m validation.pairs
 	$(BIN)/python -m validation.trials

@@ -1,4 +1,4 @@
-"""What luckreport is timed against: R luck and RBesT where they are installed, or else a SciPy baseline."""
+"""What luckreport is timed against: R packages where they are installed, or else a SciPy baseline."""
 
 import shutil
 import subprocess
@@ -111,3 +111,16 @@ def in_rbest(code: str, seeds: int) -> list[Run]:
     loop = f"for (seed in 1:{seeds}) {{ set.seed(seed); {timed}; cat(value, cpu, '') }}"
     numbers = _r(f"suppressMessages(library(RBesT))\n{loop}")
     return [Run(*pair) for pair in zip(numbers[::2], numbers[1::2], strict=True)]
+
+
+def in_reliability_theory(system: str, times: int) -> float:
+    """Processor seconds for a system's signature, and its bounds at so many times."""
+    work = f"""
+        signature <- computeSystemSurvivalSignature({system})
+        lives <- lapply(signature[-ncol(signature)], function(type) rexp(15, 0.1))
+        times <- seq(10, 0, length.out={times})
+        nonParBayesSystemInferencePriorSets(times, signature, lives, 1, 8, 0.5, 0.9, cores=1)
+    """
+    return _r(
+        f"suppressMessages(library(ReliabilityTheory))\nset.seed(1)\ncat(sum(system.time({{{work}}})[-3]))"
+    )[0]

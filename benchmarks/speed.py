@@ -12,6 +12,7 @@ from benchmarks.borrowing import borrowing
 from benchmarks.lifetimes import lifetimes
 from benchmarks.measure import best, no_op, peak_megabytes, project, snakemake
 from benchmarks.survey import survey
+from benchmarks.systems import systems
 from benchmarks.trials import trials
 
 THREE_PRIORS = """family: exponential
@@ -118,7 +119,10 @@ def scale(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (engine, borrowing, lifetimes, workflow, scale, survey, trials)}
+    parts = {
+        part.__name__: part
+        for part in (engine, borrowing, lifetimes, workflow, scale, survey, trials, systems)
+    }
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[name](Path(scratch))

@@ -13,8 +13,7 @@ from numpy.typing import ArrayLike
 
 from luckreport import families
 from luckreport.analysis.csv_text import csv_tables
-from luckreport.analysis.study import Study
-from luckreport.analysis.tables import TABLES, columns
+from luckreport.analysis.tables import AnyStudy, columns, study_of, table_names
 from luckreport.errors import LuckError, suggest
 from luckreport.families import ConjugateFamily, Family
 from luckreport.families.base import check_within
@@ -24,14 +23,16 @@ from luckreport.interactive.stated import prior_alone
 from luckreport.numerics.arrays import Array, array
 from luckreport.priors.region import PriorSet, Rectangle
 from luckreport.priors.space import prior_space
-from luckreport.scenario.load import load_config, load_scenario
+from luckreport.scenario.load import load_config
+from luckreport.scenario.load_plant import load_any
+from luckreport.scenario.plant import Plant
 from luckreport.scenario.spec import ConfigSpec
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-    from luckreport.report.context import ReportContext
+    from luckreport.report.kinds import AnyContext
 
 Bounded = ArrayLike | tuple[ArrayLike, ArrayLike]
 
@@ -45,7 +46,7 @@ class NoSuchName(LuckError, KeyError):
 class Figures(Mapping[str, "Figure"]):
     """A scenario's figures, named as their SVG files are. Each is made anew, of ordinary `Axes`."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: AnyStudy) -> None:
         from luckreport.figures import drawings
 
         self._drawings = drawings(study)
@@ -68,18 +69,18 @@ class Figures(Mapping[str, "Figure"]):
 class Tables(Mapping[str, "pd.DataFrame"]):
     """The tables that the workflow writes, by name. Each is computed when it is first used."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: AnyStudy) -> None:
         self._study = study
 
     def __getitem__(self, name: str) -> "pd.DataFrame":
         import pandas as pd  # slow to import, and the workflow does without it
 
-        if name not in TABLES or not (table := columns(self._study, name)):
+        if name not in table_names(self._study) or not (table := columns(self._study, name)):
             raise NoSuchName(f"This scenario has no table '{name}'. {suggest(str(name), self, 50)}")
         return pd.DataFrame(table).infer_objects()
 
     def __iter__(self) -> Iterator[str]:
-        return (name for name in TABLES if columns(self._study, name))
+        return (name for name in table_names(self._study) if columns(self._study, name))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
@@ -91,7 +92,7 @@ class Tables(Mapping[str, "pd.DataFrame"]):
 class Result:
     """An analysed scenario. A notebook shows it as its report, and `tables` holds its DataFrames."""
 
-    def __init__(self, study: Study, author: str = "") -> None:
+    def __init__(self, study: AnyStudy, author: str = "") -> None:
         self._study, self._author = study, author
         self.tables = Tables(study)
 
@@ -121,17 +122,17 @@ class Result:
         return self.figures[name]
 
     @cached_property
-    def _context(self) -> "ReportContext":
+    def _context(self) -> "AnyContext":
         from luckreport.figures import draw_all
-        from luckreport.report.context import ReportContext
+        from luckreport.report.kinds import context_of
 
-        return ReportContext(self._study, draw_all(self._study), csv_tables(self._study))
+        return context_of(self._study, draw_all(self._study), csv_tables(self._study))
 
     def _render(self, kind: str) -> bytes:
         from luckreport.report.formats import render
-        from luckreport.report.scenario import scenario_report
+        from luckreport.report.kinds import report_of
 
-        return render(scenario_report(self._context, self._author, on_screen=kind == "html"), kind)
+        return render(report_of(self._context, self._author, on_screen=kind == "html"), kind)
 
     def _repr_html_(self) -> str:
         style = "width: 100%; height: 80vh; border: 0"
@@ -139,6 +140,9 @@ class Result:
 
     def __repr__(self) -> str:
         scenario = self._study.scenario
+        if isinstance(scenario, Plant):
+            count = len({(own.dataset, own.group) for own in scenario.components})
+            return f"Result({scenario.title!r}, components={count}, systems={list(scenario.systems)})"
         parts = f"priors={list(scenario.priors)}, datasets={list(scenario.datasets)}"
         return f"Result({scenario.title!r}, family={scenario.family.name!r}, {parts})"
 
@@ -170,7 +174,7 @@ def analyse(
         beside = source.absolute().parents[1] / "config.yaml"
         config = beside if beside.exists() else None
     settings = ConfigSpec() if config is None else load_config([Path(config)])
-    return Result(Study(load_scenario(source, settings, load_plugins(map(Path, plugins)))), settings.author)
+    return Result(study_of(load_any(source, settings, load_plugins(map(Path, plugins)))), settings.author)
 
 
 def _ends(name: str, value: Bounded) -> tuple[Array, Array]:

@@ -38,6 +38,17 @@ def shown(value: Any) -> str:
     return "nothing" if value is None else str(value)[:80]
 
 
+class NotANumberError(ValueError):
+    """It keeps the value, which may be the name of a column."""
+
+    def __init__(self, value: Any, hint: str) -> None:
+        super().__init__(
+            f"{shown(value)} is not a number. {hint or 'Write one such as 0.5, 1e-6, 1/40 or 5%.'}"
+        )
+        self.value = value
+        self.may_be_a_name = isinstance(value, str) and not hint and any(map(str.isalpha, value))
+
+
 def parse_number(value: Any) -> float:
     """A finite number, which text may write as 1e-6, 1/40 or 5%."""
     number, text = math.nan, ""
@@ -51,9 +62,7 @@ def parse_number(value: Any) -> float:
         number = float(value)
     if not math.isfinite(number):
         hints = (hint for pattern, hint in _MISTAKES.items() if re.fullmatch(pattern, text))
-        raise ValueError(
-            f"{shown(value)} is not a number. {next(hints, 'Write one such as 0.5, 1e-6, 1/40 or 5%.')}"
-        )
+        raise NotANumberError(value, next(hints, ""))
     if number and not 1e-140 <= abs(number) <= 1e140:
         raise ValueError(f"{shown(value)} lies outside 1e-140 to 1e140 in size. Use another unit.")
     return number

@@ -33,3 +33,12 @@ PREDICTED_OUTCOMES = 100_000  # likely in each of two arms, for assurance
 DESIGN_VARIANCE = 250_000  # of the count in one arm: a million trials at an even chance
 SEARCHED_SIZE = 10_000_000  # for a target power, in observations or, for an exposure, expected events
 SEARCHED_VARIANCE = 25_000  # for a target power with two arms, of the count in either
+
+COMPONENTS = 100_000
+SYSTEMS = 100
+SYSTEM_UNITS = 2_000
+SYSTEM_MENTIONS = 20_000  # of units, in one structure
+COMPONENT_UNITS = 300  # in one system
+DIAGRAM_NODES = 200_000
+SYSTEM_STATES = 2_000_000
+MISSIONS = 1_000

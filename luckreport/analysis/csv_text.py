@@ -5,8 +5,7 @@ import re
 from pydantic_core import to_json
 
 from luckreport.analysis.records import TableColumns
-from luckreport.analysis.study import Study
-from luckreport.analysis.tables import TABLES, columns
+from luckreport.analysis.tables import AnyStudy, columns, table_names
 from luckreport.numerics.arrays import Array
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
@@ -44,5 +43,5 @@ def to_csv(table: TableColumns) -> bytes:
     return b"\n".join([*parts, b""])
 
 
-def csv_tables(study: Study) -> dict[str, bytes]:
-    return {name: to_csv(table) for name in TABLES if (table := columns(study, name))}
+def csv_tables(study: AnyStudy) -> dict[str, bytes]:
+    return {name: to_csv(table) for name in table_names(study) if (table := columns(study, name))}

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from luckreport.analysis.quantities import QuantityRows, quantity_rows
+from luckreport.analysis.records import TextColumn
 from luckreport.analysis.study import Study
 from luckreport.families import Family
 from luckreport.numerics.arrays import Array, array
@@ -14,15 +15,15 @@ from luckreport.search.bounds import Bounds
 
 
 class BayesFactorRows(NamedTuple):
-    prior: str
-    against: str
+    prior: TextColumn
+    against: TextColumn
     dataset: Array
     group: Array
     log_lower: Array
     log_upper: Array
 
 
-def _log_occam(study: Study) -> dict[str, Bounds]:
+def log_occam(study: Study) -> dict[str, Bounds]:
     by_prior = {}
     for name, unit in study.scenario.units.items():
         distinct, entry = unit.distinct(len(study.rows))
@@ -33,9 +34,7 @@ def _log_occam(study: Study) -> dict[str, Bounds]:
 
 def log_evidence(study: Study) -> dict[str, Bounds]:
     """By prior, for every row."""
-    return {
-        name: bounds.shifted(study.rows.sample.log_peak) for name, bounds in study.get(_log_occam).items()
-    }
+    return {name: bounds.shifted(study.rows.sample.log_peak) for name, bounds in study.get(log_occam).items()}
 
 
 def count_chances(study: Study) -> dict[str, Array]:
@@ -51,7 +50,7 @@ def count_chances(study: Study) -> dict[str, Array]:
     at_best_fit = family.sampling(family.best_y(sample.n, sample.tau), sample.n)
     assert isinstance(at_best_fit, Count)
     peak = at_best_fit.mass(sample.tau)
-    return {name: array(np.exp(bounds.ends) * peak) for name, bounds in study.get(_log_occam).items()}
+    return {name: array(np.exp(bounds.ends) * peak) for name, bounds in study.get(log_occam).items()}
 
 
 def log_bayes_factors(study: Study) -> dict[str, Array]:
@@ -59,7 +58,7 @@ def log_bayes_factors(study: Study) -> dict[str, Array]:
 
     They come from the Occam factors, since the likelihood that both share would cost digits.
     """
-    occam, every_row = study.get(_log_occam), np.arange(len(study.rows))
+    occam, every_row = study.get(log_occam), np.arange(len(study.rows))
     primary = np.full((2, len(every_row)), np.nan)
     for name, bounds in occam.items():
         led = study.rows.led_by(name, every_row)

@@ -29,15 +29,18 @@ class Overview(NamedTuple):
 
 def lookalikes(study: Study) -> dict[str, list[str]]:
     """By dataset, the first names that differ only in case, spacing or a final stop: probably one group."""
-    by_dataset = {}
-    for name in study.rows.groups:
-        alike: dict[str, list[str]] = {}
-        for group in study.scenario.datasets[name].group_names:
-            key = "".join(unicodedata.normalize("NFKC", group).casefold().split()).rstrip(".")
-            alike.setdefault(key, []).append(group)
-        if names := next((names for names in alike.values() if len(names) > 1), None):
-            by_dataset[name] = names
-    return by_dataset
+    by_dataset = {
+        name: lookalike_names(study.scenario.datasets[name].group_names) for name in study.rows.groups
+    }
+    return {name: names for name, names in by_dataset.items() if names}
+
+
+def lookalike_names(groups: list[str]) -> list[str]:
+    alike: dict[str, list[str]] = {}
+    for group in groups:
+        key = "".join(unicodedata.normalize("NFKC", group).casefold().split()).rstrip(".")
+        alike.setdefault(key, []).append(group)
+    return next((names for names in alike.values() if len(names) > 1), [])
 
 
 def _tallies(study: Study, groups: Array) -> dict[tuple[str, str], ConflictTally]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -15,8 +15,22 @@ from luckreport.search.bounds import Bounds
 T = TypeVar("T")
 
 
-class Study:
+class Remembering:
+    def __init__(self) -> None:
+        self._computed: dict[Callable[..., Any], Any] = {}
+
+    def get(self, compute: Callable[[Self], T]) -> T:
+        """`compute(self)`, run once."""
+        if compute not in self._computed:
+            with np.errstate(all="ignore"):
+                self._computed[compute] = compute(self)
+        result: T = self._computed[compute]
+        return result
+
+
+class Study(Remembering):
     def __init__(self, scenario: Scenario) -> None:
+        super().__init__()
         self.scenario, self.family, self.rows = scenario, scenario.family, scenario.rows
         self.components = scenario.categories or [""]
         self.cases = [
@@ -25,15 +39,6 @@ class Study:
         self.shown = Shown(scenario, self.cases)
         self.interval = headline_interval(scenario)
         self._fits: dict[tuple[str, tuple[int, ...]], Fit] = {}
-        self._computed: dict[Callable[..., Any], Any] = {}
-
-    def get(self, compute: Callable[["Study"], T]) -> T:
-        """`compute(self)`, run once."""
-        if compute not in self._computed:
-            with np.errstate(all="ignore"):
-                self._computed[compute] = compute(self)
-        result: T = self._computed[compute]
-        return result
 
     def categories_of(self, component: str) -> tuple[int, ...]:
         return (self.components.index(component),) if component else ()

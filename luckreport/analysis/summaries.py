@@ -56,8 +56,9 @@ def bounds_at(study: Study, listed: Array) -> list[BoundsRows]:
     for prior, component, fit, rows in study.fits_at(listed):
         if not (plane := fit.conjugate_plane):
             continue
-        sample, y, y0, sd0 = fit.sample.take(rows), plane.y.take(rows), fit.prior.y0, fit.prior.guessed_sd
-        n0_lower, n0_upper = fit.prior.n0_for(sample.timed)
+        own = fit.prior.take(rows)
+        sample, y, y0, sd0 = fit.sample.take(rows), plane.y.take(rows), own.y0, own.guessed_sd
+        n0_lower, n0_upper = own.n0_for(sample.timed)
         records.append(
             BoundsRows(
                 keys=Keys.of(study.rows, prior, rows, component),
@@ -104,7 +105,8 @@ def conflict_at(study: Study, listed: Array) -> list[ConflictRows]:
     records = []
     for prior, component, fit, rows in study.fits_at(listed):
         conflicts = fit.plane.conflicts if fit.plane else {"mean": fit.conflict}
-        aspects = {name: _conflict_columns(each.take(rows), fit.prior) for name, each in conflicts.items()}
+        own = fit.prior.take(rows)
+        aspects = {name: _conflict_columns(each.take(rows), own) for name, each in conflicts.items()}
         mean = aspects.pop("mean")
         others = {f"{name}_{key}": column for name in aspects for key, column in cells(aspects[name]).items()}
         if isinstance(fit.prior, ShapePriors):

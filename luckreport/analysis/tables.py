@@ -28,11 +28,17 @@ from luckreport.analysis import (
     weights,
     what_if,
 )
+from luckreport.analysis.plant import notable
+from luckreport.analysis.plant.study import PlantStudy
+from luckreport.analysis.plant.tables import PLANT_TABLES
 from luckreport.analysis.records import TableColumns, stacked
 from luckreport.analysis.study import Study
 from luckreport.numerics.arrays import Array
+from luckreport.scenario.items import Scenario
+from luckreport.scenario.plant import Plant
 from luckreport.scenario.rows import BEFORE_DATA
 
+AnyStudy = Study | PlantStudy
 Records = Sequence[tuple[object, ...]]
 
 
@@ -108,16 +114,34 @@ _ALWAYS = {
 }
 
 
-def columns(study: Study, name: str) -> TableColumns:
+def study_of(scenario: Scenario | Plant) -> AnyStudy:
+    return PlantStudy(scenario) if isinstance(scenario, Plant) else Study(scenario)
+
+
+def table_names(study: AnyStudy) -> list[str]:
+    """Those that a scenario of this kind may have."""
+    return list(PLANT_TABLES if isinstance(study, PlantStudy) else TABLES)
+
+
+def _records(study: AnyStudy, name: str) -> Records:
+    if isinstance(study, PlantStudy):
+        return PLANT_TABLES[name](study)
+    table = TABLES[name]
+    return table(study) if isinstance(table, ByRow) else study.get(table)
+
+
+def columns(study: AnyStudy, name: str) -> TableColumns:
     """Empty if the scenario has no such table."""
     with np.errstate(all="ignore"), progress.watched(study.scenario.id), progress.step(f"table {name}"):
-        table = TABLES[name]
-        records = table(study) if isinstance(table, ByRow) else study.get(table)
+        records = _records(study, name)
     return stacked(records) or {column: np.empty(0) for column in _ALWAYS.get(name, "").split()}
 
 
-def complete(study: Study) -> None:
+def complete(study: AnyStudy) -> None:
     """Compute what only the report shows, so that the later stages have no statistics left to do."""
+    if isinstance(study, PlantStudy):
+        study.get(notable.examples)
+        return
     for compute in (
         predictions.typical,
         groups.overviews,

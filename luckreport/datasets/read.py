@@ -1,5 +1,6 @@
 """Match a dataset's roles to its family, and reduce its rows."""
 
+from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 
@@ -27,7 +28,7 @@ from luckreport.numerics.arrays import array, distinct_rows, no_float_warnings
 def read_dataset(spec: DatasetSpec, family: BaseFamily, folder: Path, by_row: bool = False) -> Dataset:
     """With `by_row`, each row is a group of its own, unless `by` says otherwise or they are too many."""
     layout = _layout(spec, family)
-    source = _source(spec, family, folder)
+    source = source_of(spec, family, folder)
     try:
         if role := outcome_role(spec, family):
             read_outcomes(source, spec, role)
@@ -112,7 +113,8 @@ def _layout(spec: DatasetSpec, family: BaseFamily) -> Layout:
     raise InputError(f"Found {given_roles}, but the {family.name} family takes {choices}.")
 
 
-def _source(spec: DatasetSpec, family: BaseFamily, folder: Path) -> Source:
+def source_of(spec: DatasetSpec, family: BaseFamily, folder: Path, also: Iterable[str] = ()) -> Source:
+    """`also` names further columns of numbers, which get the roles "prior.<name>"."""
     if spec.simulate:
         return sources.simulated(spec.simulate, family)
     wanted: dict[str, tuple[object, Kind]] = {
@@ -130,7 +132,8 @@ def _source(spec: DatasetSpec, family: BaseFamily, folder: Path) -> Source:
     wanted |= {role: (cells, "label") for role, cells in date_roles(spec, family).items()}
     if spec.trend is not None:
         wanted["trend"] = (spec.trend, "label")
-    if not wanted:
+    wanted |= {f"prior.{name}": (name, "number") for name in also}
+    if not wanted and spec.counts is not None:
         raise InputError("Give the count of at least one category.", "counts")
     if spec.count is not None:
         wanted["count"] = (spec.count, "number")

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from luckreport.analysis.study import Study
+from luckreport.analysis.plant.study import PlantStudy
+from luckreport.analysis.tables import AnyStudy
 from luckreport.figures import (
     curves,
     decisions,
@@ -18,6 +19,7 @@ from luckreport.figures import (
 )
 from luckreport.figures.drawing import PAPER, PHONE, Drawing, Page
 from luckreport.figures.picture import Picture
+from luckreport.figures.plant import PLANT_FIGURES
 
 FIGURES = (
     *(gauges.questions, gauges.contrasts, gauges.designs),
@@ -32,12 +34,14 @@ FIGURES = (
 
 
 @np.errstate(all="ignore")
-def drawings(study: Study, page: Page = PAPER) -> dict[str, Drawing]:
+def drawings(study: AnyStudy, page: Page = PAPER) -> dict[str, Drawing]:
+    if isinstance(study, PlantStudy):
+        return {name: drawing for draw in PLANT_FIGURES for name, drawing in draw(study, page)}
     return {name: drawing for draw in FIGURES for name, drawing in draw(study, page)}
 
 
 @np.errstate(all="ignore")
-def draw_all(study: Study) -> dict[str, Picture]:
+def draw_all(study: AnyStudy) -> dict[str, Picture]:
     """Those that have something to show, by name."""
     narrow = drawings(study, PHONE)
     return {name: wide.picture(narrow[name]) for name, wide in drawings(study).items() if wide.is_telling}

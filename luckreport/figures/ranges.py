@@ -19,7 +19,7 @@ from luckreport.wording.amounts import of_parameter, of_statistic
 from luckreport.wording.styles import Style
 
 FOREST_PAGES = ("forest", "forest-2", "forest-3")
-_CONFLICT_MARKS = {Grade.STRONG: "▲ strong conflict", Grade.PARTIAL: "△ partial conflict"}
+CONFLICT_MARKS = {Grade.STRONG: "▲ strong conflict", Grade.PARTIAL: "△ partial conflict"}
 
 
 def bar_scale(label: str, clusters: list[Cluster]) -> Scale:
@@ -32,7 +32,7 @@ def bar_scale(label: str, clusters: list[Cluster]) -> Scale:
 
 def posterior_bar(label: str, style: Style, fit: Fit, row: int) -> Bar:
     union, mean = fit.union.take(row), fit.estimate.take(row)
-    remark = _CONFLICT_MARKS.get(fit.grade[row], "") if row else ""
+    remark = CONFLICT_MARKS.get(fit.grade[row], "") if row else ""
     remark = "improper" if np.isnan(union.lower) else remark
     finite = (float(mean.lower), float(mean.upper)) if np.isfinite(mean.lower) else (np.nan, np.nan)
     return Bar(label, style, (float(union.lower), float(union.upper)), finite, remark=remark)
@@ -116,7 +116,7 @@ def imprecision(study: Study, page: Page) -> Drawn:
             if not fit.plane:
                 continue
             total, term = fit.plane.delta_y[case.row], fit.plane.conflict_term[case.row]
-            widened |= term > 0 and fit.grade[case.row] in _CONFLICT_MARKS
+            widened |= term > 0 and fit.grade[case.row] in CONFLICT_MARKS
             if not fit.prior.is_single and np.isfinite(total):
                 label, inherited = study.scenario.label("priors", prior), total - np.nan_to_num(term)
                 split = Bar(

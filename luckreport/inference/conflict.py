@@ -132,7 +132,7 @@ def of_robust(whole: Conflict, borrowed: Conflict, borrowed_grade: Array) -> Con
 
 
 @no_float_warnings
-def claims_something(family: ConjugateFamily, region: Region) -> bool:
+def claims_something(family: ConjugateFamily, region: Region) -> Mask:
     """False for a preset, and for betas that are all flat, U-shaped or between the two."""
     if region.is_preset or not family.has_statistic:
         return not region.is_preset
@@ -140,9 +140,10 @@ def claims_something(family: ConjugateFamily, region: Region) -> bool:
     return _claims(family, State(region.n0_at(s), s * y, region.sd0[0]))
 
 
-def _claims(family: ConjugateFamily, priors: State) -> bool:
+def _claims(family: ConjugateFamily, priors: State) -> Mask:
+    """Whether any of the priors along the first axis does."""
     members = family.posterior(priors)
-    return not (isinstance(members, Beta) and max(members.a.max(), members.b.max()) <= 1 + 1e-12)
+    return not isinstance(members, Beta) or np.maximum(members.a, members.b).max(axis=0) > 1 + 1e-12
 
 
 def _distance(value: Array, expected: tuple[Values, Values]) -> Array:
@@ -183,7 +184,7 @@ def _of_region(posteriors: RegionSet, distance: Array, tail: Tail, alpha: float,
     strong = outside & (highest < alpha)
     mixed = outside & ~strong & (lowest < alpha)
     least, firm = np.full(np.shape(highest), np.nan), np.full(np.shape(highest), np.nan)
-    if mixed.any() and region.knots[0] < region.knots[-1]:
+    if mixed.any() and np.all(region.knots[0] < region.knots[-1]):
         rows = posteriors.cut(mixed.shape, np.flatnonzero(mixed))
         least[mixed], firm[mixed] = _surprised_strengths(rows, tail, alpha)
     cases = [~graded, strong, ~np.isnan(least)]
@@ -216,11 +217,12 @@ def _surprised_strengths(posteriors: RegionSet, tail: Tail, alpha: float) -> tup
     def surprise(log_strength: Array, rows: Array) -> Array:
         """Not negative where even the least surprised prior of this strength is surprised."""
         strength = np.exp(log_strength)
-        prior = posteriors.prior.with_regions(*region.between(strength, strength).regions)
+        (own,) = posteriors.prior.take(rows).regions
+        prior = posteriors.prior.with_regions(*own.between(strength, strength).regions)
         alike = replace(posteriors, prior=prior, sample=posteriors.sample.take(rows))
         return array(np.log(alpha / np.maximum(_tail_probability(alike, tail, True), 1e-300)))
 
-    grid = np.tile(np.log(scanned_strengths(region)), (len(rows), 1))
+    grid = np.log(scanned_strengths(region)) + np.zeros((len(rows), 1))
     roots = all_crossings(surprise, grid, rows)
     strength = np.exp(roots.x)
     first_change, second_change, last_change = np.full((3, len(rows)), np.nan)
@@ -229,7 +231,7 @@ def _surprised_strengths(posteriors: RegionSet, tail: Tail, alpha: float) -> tup
     np.fmax.at(last_change, roots.row, strength)
     # A prior that fades to n0 = 0 piles up at the ends of the domain, and claims nothing. Its surprise
     # is no conflict, so the first one that counts begins at the second change.
-    weakest = second_change if region.knots[0] == 0 else float(region.knots[0])
+    weakest = np.where(region.knots[0] == 0, second_change, region.knots[0])
     least = np.where(roots.starts_true, weakest, first_change)
     ends_surprised = roots.starts_true ^ (np.bincount(roots.row, minlength=len(rows)) % 2 == 1)
     return least, np.where(ends_surprised, last_change, np.nan)

@@ -19,6 +19,14 @@ def margin(probability: Values, threshold: float) -> Array:
     return np.asarray(probability - threshold * (1 - 1e-13))
 
 
+def verdict_at_most(lower: Values, upper: Values, most: float | None) -> Array:
+    """For a chance that must not exceed `most`."""
+    if most is None:
+        return verdict(lower, upper, None)
+    with np.errstate(divide="ignore", over="ignore"):
+        return verdict(np.divide(most, upper), np.divide(most, lower), 1.0)
+
+
 def verdict(lower: Values, upper: Values, threshold: float | None) -> Array:
     """An array of `Verdict` values."""
     if threshold is None:

@@ -1,5 +1,7 @@
 """Many smooth curves through values at shared knots."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.polynomial import polynomial
 
@@ -48,3 +50,29 @@ def horner(powers: Array, x: Array) -> Array:
         total += coefficient
         total *= x
     return array(total + powers[0])
+
+
+def monotone_curves(f: Callable[[Array], Array], x: Array, start: int, tolerance: float) -> Array:
+    """A costly `f`, whose curves each move one way, at all of the sorted `x` from its values at a few.
+
+    `f` gives the shape (curves, points). From `start` knots on, each stretch gets one more in its middle,
+    until the curves through the knots before foretold the value there to within `tolerance`.
+    """
+    known = np.unique(np.searchsorted(x, np.linspace(x[0], x[-1], start)).clip(0, len(x) - 1))
+    values = f(x[known])
+
+    def through_knots(places: Array) -> Array:
+        cell = np.searchsorted(known[1:-1], places)
+        ends = np.sort([values[:, cell], values[:, cell + 1]], axis=0)
+        return array(np.clip(Curves(x[known], values)(np.arange(len(values))[:, None], x[places]), *ends))
+
+    left, right = known[:-1], known[1:]
+    while (has_room := right - left > 1).any():
+        left, right = left[has_room], right[has_room]
+        middle = np.searchsorted(x, (x[left] + x[right]) / 2).clip(left + 1, right - 1)
+        found = f(x[middle])
+        missed = (np.abs(found - through_knots(middle)) > tolerance).any(axis=0)
+        known, order = np.unique(np.append(known, middle), return_index=True)
+        values = np.hstack([values, found])[:, order]
+        left, right = np.append(left[missed], middle[missed]), np.append(middle[missed], right[missed])
+    return through_knots(np.arange(len(x)))

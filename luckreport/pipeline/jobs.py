@@ -13,15 +13,15 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from luckreport import progress
 from luckreport.analysis.csv_text import csv_tables
-from luckreport.analysis.study import Study
-from luckreport.analysis.tables import complete
+from luckreport.analysis.tables import AnyStudy, complete, study_of
 from luckreport.errors import LuckError, suggest
 from luckreport.families.plugins import load_plugins
 from luckreport.pipeline.discover import CONFIG, SCENARIO_DEFAULTS, SETTINGS, only_file
 from luckreport.pipeline.paths import STAGES, Folder, withdraw_mentions, write
 from luckreport.pipeline.records import JobResult, ProjectContents
 from luckreport.scenario.document import read_document
-from luckreport.scenario.load import load_config, load_scenario
+from luckreport.scenario.load import load_config
+from luckreport.scenario.load_plant import load_any
 from luckreport.scenario.spec import ConfigSpec
 
 # Drawing and typesetting are imported where they are used: `snakemake tables` needs neither.
@@ -46,9 +46,9 @@ def settings(overrides: Settings | None, module: bool = False) -> Settings:
     return config.model_dump() | {"plugin_digests": {name: family.plugin for name, family in plugins.items()}}
 
 
-def load(paths: list[Path], given: Settings) -> Study:
+def load(paths: list[Path], given: Settings) -> AnyStudy:
     config = ConfigSpec(**{key: given[key] for key in SCENARIO_DEFAULTS})
-    return Study(load_scenario(only_file(paths), config, load_plugins(map(Path, given["plugins"]))))
+    return study_of(load_any(only_file(paths), config, load_plugins(map(Path, given["plugins"]))))
 
 
 class _Stage:
@@ -79,9 +79,9 @@ class _Stage:
             self.lines.append(traceback.format_exc())
         return {}
 
-    def study(self, given: Settings) -> Study:
+    def study(self, given: Settings) -> AnyStudy:
         load_plugins(map(Path, given["plugins"]))
-        study: Study = pickle.loads((self.folder.work / "study.pickle").read_bytes())
+        study: AnyStudy = pickle.loads((self.folder.work / "study.pickle").read_bytes())
         return study
 
     def made(self, stage: str, suffix: str) -> Files:
@@ -150,18 +150,17 @@ def _render_each(document_for: Callable[[str], "Document"], stem: str, formats: 
 
 
 def report(name: str, _: list[Path], given: Settings) -> JobResult:
-    from luckreport.report.abstract import Abstract, abstract_of
-    from luckreport.report.context import ReportContext
+    from luckreport.report.abstract import Abstract
     from luckreport.report.index import failure
-    from luckreport.report.scenario import scenario_report
+    from luckreport.report.kinds import abstract_of_any, context_of, report_of
 
     job = _Stage(Folder("scenarios", name), "report", name, after="figures")
 
     def work() -> Files:
         pictures = pickle.loads((job.folder.work / "pictures.pickle").read_bytes())
-        context = ReportContext(job.study(given), pictures, job.made("tables", ".csv"))
-        write(job.folder.work / "abstract.pickle", pickle.dumps(abstract_of(context)))
-        document = scenario_report(context, given["author"], on_screen="html" in given["formats"])
+        context = context_of(job.study(given), pictures, job.made("tables", ".csv"))
+        write(job.folder.work / "abstract.pickle", pickle.dumps(abstract_of_any(context)))
+        document = report_of(context, given["author"], on_screen="html" in given["formats"])
         return _render(document, "report", given["formats"])
 
     if not (files := job.attempt(work)):

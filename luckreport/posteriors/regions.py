@@ -68,8 +68,9 @@ def _stretches(region: Region) -> list[Stretch]:
 
 
 def scanned_strengths(region: Region) -> Array:
-    """The strengths at which a search of this region starts, in order."""
-    return np.unique(np.concatenate([stretch.strength_at(stretch.grid()) for stretch in _stretches(region)]))
+    """The strengths at which a search of this region starts, in order, as (1 or rows, strengths)."""
+    by_stretch = [stretch.strength_at(stretch.grid()[:, None]) for stretch in _stretches(region)]
+    return np.unique(np.concatenate(by_stretch), axis=0).T
 
 
 class Plan(NamedTuple):
@@ -120,13 +121,18 @@ class RegionPatch:
     def point(self, rows: Array, upper: Array, position: Position) -> State:
         strength, y, sd0 = self._prior(rows, upper, position)
         n, tau, ss, timed = pick(self._data, rows)
-        return State(self._region.n0_at(strength, timed), strength * y, sd0, n, tau, ss, timed)
+        return State(self._n0(rows, strength, timed), strength * y, sd0, n, tau, ss, timed)
+
+    def _n0(self, rows: Array, strength: Array, timed: Array) -> Values:
+        if self._region.has_y0:
+            return strength
+        return self._region.n0_with(strength, timed, *pick(self._parameters, rows))
 
     def describe(self, rows: Array, upper: Array, position: Position) -> dict[str, Values]:
         """y0 is nan for a prior that has no finite one."""
         strength, y, sd0 = self._prior(rows, upper, position)
         *_, timed = pick(self._data, rows)
-        n0, y0 = self._region.n0_at(strength, timed), y if self._region.has_y0 else np.nan
+        n0, y0 = self._n0(rows, strength, timed), y if self._region.has_y0 else np.nan
         described = {"n0": n0, "y0": y0, "tau0": strength * y}
         return described | {"sd0": sd0} if self._region.has_sd0 else described
 

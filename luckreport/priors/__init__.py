@@ -37,7 +37,7 @@ FORMS: tuple[type[Form], ...] = (
 )
 
 
-def _choose(value: Any) -> Form:
+def choose_form(value: Any) -> Form:
     if not isinstance(value, dict):
         raise ValueError(
             f"Found {shown(value)}, but a prior is a mapping such as {{n0: [1, 8], y0: [0.7, 0.8]}}."
@@ -59,7 +59,7 @@ class AnyOfForm(Form):
     keys = ("any_of",)
     for_categories = True
 
-    any_of: list[Annotated[Form, PlainValidator(_choose, json_schema_input_type=Union[FORMS])]] = Field(  # noqa: UP007
+    any_of: list[Annotated[Form, PlainValidator(choose_form, json_schema_input_type=Union[FORMS])]] = Field(  # noqa: UP007
         min_length=1, max_length=50
     )
 
@@ -95,4 +95,4 @@ class AnyOfForm(Form):
         )
 
 
-PriorSpec = Annotated[Form, PlainValidator(_choose, json_schema_input_type=Union[(*FORMS, AnyOfForm)])]
+PriorSpec = Annotated[Form, PlainValidator(choose_form, json_schema_input_type=Union[(*FORMS, AnyOfForm)])]

@@ -38,6 +38,10 @@ class Region(ABC):
         """The n0 of the members with strength `s`, for data that are censored or not."""
         return s
 
+    def n0_with(self, s: Values, censored: Mask, *parameters: Values) -> Values:
+        """The same for some rows of an array of regions, whose parameters these are."""
+        return self.n0_at(s, censored)
+
     def stretches(self) -> tuple[Array, Array]:
         """The s at which each smooth stretch starts and ends, with a stand-in for 0."""
         starts, ends = array(self.knots[:-1]), array(self.knots[1:])
@@ -277,6 +281,10 @@ class PriorSet:
     def cut(self, rows: Callable[[Values], Array]) -> Self:
         """Where the set is an array of sets: some of them."""
         return replace(self, regions=tuple(region.cut(rows) for region in self.regions))
+
+    def take(self, rows: Array | int) -> Self:
+        """The same by position. A single set stays as it is."""
+        return self.cut(lambda part: np.asarray(part)[rows])
 
     def with_regions(self, *regions: Region) -> "PriorSet":
         """Other strengths and expectations, of priors that the same data can update."""

@@ -39,11 +39,12 @@ class RobustPriors(PriorSet):
 
     @property
     def arrays(self) -> list[Values]:
-        return [*self.borrowed.arrays, *self.weight]
+        return [*self.borrowed.arrays, *self.weight, self.vague.n0, self.vague.tau0]
 
     def cut(self, rows: Callable[[Values], Array]) -> Self:
-        lower, upper = (rows(end) if np.ndim(end) else end for end in self.weight)
-        return replace(self.around(self.borrowed.cut(rows)), weight=(lower, upper))
+        lower, upper, n0, tau0 = (rows(part) if np.ndim(part) else part for part in self.arrays[-4:])
+        vague = self.vague._replace(n0=n0, tau0=tau0)
+        return replace(self.around(self.borrowed.cut(rows)), weight=(lower, upper), vague=vague)
 
     def without_faint(self) -> PriorSet:
         return self.around(self.borrowed.without_faint())

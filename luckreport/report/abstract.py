@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from luckreport.analysis import groups, overall
+from luckreport.analysis.plant.components import Summary
 from luckreport.figures.bars import Bar
 from luckreport.figures.ranges import posterior_bar
 from luckreport.inference.conflict import Grade
@@ -53,6 +54,16 @@ class Input(NamedTuple):
     exact: object = None  # what else must be equal for two to be the same, since words are rounded
 
 
+class ComponentLines(NamedTuple):
+    """Of a scenario in which each component has its own prior. All but `places` go by component."""
+
+    places: dict[str, int]  # by the key under which two scenarios' components match
+    names: list[str]
+    axes: list[str]
+    after: Summary
+    grades: Array
+
+
 @dataclass
 class Abstract:
     id: str
@@ -71,6 +82,7 @@ class Abstract:
     answers: list[Answer] = field(default_factory=list)
     designs: list[Finding] = field(default_factory=list)
     inputs: dict[tuple[str, str], Input] = field(default_factory=dict)  # by kind and name
+    components: ComponentLines | None = None  # in place of `lines`
 
 
 def _estimate(ctx: ReportContext) -> Text:
@@ -140,14 +152,14 @@ def _inputs(ctx: ReportContext) -> dict[tuple[str, str], Input]:
             for key in ("median", "sd")
         ]
         inputs["prior", name] = Input(
-            scenario.label("priors", name), plain(prior_words(ctx, name)), _digits(before)
+            scenario.label("priors", name), plain(prior_words(ctx, name)), digits(before)
         )
     for name, data in list(scenario.datasets.items())[:MOST_ROWS]:
         words = joined([data_words(ctx, name), data.source if data.from_file else ""], "; ")
         totals = [np.ravel(total) for total in data.pooled.sufficient.values()]
         if not ctx.family.has_statistic:  # then one of those is only the number of a record
             totals = [data.pooled.n, data.pooled.tau]
-        inputs["dataset", name] = Input(scenario.label("datasets", name), plain(words), _digits(totals))
+        inputs["dataset", name] = Input(scenario.label("datasets", name), plain(words), digits(totals))
     rules = {("questions", name): question_event(ctx, asked) for name, asked in scenario.questions.items()}
     rules |= {("contrasts", name): contrast_event(ctx, own) for name, own in scenario.contrasts.items()}
     for (section, name), event in rules.items():
@@ -161,7 +173,7 @@ def _inputs(ctx: ReportContext) -> dict[tuple[str, str], Input]:
     return inputs
 
 
-def _digits(arrays: list[Array]) -> tuple[str, ...]:
+def digits(arrays: list[Array]) -> tuple[str, ...]:
     return tuple(f"{float(value):.9g}" for values in arrays for value in values)
 
 

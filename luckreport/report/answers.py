@@ -28,6 +28,13 @@ class Answer(NamedTuple):
     claim: object  # equal where two scenarios ask the same
     data: tuple[str, str]  # the dataset and the group; empty for a contrast
     by_prior: dict[str, tuple[float, float]]  # the bounds; a contrast has only its own priors, under ""
+    is_of_failure: bool = False  # then the threshold is the most that is allowed
+
+    @property
+    def needed(self) -> str:
+        if not self.threshold:
+            return ""
+        return f"{'at most ' if self.is_of_failure else ''}{rounding.exact(self.threshold)}"
 
 
 def _of_question(ctx: ReportContext, name: str) -> list[Answer]:

@@ -13,7 +13,7 @@ from luckreport.report.context import figure, graded, table
 from luckreport.report.differences import Pairing
 from luckreport.report.language import capitalised, label, listing, say
 from luckreport.report.markdown import from_markdown
-from luckreport.wording import rounding
+from luckreport.report.plant.comparison import PlantPairing, components_side_by_side
 from luckreport.wording.styles import style_of
 
 
@@ -39,7 +39,10 @@ def _inputs(pairings: Sequence[Pairing]) -> Blocks:
 
 
 def _differences(abstracts: Sequence[Abstract], valid: Sequence[Abstract], suffix: str) -> Blocks:
-    pairings = [Pairing(valid[0], other) for other in valid[1:]]
+    pairings = [
+        (PlantPairing if valid[0].components and other.components else Pairing)(valid[0], other)
+        for other in valid[1:]
+    ]
     links = listing([_link(abstract, suffix) for abstract in abstracts], len(abstracts))
     yield paragraph(
         say("overviews.comparison.baseline", name=label(valid[0].title)) if pairings else "",
@@ -62,7 +65,7 @@ def _differences(abstracts: Sequence[Abstract], valid: Sequence[Abstract], suffi
 def _figures(abstracts: Sequence[Abstract]) -> Blocks:
     """A prior of one name has one colour, whatever its place in each scenario."""
     order = list(dict.fromkeys(line.prior for each in abstracts for line in each.lines))
-    for axis in dict.fromkeys(each.axis for each in abstracts):
+    for axis in dict.fromkeys(each.axis for each in abstracts if each.lines):
         alike = [each for each in abstracts if each.axis == axis]
         clusters = [
             Cluster(
@@ -109,7 +112,7 @@ def _answers(abstracts: Sequence[Abstract]) -> Blocks:
             capitalised(answer.event),
             answer.case,
             answer.probability,
-            rounding.exact(answer.threshold) if answer.threshold else "",
+            answer.needed,
             graded(answer.verdict),
         ]
         for each in abstracts
@@ -128,7 +131,11 @@ def comparison_report(
     blocks = [
         *from_markdown(description),
         *section("What differs", "differences", _differences(abstracts, valid, suffix)),
-        *section("Side by side", "side-by-side", [*_figures(valid), *_estimates(valid), *_answers(valid)]),
+        *section(
+            "Side by side",
+            "side-by-side",
+            [*_figures(valid), *_estimates(valid), *_answers(valid), *components_side_by_side(valid)],
+        ),
     ]
     count = "1 scenario" if len(abstracts) == 1 else f"{len(abstracts):,} scenarios"
     return Document(title, f"A comparison of {count}", author, blocks)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from luckreport.inference.verdict import verdict
+from luckreport.inference.verdict import verdict, verdict_at_most
 from luckreport.report.abstract import Abstract, Input, Line
 from luckreport.report.answers import Answer
 from luckreport.report.blocks import Finding, Inline, Text, joined, plain
@@ -61,7 +61,7 @@ class Pairing:
             }
             for each in (self.baseline, self.other)
         )
-        found, same_model = [], before["model", ""] == after["model", ""]
+        found, same_model = [], before.get(("model", "")) == after.get(("model", ""))
         for key in before | after:
             first, second, named = before.get(key), after.get(key), (before | after)[key]
             # Two models keep different totals of the same data.
@@ -70,7 +70,7 @@ class Pairing:
                 found.append(Difference(_say(f"input.{key[0]}", name=label(named.label)), first, second))
         return found
 
-    def _prior_sentence(self) -> Text:
+    def prior_sentence(self) -> Text:
         if not self.priors:
             return _say("no_shared_priors")
         inputs = self.other.inputs | self.baseline.inputs
@@ -123,23 +123,16 @@ class Pairing:
             probabilities[when] = (
                 answer.probability if is_whole else rounding.probability(lower, upper, answer.threshold)
             )
-            verdicts[when] = (
-                phrases.VERDICTS[verdict(lower, upper, answer.threshold).item()] if answer.verdict else ""
-            )
+            judged = (verdict_at_most if answer.is_of_failure else verdict)(lower, upper, answer.threshold)
+            verdicts[when] = phrases.VERDICTS[judged.item()] if answer.verdict else ""
         said = [_say("probability", event=after.event, **probabilities)]
         if before.threshold and after.threshold and before.threshold != after.threshold:
-            said.append(
-                _say(
-                    "threshold",
-                    before=rounding.exact(before.threshold),
-                    after=rounding.exact(after.threshold),
-                )
-            )
+            said.append(_say("threshold", before=before.needed, after=after.needed))
         changes = all(verdicts.values()) and verdicts["before"] != verdicts["after"]
         if all(verdicts.values()):
             said.append(_say("verdict_changes" if changes else "verdict_stays", **verdicts))
         text = joined(said)
-        if after.needs_case:
+        if after.needs_case and not after.is_of_failure:  # a system's event names its mission
             text = say("common.about", name=label(after.case), text=text)
         return text, changes
 
@@ -166,7 +159,7 @@ class Pairing:
             )
         answers, estimates = self.answers(), list(self.estimates())
         paragraphs = [
-            joined([opening, self._prior_sentence()]),
+            joined([opening, self.prior_sentence()]),
             *(text for text, _ in answers[:_MOST]),
             *estimates[:_MOST],
         ]

@@ -1,10 +1,10 @@
 """Reads a scenario and everything that it refers to."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path, PureWindowsPath
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -27,7 +27,7 @@ from luckreport.scenario.pairing import only_for_assurance, pair_priors
 from luckreport.scenario.problems import Problems
 from luckreport.scenario.questions import contrast, question
 from luckreport.scenario.rows import POOL, RowIndex
-from luckreport.scenario.spec import ConfigSpec, ScenarioSpec
+from luckreport.scenario.spec import ConfigSpec, ScenarioSpec, WordsSpec
 from luckreport.scenario.unit import Unit
 
 T = TypeVar("T")
@@ -46,16 +46,34 @@ def load_config(paths: Sequence[Path], overrides: Mapping[str, Any] | None = Non
     return ConfigSpec.model_validate(given)
 
 
+class Opened(NamedTuple):
+    """A scenario whose keys are yet to be checked."""
+
+    problems: Problems
+    name: str
+    folder: Path
+    own_hash: dict[str, str]  # if it is a file
+
+    def hashes(self) -> dict[str, str]:
+        files = data_files(self.problems.document.data)
+        return self.own_hash | {_public(file): of_file(self.folder / file) for file in dict.fromkeys(files)}
+
+    def source(self) -> dict[str, Any]:
+        return dict(_without_folders(self.problems.document.data))
+
+
+def opened(source: Path | Mapping[str, Any]) -> Opened:
+    if isinstance(source, Path):
+        problems = Problems(source.name, read_document(source))
+        return Opened(problems, source.stem, source.parent, {source.name: of_file(source)})
+    return Opened(Problems("scenario", YamlFile(as_plain(source))), "scenario", Path(), {})
+
+
 def load_scenario(
     source: Path | Mapping[str, Any], config: ConfigSpec, plugins: Registry | None = None
 ) -> Scenario:
     """Raises one `LuckError` that lists every fault found."""
-    if isinstance(source, Path):
-        problems = Problems(source.name, read_document(source))
-        scenario = _build(problems, source.stem, source.parent, config, plugins)
-        scenario.hashes = {source.name: of_file(source), **scenario.hashes}
-        return scenario
-    return _build(Problems("scenario", YamlFile(as_plain(source))), "scenario", Path(), config, plugins)
+    return build(opened(source), config, plugins)
 
 
 def as_plain(source: Mapping[str, Any]) -> Any:
@@ -69,9 +87,8 @@ def as_plain(source: Mapping[str, Any]) -> Any:
 
 
 @no_float_warnings
-def _build(
-    problems: Problems, name: str, folder: Path, config: ConfigSpec, plugins: Registry | None
-) -> Scenario:
+def build(file: Opened, config: ConfigSpec, plugins: Registry | None) -> Scenario:
+    problems, name, folder, _ = file
     spec, raw = problems.validate(ScenarioSpec), problems.document.data
     names = {key: list(raw[key]) if isinstance(raw.get(key), dict) else [] for key in _SECTIONS}
     family = _family(problems, spec, plugins)
@@ -91,7 +108,7 @@ def _build(
         return made
 
     datasets = each("datasets", lambda item: read_dataset(item, family, folder))
-    context = Context(family, _space(problems, spec, family, datasets), folder, partial(_medians, family))
+    context = Context(family, _space(problems, spec, family, datasets), folder, partial(medians, family))
     categories = context.space.categories
     rows = (
         len(spec.priors) * sum(len(data.group_names) for data in datasets.values()) * max(len(categories), 1)
@@ -126,7 +143,7 @@ def _build(
     alpha = spec.conflict_alpha or config.conflict_alpha
     interval = spec.interval or config.interval
     items = {(section, key): item for section in _SECTIONS for key, item in getattr(spec, section).items()}
-    resolved = _without_folders(raw) | {
+    resolved = file.source() | {
         "parameter": family.parameter_name,
         "level": levels,
         "interval": interval,
@@ -154,11 +171,11 @@ def _build(
         labels={key: item.label for key, item in items.items()},
         notes={key: item.note for key, item in items.items()},
         source=resolved,
-        hashes={_public(file): of_file(folder / file) for file in data_files(raw)} | family.plugin,
+        hashes=file.hashes() | family.plugin,
     )
 
 
-def _medians(family: BaseFamily, prior: PriorSet) -> Span:
+def medians(family: BaseFamily, prior: PriorSet) -> Span:
     return Span(*posterior_set(prior, family).component().quantile(0.5).ends)
 
 
@@ -167,17 +184,29 @@ def _unit(name: str, family: BaseFamily, prior: PriorSet, index: RowIndex) -> Un
     return Unit(name, family, prior, index.sample.take(rows), rows)
 
 
+class StatesFamily(Protocol):
+    family: str
+    parameter: str | None
+    known: dict[str, float]
+    words: WordsSpec
+
+
+def family_of(spec: StatesFamily, unit: str, keys: Collection[str], plugins: Registry | None) -> BaseFamily:
+    """For data that have these keys."""
+    kind = families.find(spec.family, plugins).for_data(keys).for_known(spec.known)
+    family: BaseFamily = kind(spec.parameter, spec.known)
+    family.speak_as_data_do(keys)
+    family.speak_of(spec.words.observation, spec.words.event, spec.words.parameter, unit)
+    return family
+
+
 def _family(problems: Problems, spec: ScenarioSpec, plugins: Registry | None) -> BaseFamily:
     with problems.at():
-        kind = families.find(spec.family, plugins)
+        families.find(spec.family, plugins)
         if not problems.touches("known", "parameter"):
             histories = [history for form in spec.priors.values() for history in form.histories()]
             keys = {key for data in (*spec.datasets.values(), *histories) for key in data.model_fields_set}
-            family: BaseFamily = kind.for_data(keys).for_known(spec.known)(spec.parameter, spec.known)
-            words = spec.words
-            family.speak_as_data_do(keys)
-            family.speak_of(words.observation, words.event, words.parameter, spec.unit)
-            return family
+            return family_of(spec, spec.unit, keys, plugins)
     raise problems.error()
 
 

@@ -19,6 +19,7 @@ def refuse_shared_rows(
     datasets: Mapping[str, Dataset],
     contrasts: Mapping[str, Contrast],
     pairing: Pairing,
+    section: str = "priors",  # where the priors stand
 ) -> None:
     used = {name: data.footprint for name, data in datasets.items() if data.footprint}
     for name, contrast in contrasts.items():
@@ -34,7 +35,7 @@ def refuse_shared_rows(
             for data, footprint in met:
                 if shared := _shared(earlier, footprint):
                     problems.add(
-                        ("priors", prior),
+                        (section, prior),
                         f"Its historical data and {data} both use {shared}, which would count twice. "
                         "Give each its own rows, with where.",
                     )

@@ -47,7 +47,7 @@ class Problems:
         except ValidationError as failure:
             errors = failure.errors(include_url=False)
         for error in errors:
-            self.add(tuple(part for part in error["loc"] if part != "[key]"), _explain(error))
+            self.add(tuple(part for part in error["loc"] if part != "[key]"), explain(error))
         sound = {key: copy.copy(value) for key, value in data.items()} if isinstance(data, dict) else {}
         for section, *inside in (error["loc"] or ("",) for error in errors):
             if inside and isinstance(sound.get(section), dict):
@@ -86,7 +86,7 @@ def _path(key: Key) -> str:
     return "".join(steps).lstrip(". ")
 
 
-def _explain(error: Mapping[str, Any]) -> str:
+def explain(error: Mapping[str, Any]) -> str:
     """One of pydantic's errors, in words for the author of a scenario."""
     kind, given = error["type"], error["input"]
     if isinstance(given, UnknownKey):

@@ -25,8 +25,8 @@ class Unit:
     rows: Array
 
     def take(self, entries: Array | int) -> "Unit":
-        prior = self.prior.cut(lambda part: np.asarray(part)[entries])
-        return replace(self, prior=prior, sample=self.sample.take(entries), rows=self.rows[entries])
+        prior, sample = self.prior.take(entries), self.sample.take(entries)
+        return replace(self, prior=prior, sample=sample, rows=self.rows[entries])
 
     def marginal(self, categories: tuple[int, ...]) -> "Unit":
         """These categories against the rest."""

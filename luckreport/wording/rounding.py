@@ -127,6 +127,20 @@ def span(lower: SupportsFloat, upper: SupportsFloat, width: SupportsFloat | None
     return " to ".join(_written(end, as_powers and not Decimal("0.01") <= abs(end) < 1000) for end in ends)
 
 
+def small_span(lower: SupportsFloat, upper: SupportsFloat, width: SupportsFloat | None = None) -> str:
+    """As `span`, with one power of ten for all that lies below 0.001, so that rates are easy to compare.
+
+    >>> small_span(3.379e-5, 5.79e-5).replace("\u00a0", " "), small_span(0.002, 0.002)
+    ('(3.37 to 5.79) × 10⁻⁵', '0.00200')
+    """
+    if not (float(lower) >= 0 and 1e-280 < float(upper) < 1e-3):
+        return span(lower, upper, width)
+    exponent = _magnitude(float(upper))
+    scaled = [float(value) / 10.0**exponent for value in (lower, upper, math.inf if width is None else width)]
+    lead = span(scaled[0], scaled[1], None if width is None else scaled[2])
+    return f"{f'({lead})' if ' to ' in lead else lead}\u00a0×\u00a0{_ten_to(exponent)}"
+
+
 def stated(lower: SupportsFloat, upper: SupportsFloat) -> str:
     """A range of inputs: short numbers stay as they were typed, others are rounded outward."""
     lower, upper = float(lower), float(upper)

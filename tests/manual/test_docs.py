@@ -5,7 +5,7 @@ import re
 import pytest
 import yaml
 from manual_pages import PAGES, ROOT, blocks, last_result
-from reading import findings, words
+from reading import findings, report, words
 from scipy import stats
 
 import luckreport
@@ -22,6 +22,7 @@ import luckreport
         "decisions.md",
         "designs.md",
         "lifetimes.md",
+        "systems.md",
     ],
 )
 @pytest.mark.slow
@@ -37,11 +38,20 @@ def test_the_tutorial_tells_the_truth():
         assert quotes and [quote for quote in quotes if quote not in summary] == []
 
 
+def test_the_system_tutorial_tells_the_truth(tmp_path):
+    (tmp_path / "pumps.csv").write_text(blocks("system-tutorial.md", "csv")[0])
+    scenario, steps = {}, PAGES["system-tutorial.md"].read_text("utf-8").split("```yaml")[1:]
+    for step, block in zip(steps, blocks("system-tutorial.md", "yaml"), strict=True):
+        scenario |= yaml.safe_load(block.replace("../data", str(tmp_path)))
+        quotes, text = re.findall(r'"(.*?)"', " ".join(step.split())), report(scenario)
+        assert quotes and [quote for quote in quotes if quote not in text] == []
+
+
 def test_the_field_tutorial_tells_the_truth(tmp_path):
     text = " ".join(PAGES["field-tutorial.md"].read_text("utf-8").split())
-    report = words(last_result("field-tutorial.md", tmp_path).html())
+    page = words(last_result("field-tutorial.md", tmp_path).html())
     quotes = re.findall(r'"(.*?)"', text)
-    assert len(quotes) > 3 and [quote for quote in quotes if quote not in report] == []
+    assert len(quotes) > 3 and [quote for quote in quotes if quote not in page] == []
 
 
 @pytest.mark.slow

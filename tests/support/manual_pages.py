@@ -17,7 +17,7 @@ def blocks(page, language):
 
 
 def last_result(page, folder):
-    """Runs each YAML block. One without a family extends the scenario before it."""
+    """Runs each YAML block. One without a family or components extends the scenario before it."""
     (folder / "scenarios").mkdir()
     (folder / "data").mkdir()
     for text in blocks(page, "csv"):
@@ -32,7 +32,7 @@ def last_result(page, folder):
             path.write_text(text, "utf-8")
             assert load_config([path]).model_fields_set == set(part)
             continue
-        scenario = part if "family" in part else scenario | part
+        scenario = part if "family" in part or "components" in part else scenario | part
         path.write_text(yaml.dump(scenario, sort_keys=False), "utf-8")
         result = luckreport.analyse(path, plugins=plugins)
         assert "Summary" in result.html()

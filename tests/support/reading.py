@@ -9,9 +9,8 @@ import pdfplumber
 
 import luckreport
 from luckreport.report.blocks import Document
-from luckreport.report.context import ReportContext
 from luckreport.report.formats import render
-from luckreport.report.scenario import scenario_report
+from luckreport.report.kinds import context_of, report_of
 from luckreport.report.sections import summary
 
 
@@ -23,7 +22,7 @@ def words(page):
 
 def context(scenario):
     """Without figures, which take most of a report's time."""
-    return ReportContext(luckreport.analyse(scenario)._study, {}, {})
+    return context_of(luckreport.analyse(scenario)._study, {}, {})
 
 
 def text_of(document):
@@ -31,7 +30,7 @@ def text_of(document):
 
 
 def report(scenario):
-    return text_of(scenario_report(context(scenario), "", on_screen=False))
+    return text_of(report_of(context(scenario), "", on_screen=False))
 
 
 def findings(scenario):

@@ -9,6 +9,7 @@ import yaml
 from luckreport import __version__
 from luckreport.report.blocks import Blocks, Code, Downloads, Run, Section, paragraph, plain, section
 from luckreport.report.context import ReportContext
+from luckreport.report.plant.context import PlantContext
 
 _SHOWN = 3500
 _PROSE = ("title", "description", "label", "note")
@@ -46,18 +47,18 @@ def _yaml(data: Any, prose: bool) -> str:
     node: Any = _Dumper(None, default_flow_style=True, sort_keys=False).represent_data(_plain(data, prose))  # type: ignore[arg-type]
     node.flow_style = False
     for key, value in node.value:
-        if key.value in ("priors", "datasets", "questions", "contrasts", "designs"):
+        if key.value in ("priors", "datasets", "questions", "contrasts", "designs", "components", "systems"):
             value.flow_style = False
     return str(yaml.serialize(node, Dumper=_Dumper, allow_unicode=True, width=100))
 
 
-def attachments(ctx: ReportContext) -> dict[str, bytes]:
+def attachments(ctx: ReportContext | PlantContext) -> dict[str, bytes]:
     """The tables that have rows, and the scenario."""
     files = {f"{name}.csv": content for name, content in ctx.tables.items() if content.count(b"\n") > 1}
     return files | {f"{ctx.scenario.id}.yaml": _yaml(ctx.scenario.source, prose=True).encode()}
 
 
-def _blocks(ctx: ReportContext) -> Blocks:
+def _blocks(ctx: ReportContext | PlantContext) -> Blocks:
     scenario, shown = ctx.scenario, _yaml(ctx.scenario.source, prose=False).rstrip()
     versions = {"version": __version__, "numpy": np.__version__, "scipy": scipy.__version__}
     commands = {command: Run(f"luckreport {command}", code=True) for command in ("init", "run")}
@@ -71,6 +72,6 @@ def _blocks(ctx: ReportContext) -> Blocks:
     yield Code("\n".join(lines))
 
 
-def blocks(ctx: ReportContext) -> Blocks:
+def blocks(ctx: ReportContext | PlantContext) -> Blocks:
     yield Section("Downloads", "downloads", [Downloads()], folded=True, screen_only=True)
     yield from section("Provenance", "provenance", _blocks(ctx), folded=True)

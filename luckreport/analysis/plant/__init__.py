@@ -1,0 +1,1 @@
+"""The results of a scenario in which each component has its own prior."""
