@@ -90,7 +90,7 @@ class Parts:
         return self.average(of_parts, members, z, upper, later)
 
     def far_tail(self, members: Array, z: Array, upper: Array) -> Array:
-        """To full relative precision, for flat arguments."""
+        """To a few digits, however small, for flat arguments."""
 
         def log_f(entries: Array, u: Array) -> Array:
             slices = self.members.at(members[entries], u)
@@ -98,7 +98,8 @@ class Parts:
             tail = self._tail(slices, line, parts, z[entries], upper[entries])
             return array(slices.log_density() + np.log(tail))
 
-        return array(np.exp(self.members.take(members).log_integral(log_f) - self.log_evidence[members]))
+        log_joint = self.members.take(members).log_integral(log_f, adaptive=False)
+        return array(np.exp(log_joint - self.log_evidence[members]))
 
     def density(self, members: Array, z: Values) -> Array:
         def of_parts(parts: Array, z: Array) -> Array:

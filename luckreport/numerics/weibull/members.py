@@ -16,6 +16,7 @@ from luckreport.numerics.weibull.records import LifeRecords, Ragged
 
 DEPTH = 20.0  # shapes whose log density lies further below the peak are left out: 3e-10 of the mass
 _PROBES = np.linspace(0, 1, 17)
+_QUICK_NODES = 32
 _ZOOMS = 30  # each at least halves the range
 _NOTHING = -1e4  # the log of a rate of 0, which is the limit at the edge of a set
 _SIZES = np.array([1, 12, 16, 20, 24, 32, 40, 48, 64, 80, 96, 128, 192, 256, 384, 512, 768, 1024])
@@ -176,8 +177,11 @@ class Members:
                 break
         return low, high
 
-    def log_integral(self, log_f: Callable[[Array, Array], Array]) -> Array:
-        """Of `f(members, u)` over the prior's range, to full relative precision wherever it lies."""
+    def log_integral(self, log_f: Callable[[Array, Array], Array], adaptive: bool = True) -> Array:
+        """Of `f(members, u)` over the prior's range, wherever it lies in that.
+
+        Unless `adaptive`, one Gauss rule is used. That gives a few digits even of an `f` that is rough.
+        """
         prior = self.model.shape
         if prior.is_known:
             return log_f(np.arange(len(self)), np.full(len(self), math.log(prior.lower)))
@@ -187,6 +191,12 @@ class Members:
             return np.maximum(log_f(members.ravel(), u.ravel()), -1e300).reshape(u.shape)
 
         low, high = self.bulk(log_f)
+        if not adaptive:
+            nodes, weights = special.roots_legendre(_QUICK_NODES)
+            logs = on_panels(
+                np.arange(len(self))[:, None], blend(low[:, None], high[:, None], (nodes + 1) / 2)
+            )
+            return array(special.logsumexp(logs, b=weights / 2, axis=1) + np.log(high - low))
         return log_integrals(on_panels, blend(low[:, None], high[:, None], _PROBES[::4]))
 
 
