@@ -213,7 +213,7 @@ def test_a_b_life_is_a_quantile_of_the_lifetimes():
 def test_a_known_shape_is_reported_in_the_unit_of_the_data():
     said = report(scenario({"n0": [1, 30], "guess": [9000, 20000]}, CAGE, known={"shape": 2}, unit="hours"))
     evidence = said[said.index("Data:") : said.index("The likelihood is")]
-    assert "ᵏ" not in evidence.replace("xᵏ that a prior expects", "")
+    assert "9,000 to 20,000 hours" in evidence and "Δy" not in evidence and "sum of xᵏ" not in evidence
 
 
 def test_the_observed_curve_is_kaplan_meiers():
