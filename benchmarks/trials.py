@@ -4,8 +4,10 @@ python -m benchmarks.trials [COUNT [FIRST]]
 """
 
 import json
+import signal
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ import numpy as np
 import luckreport
 
 Keys = dict[str, Any]
+PATIENCE = 30  # processor seconds for one case
 # Known constants, a typical value, and the standard deviation of one observation.
 FAMILIES = {
     "binomial": ({}, 0.3, 0.46),
@@ -118,16 +121,26 @@ def scenario(index: int) -> Keys:
     return stated | {"contrasts": {"c": contrast}, "designs": {"d": design | {"contrast": "c"}}}
 
 
-def random_trials(count: int = 100, first: int = 0) -> None:
+def _give_up(*_: object) -> None:
+    raise TimeoutError
+
+
+def random_trials(count: int = 60, first: int = 0) -> None:
+    signal.signal(signal.SIGPROF, _give_up)
     seconds = {}
     for index in range(first, first + count):
         start = time.process_time()
-        luckreport.analyse(scenario(index)).html()
+        signal.setitimer(signal.ITIMER_PROF, PATIENCE)
+        with suppress(TimeoutError):
+            luckreport.analyse(scenario(index)).html()
+        signal.setitimer(signal.ITIMER_PROF, 0)
         seconds[index] = time.process_time() - start
     median, ninth, longest = np.quantile(list(seconds.values()), [0.5, 0.9, 1])
     print(f"{count} random contrasts and designs, CPU seconds with the HTML report:")
-    print(f"median {median:.1f}, nine in ten within {ninth:.1f}, slowest {longest:.1f}")
-    for index in sorted(seconds, key=seconds.__getitem__, reverse=True)[:3]:
+    print(
+        f"median {median:.1f}, nine in ten within {ninth:.1f}, slowest {longest:.1f} (stopped at {PATIENCE})"
+    )
+    for index in sorted(seconds, key=seconds.__getitem__, reverse=True)[:5]:
         print(f"{seconds[index]:6.1f}  case {index}: {json.dumps(scenario(index))}")
 
 

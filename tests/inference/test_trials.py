@@ -213,7 +213,7 @@ def test_estimates_under_a_robust_set():
     assert row.coverage == pytest.approx(mass @ ((below.max(axis=0) >= 0.025) & (below.min(axis=0) <= 0.975)))
 
 
-@pytest.mark.parametrize("index", [1, 6, 12, 16, 18, 19])
+@pytest.mark.parametrize("index", [1, 6, 12, *(len(sweep.KINDS) - back for back in (6, 4, 3))])
 @pytest.mark.slow
 def test_a_slice_of_the_sweep_against_simulation(index):
     assert max(miss.standard_errors for miss in sweep.check(0, index)) < sweep.STANDARD_ERRORS

@@ -60,8 +60,8 @@ class _Curve:
         is_rough = isinstance(probability, Shortlisted)
         fine = _FINE_TOLERANCE if len(edges.axes) == 1 else _BAND_TOLERANCE
         self._tolerance = (_TOLERANCE if family.discrete or is_rough else fine) * edges.unit
-        # A call costs as much as a hundred points for one pair of priors, and as a dozen for sets.
-        count = 33 if is_rough or not family.discrete else 129 if probability.is_single else 17
+        # A call costs as much as hundreds of points for one pair of priors, and as a dozen for sets.
+        count = 33 if is_rough or not family.discrete else 201 if probability.is_single else 17
         self._spline = self._fitted(np.linspace(first, last, count))
 
     def _exact(self, position_b: Array, near: Array | None = None) -> Array:

@@ -104,6 +104,8 @@ def _peak(risks: Callable[[Array], Array], scan: Array, scanned: Array) -> float
         if nearby.max() > highest + 1e-9:  # a flat risk has no peak
             best, highest = around.flat[nearby.argmax()], nearby.max()
         each, at = np.arange(len(peaks)), nearby.argmax(axis=1)
+        if np.isin(around[each, at], scan[[0, -1]]).all():  # the risk still rises at the end of the range
+            break
         left, right = around[each, np.maximum(at - 1, 0)], around[each, np.minimum(at + 1, 8)]
     return float(best)
 
