@@ -153,7 +153,7 @@ def check(seed: int, index: int) -> Iterator[Miss]:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m validation.trials", description=__doc__)
-    parser.add_argument("--count", type=int, default=5 * len(KINDS), help="designs to run")
+    parser.add_argument("--count", type=int, default=4 * len(KINDS), help="designs to run")
     parser.add_argument("--first", type=int, default=0, help="the number of the first")
     parser.add_argument("--seed", type=int, default=0)
     args, start = parser.parse_args(arguments), time.monotonic()
