@@ -116,10 +116,13 @@ def generate(seed: int, index: int) -> Keys:
     return scenario | {"contrasts": {name: stated | own for name, own in zip(names, criteria, strict=True)}}
 
 
-def _miss(what: str, found: float, samples: Sequence[Any]) -> Miss:
-    """How far a value lies outside the means of the runs."""
+def _miss(what: str, found: float, samples: Sequence[Any], step: float = 1.0) -> Miss:
+    """How far a value lies outside the means of the runs.
+
+    An outcome that moves it by up to `step` may be too rare to have come up, so the error allows for ten.
+    """
     means = [float(np.mean(sample)) for sample in samples]
-    error = max(np.sqrt((np.var(samples[0]) + 10 / TRIALS) / TRIALS), 1e-12)
+    error = max(np.sqrt((np.var(samples[0]) + 10 * step**2 / TRIALS) / TRIALS), 1e-12)
     return Miss(what, found, means[0], max(min(means) - found, found - max(means), 0) / error)
 
 
@@ -138,9 +141,8 @@ def check(seed: int, index: int) -> Iterator[Miss]:
         outcomes = runs(totals)
         for name, verdict in (("p_met", 1), ("p_undecided", 0), ("p_not_met", -1)):
             yield _miss(name, getattr(row, name), [run.verdict == verdict for run in outcomes])
-        yield _miss(
-            "expected_n", row.expected_n, [simulation.sizes.sum(axis=1)[run.stage] for run in outcomes]
-        )
+        sizes = simulation.sizes.sum(axis=1)
+        yield _miss("expected_n", row.expected_n, [sizes[run.stage] for run in outcomes], np.ptp(sizes))
         for stage in range(len(design.get("looks", []))):
             look = tables["design_looks"].iloc[stage * len(listed) + place]
             for name, verdict in (("p_efficacy", 1), ("p_futility", -1)):
