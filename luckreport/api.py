@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from luckreport import families
 from luckreport.analysis.csv_text import csv_tables
-from luckreport.analysis.tables import AnyStudy, columns, study_of, table_names
+from luckreport.analysis.tables import AnyStudy, columns, header, study_of, table_names
 from luckreport.errors import LuckError, suggest
 from luckreport.families import ConjugateFamily, Family
 from luckreport.families.base import check_within
@@ -80,7 +80,7 @@ class Tables(Mapping[str, "pd.DataFrame"]):
         return pd.DataFrame(table).infer_objects()
 
     def __iter__(self) -> Iterator[str]:
-        return (name for name in table_names(self._study) if columns(self._study, name))
+        return (name for name in table_names(self._study) if header(self._study, name))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)

@@ -13,6 +13,7 @@ SIMULATED = 10_000_000
 FUTURE_TRIALS = 10_000_000
 PRIORS_BY_DATASETS = 1_000
 PRIORS_BY_GROUPS = 4_000_000
+EMBEDDED_CSV = 6_000_000  # bytes per table; an HTML report links to a longer one
 CATEGORIES = 100
 MIXTURE_PARTS = 20
 RECORDED_GROUPS = 20_000  # with an unknown Weibull shape, or with inspections

@@ -1,13 +1,15 @@
 """A table as CSV, at full precision."""
 
 import re
+from collections.abc import Iterator
 
 from pydantic_core import to_json
 
-from luckreport.analysis.records import TableColumns
-from luckreport.analysis.tables import AnyStudy, columns, table_names
+from luckreport.analysis.records import in_batches, stacked
+from luckreport.analysis.tables import AnyStudy, at_work, header, records_of, table_names
 from luckreport.numerics.arrays import Array
 
+_ROWS_AT_ONCE = 50_000
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _PLAIN_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
@@ -35,13 +37,18 @@ def _cells(column: Array) -> list[str]:
     return list(map({value: _text(value) for value in set(values)}.__getitem__, values))
 
 
-def to_csv(table: TableColumns) -> bytes:
-    count, parts = len(next(iter(table.values()))), [",".join(table).encode()]
-    for start in range(0, count, 50_000):
-        cells = (_cells(column[start : start + 50_000]) for column in table.values())
-        parts.append("\n".join(map(",".join, zip(*cells, strict=True))).encode())
-    return b"\n".join([*parts, b""])
+def _parts(study: AnyStudy, name: str, names: list[str]) -> Iterator[bytes]:
+    yield f"{','.join(names)}\n".encode()
+    with at_work(study, f"writing {name}"):
+        for batch in in_batches(records_of(study, name), _ROWS_AT_ONCE):
+            rows = zip(*map(_cells, stacked(batch, names).values()), strict=True)
+            yield "\n".join([*map(",".join, rows), ""]).encode()
+
+
+def csv_streams(study: AnyStudy) -> dict[str, Iterator[bytes]]:
+    """By table. The statistics are computed now, and the text as it is read: it may run to gigabytes."""
+    return {name: _parts(study, name, names) for name in table_names(study) if (names := header(study, name))}
 
 
 def csv_tables(study: AnyStudy) -> dict[str, bytes]:
-    return {name: to_csv(table) for name in table_names(study) if (table := columns(study, name))}
+    return {name: b"".join(parts) for name, parts in csv_streams(study).items()}

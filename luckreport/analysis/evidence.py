@@ -1,5 +1,6 @@
 """How well each prior predicted the data: marginal likelihoods and Bayes factors."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -66,22 +67,19 @@ def log_bayes_factors(study: Study) -> dict[str, Array]:
     return {name: array(bounds.ends - primary[::-1]) for name, bounds in occam.items()}
 
 
-def evidence_at(study: Study, rows: Array) -> list[QuantityRows]:
-    return [
+def evidence_at(study: Study, rows: Array) -> Iterator[QuantityRows]:
+    return (
         quantity_rows(study, prior, "", rows, "log_marginal_likelihood", bounds)
-        for prior, bounds in study.get(log_evidence).items()
-    ]
+        for prior, bounds in log_evidence(study).items()
+    )
 
 
-def bayes_factors_at(study: Study, listed: Array) -> list[BayesFactorRows]:
-    records, index = [], study.rows
+def bayes_factors_at(study: Study, listed: Array) -> Iterator[BayesFactorRows]:
+    index, factors = study.rows, log_bayes_factors(study)
     for primary in study.scenario.units:
         led = index.led_by(primary, listed)
         for prior in study.scenario.units if len(led) else ():
             rows = index.updating(prior, led)
             if prior != primary and len(rows):
-                lower, upper = study.get(log_bayes_factors)[prior][:, rows]
-                records.append(
-                    BayesFactorRows(prior, primary, index.dataset[rows], index.group[rows], lower, upper)
-                )
-    return records
+                lower, upper = factors[prior][:, rows]
+                yield BayesFactorRows(prior, primary, index.dataset[rows], index.group[rows], lower, upper)

@@ -73,7 +73,7 @@ class Plane:
     def grade(self) -> Array:
         """The worst of the aspects."""
         grade = self.conflict.grade
-        for other in self.conflicts.values():
+        for other in (self.conflicts[aspect] for aspect in self.conflicts if aspect != "mean"):
             worse = (other.grade == Grade.STRONG) | ((other.grade == Grade.PARTIAL) & (grade == Grade.NONE))
             grade = np.where(worse, other.grade, grade)
         return grade

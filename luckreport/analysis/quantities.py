@@ -1,5 +1,6 @@
 """The tables with one row per bounded quantity."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -44,39 +45,35 @@ def quantity_rows(
     return QuantityRows(keys, stage_of(rows), quantity, bounds.lower, bounds.upper, attained_at(bounds))
 
 
-def estimates_at(study: Study, rows: Array) -> list[QuantityRows]:
-    records = []
+def estimates_at(study: Study, rows: Array) -> Iterator[QuantityRows]:
     for prior, component, fit in study.fits():
         for name, bounds in fit.estimates.items():
-            records.append(quantity_rows(study, prior, component, rows, name, bounds))
+            yield quantity_rows(study, prior, component, rows, name, bounds)
         if BEFORE_DATA in rows:
             keys, ess = Keys.of(study.rows, prior, BEFORE_DATA, component), fit.ess
-            records.append(QuantityRows(keys, "prior", "ess", ess.lower, ess.upper, attained_at(ess)))
-    return records
+            yield QuantityRows(keys, "prior", "ess", ess.lower, ess.upper, attained_at(ess))
 
 
-def intervals_at(study: Study, rows: Array) -> list[QuantityRows]:
-    return [
+def intervals_at(study: Study, rows: Array) -> Iterator[QuantityRows]:
+    return (
         quantity_rows(study, prior, component, rows, kind.value, bounds)._replace(level=level)
         for prior, component, fit in study.fits()
         for kind, unions in fit.intervals.items()
         for level, bounds in zip(fit.levels, unions, strict=True)
-    ]
+    )
 
 
-def probabilities_at(study: Study, rows: Array) -> list[QuantityRows]:
-    records = []
+def probabilities_at(study: Study, rows: Array) -> Iterator[QuantityRows]:
     for (prior, name), bounds in study.answers.items():
         record = quantity_rows(study, prior, "", rows, name, bounds)
         threshold = study.scenario.questions[name].threshold
         verdicts = verdict(record.lower, record.upper, threshold)
-        records.append(record._replace(threshold=threshold or np.nan, verdict=verdicts))
-    return records
+        yield record._replace(threshold=threshold or np.nan, verdict=verdicts)
 
 
-def quantiles_at(study: Study, rows: Array) -> list[QuantityRows]:
+def quantiles_at(study: Study, rows: Array) -> Iterator[QuantityRows]:
     asked = study.scenario.quantiles
-    return [
+    return (
         quantity_rows(study, prior, "", rows, name, bounds)._replace(quantile=asked[name].share)
         for (prior, name), bounds in study.quantiles.items()
-    ]
+    )

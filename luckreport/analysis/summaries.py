@@ -1,5 +1,6 @@
 """The tables with one row per prior and dataset: the (n, y) plane, where there is one, and the conflict."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -51,40 +52,36 @@ class ConflictRows(NamedTuple):
     other_aspects: dict[str, Array]  # the same columns, with the aspect as a prefix
 
 
-def bounds_at(study: Study, listed: Array) -> list[BoundsRows]:
-    records = []
+def bounds_at(study: Study, listed: Array) -> Iterator[BoundsRows]:
     for prior, component, fit, rows in study.fits_at(listed):
         if not (plane := fit.conjugate_plane):
             continue
         own = fit.prior.take(rows)
         sample, y, y0, sd0 = fit.sample.take(rows), plane.y.take(rows), own.y0, own.guessed_sd
         n0_lower, n0_upper = own.n0_for(sample.timed)
-        records.append(
-            BoundsRows(
-                keys=Keys.of(study.rows, prior, rows, component),
-                n=sample.n,
-                tau=sample.tau,
-                sample_mean=sample.mean,
-                mle=fit.mle[rows],
-                n0_lower=n0_lower,
-                n0_upper=n0_upper,
-                y0_lower=y0.lower,
-                y0_upper=y0.upper,
-                nn_lower=n0_lower + sample.n,
-                nn_upper=n0_upper + sample.n,
-                yn_lower=y.lower,
-                yn_upper=y.upper,
-                data_weight_lower=plane.data_weight[0, rows],
-                data_weight_upper=plane.data_weight[1, rows],
-                delta_y_prior=y0.upper - y0.lower,
-                delta_y=plane.delta_y[rows],
-                delta_y_conflict=plane.conflict_term[rows],
-                sample_sd=sample.sd if sd0 else None,
-                sd0_lower=sd0.lower if sd0 else None,
-                sd0_upper=sd0.upper if sd0 else None,
-            )
+        yield BoundsRows(
+            keys=Keys.of(study.rows, prior, rows, component),
+            n=sample.n,
+            tau=sample.tau,
+            sample_mean=sample.mean,
+            mle=fit.mle[rows],
+            n0_lower=n0_lower,
+            n0_upper=n0_upper,
+            y0_lower=y0.lower,
+            y0_upper=y0.upper,
+            nn_lower=n0_lower + sample.n,
+            nn_upper=n0_upper + sample.n,
+            yn_lower=y.lower,
+            yn_upper=y.upper,
+            data_weight_lower=plane.data_weight[0, rows],
+            data_weight_upper=plane.data_weight[1, rows],
+            delta_y_prior=y0.upper - y0.lower,
+            delta_y=plane.delta_y[rows],
+            delta_y_conflict=plane.conflict_term[rows],
+            sample_sd=sample.sd if sd0 else None,
+            sd0_lower=sd0.lower if sd0 else None,
+            sd0_upper=sd0.upper if sd0 else None,
         )
-    return records
 
 
 def _conflict_columns(conflict: Conflict, prior: PriorSet) -> ConflictColumns:
@@ -101,8 +98,7 @@ def _conflict_columns(conflict: Conflict, prior: PriorSet) -> ConflictColumns:
     )
 
 
-def conflict_at(study: Study, listed: Array) -> list[ConflictRows]:
-    records = []
+def conflict_at(study: Study, listed: Array) -> Iterator[ConflictRows]:
     for prior, component, fit, rows in study.fits_at(listed):
         conflicts = fit.plane.conflicts if fit.plane else {"mean": fit.conflict}
         own = fit.prior.take(rows)
@@ -111,5 +107,4 @@ def conflict_at(study: Study, listed: Array) -> list[ConflictRows]:
         others = {f"{name}_{key}": column for name in aspects for key, column in cells(aspects[name]).items()}
         if isinstance(fit.prior, ShapePriors):
             others["shape_tail_p"] = fit.shape_tail[rows]
-        records.append(ConflictRows(Keys.of(study.rows, prior, rows, component), mean, others))
-    return records
+        yield ConflictRows(Keys.of(study.rows, prior, rows, component), mean, others)

@@ -1,6 +1,7 @@
 """Which tables there are. A new one is a function from a study to records, and a line here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -31,7 +32,7 @@ from luckreport.analysis import (
 from luckreport.analysis.plant import notable
 from luckreport.analysis.plant.study import PlantStudy
 from luckreport.analysis.plant.tables import PLANT_TABLES
-from luckreport.analysis.records import TableColumns, stacked
+from luckreport.analysis.records import TableColumns, column_names, stacked
 from luckreport.analysis.study import Study
 from luckreport.numerics.arrays import Array
 from luckreport.scenario.items import Scenario
@@ -39,12 +40,15 @@ from luckreport.scenario.plant import Plant
 from luckreport.scenario.rows import BEFORE_DATA
 
 AnyStudy = Study | PlantStudy
-Records = Sequence[tuple[object, ...]]
+Records = Iterable[tuple[object, ...]]
 
 
 @dataclass(frozen=True)
 class ByRow:
-    """A table for the datasets and groups or, if `pooled`, for the grouped datasets as a whole."""
+    """A table for the datasets and groups or, if `pooled`, for the grouped datasets as a whole.
+
+    With many groups it is larger than all else, so its records are made one at a time and are not kept.
+    """
 
     records: Callable[[Study, Array], Records]
     with_prior: bool = False
@@ -123,18 +127,30 @@ def table_names(study: AnyStudy) -> list[str]:
     return list(PLANT_TABLES if isinstance(study, PlantStudy) else TABLES)
 
 
-def _records(study: AnyStudy, name: str) -> Records:
+def records_of(study: AnyStudy, name: str) -> Records:
     if isinstance(study, PlantStudy):
         return PLANT_TABLES[name](study)
     table = TABLES[name]
     return table(study) if isinstance(table, ByRow) else study.get(table)
 
 
+@contextmanager
+def at_work(study: AnyStudy, step: str) -> Iterator[None]:
+    with np.errstate(all="ignore"), progress.watched(study.scenario.id), progress.step(step):
+        yield
+
+
+def header(study: AnyStudy, name: str) -> list[str]:
+    """Empty if the scenario has no such table. This computes all that the table holds."""
+    with at_work(study, f"table {name}"):
+        return column_names(records_of(study, name)) or _ALWAYS.get(name, "").split()
+
+
 def columns(study: AnyStudy, name: str) -> TableColumns:
     """Empty if the scenario has no such table."""
-    with np.errstate(all="ignore"), progress.watched(study.scenario.id), progress.step(f"table {name}"):
-        records = _records(study, name)
-    return stacked(records) or {column: np.empty(0) for column in _ALWAYS.get(name, "").split()}
+    with at_work(study, f"table {name}"):
+        table = stacked(records_of(study, name))
+    return table or {column: np.empty(0) for column in _ALWAYS.get(name, "").split()}
 
 
 def complete(study: AnyStudy) -> None:

@@ -1,5 +1,6 @@
 """How much of a robust posterior is its vague part."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -20,8 +21,8 @@ class WeightRows(NamedTuple):
     prior_upper: float
 
 
-def weights_at(study: Study, listed: Array) -> list[WeightRows]:
-    return [
+def weights_at(study: Study, listed: Array) -> Iterator[WeightRows]:
+    return (
         WeightRows(
             Keys.of(study.rows, prior, rows, component),
             *weight.take(rows).ends,
@@ -29,7 +30,7 @@ def weights_at(study: Study, listed: Array) -> list[WeightRows]:
         )
         for prior, component, fit, rows in study.fits_at(listed)
         if (weight := fit.vague_weight) and len(rows)
-    ]
+    )
 
 
 def from_even(fit: Fit, row: int) -> Bounds:

@@ -3,21 +3,21 @@
 A fault in one scenario is recorded as its status, so that the others and the index are still built.
 """
 
-import pickle
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from luckreport import progress
-from luckreport.analysis.csv_text import csv_tables
+from luckreport.analysis.csv_text import csv_streams
 from luckreport.analysis.tables import AnyStudy, complete, study_of
 from luckreport.errors import LuckError, suggest
 from luckreport.families.plugins import load_plugins
+from luckreport.limits import EMBEDDED_CSV
 from luckreport.pipeline.discover import CONFIG, SCENARIO_DEFAULTS, SETTINGS, only_file
-from luckreport.pipeline.paths import STAGES, Folder, withdraw_mentions, write
+from luckreport.pipeline.paths import STAGES, Content, Folder, read_pickle, withdraw_mentions, write_pickle
 from luckreport.pipeline.records import JobResult, ProjectContents
 from luckreport.scenario.document import read_document
 from luckreport.scenario.load import load_config
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from luckreport.report.blocks import Document
 
 Settings = dict[str, Any]
-Files = dict[str, bytes]
+Files = Mapping[str, Content]
 
 
 def settings(overrides: Settings | None, module: bool = False) -> Settings:
@@ -81,16 +81,20 @@ class _Stage:
 
     def study(self, given: Settings) -> AnyStudy:
         load_plugins(map(Path, given["plugins"]))
-        study: AnyStudy = pickle.loads((self.folder.work / "study.pickle").read_bytes())
+        study: AnyStudy = read_pickle(self.folder.work / "study.pickle")
         return study
 
-    def made(self, stage: str, suffix: str) -> Files:
-        """By stem, the files of this type that an earlier stage wrote."""
-        paths = (self.folder.path / name for name in self.folder.files(stage) if name.endswith(suffix))
-        return {path.stem: path.read_bytes() for path in paths}
+    def tables(self, most: int) -> dict[str, bytes]:
+        """By name, the first bytes of each table that was written."""
+        found = {}
+        for path in (self.folder.path / name for name in self.folder.files("tables")):
+            with path.open("rb") as file:
+                found[path.stem] = file.read(min(most, path.stat().st_size))
+        return found
 
     def close(self, files: Files) -> JobResult:
-        self.folder.fill(self.stage, files)
+        with progress.watched(self.name):
+            self.folder.fill(self.stage, files)
         if self.error:
             self.lines.append(f"Failed. {self.error}")
         return JobResult(self.lines, self.error)
@@ -107,9 +111,9 @@ def tables(name: str, paths: list[Path], given: Settings) -> JobResult:
             skipped = "".join(f", {count:,} skipped ({reason})" for reason, count in data.skipped.items())
             line = f"dataset {key} ({data.source}): {data.used:,} rows used{skipped}"
             job.lines.append(f"{name}: {line}" if data.from_file else line)
-        files = {f"tables/{key}.csv": content for key, content in csv_tables(study).items()}
+        files = {f"tables/{key}.csv": content for key, content in csv_streams(study).items()}
         complete(study)
-        write(job.folder.work / "study.pickle", pickle.dumps(study))
+        write_pickle(job.folder.work / "study.pickle", study)
         return files
 
     return job.close(job.attempt(work))
@@ -124,7 +128,7 @@ def figures(name: str, _: list[Path], given: Settings) -> JobResult:
     def work() -> Files:
         kinds: list[Literal["svg", "pdf", "png"]] = ["svg", *given["figure_formats"]]
         pictures = draw_all(job.study(given))
-        write(job.folder.work / "pictures.pickle", pickle.dumps(pictures))
+        write_pickle(job.folder.work / "pictures.pickle", pictures)
         return {
             f"figures/{key}.{kind}": picture.svg if kind == "svg" else convert_figure(picture.svg, kind)
             for key, picture in pictures.items()
@@ -157,20 +161,21 @@ def report(name: str, _: list[Path], given: Settings) -> JobResult:
     job = _Stage(Folder("scenarios", name), "report", name, after="figures")
 
     def work() -> Files:
-        pictures = pickle.loads((job.folder.work / "pictures.pickle").read_bytes())
-        context = context_of(job.study(given), pictures, job.made("tables", ".csv"))
-        write(job.folder.work / "abstract.pickle", pickle.dumps(abstract_of_any(context)))
+        pictures = read_pickle(job.folder.work / "pictures.pickle")
+        # A longer table is linked and not embedded, so its start is enough.
+        context = context_of(job.study(given), pictures, job.tables(EMBEDDED_CSV + 1))
+        write_pickle(job.folder.work / "abstract.pickle", abstract_of_any(context))
         document = report_of(context, given["author"], on_screen="html" in given["formats"])
         return _render(document, "report", given["formats"])
 
     if not (files := job.attempt(work)):
-        write(job.folder.work / "abstract.pickle", pickle.dumps(Abstract(name, name, job.error)))
+        write_pickle(job.folder.work / "abstract.pickle", Abstract(name, name, job.error))
         files = _render(failure(name, job.error, given["author"]), "report", given["formats"])
     return job.close(files)
 
 
 def _abstracts(names: list[str]) -> "list[Abstract]":
-    return [pickle.loads((Folder("scenarios", name).work / "abstract.pickle").read_bytes()) for name in names]
+    return [read_pickle(Folder("scenarios", name).work / "abstract.pickle") for name in names]
 
 
 def check_comparison(name: str, members: list[str], scenarios: list[str]) -> None:

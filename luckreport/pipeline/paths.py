@@ -3,12 +3,13 @@
 import fcntl
 import json
 import os
+import pickle
 import shutil
-from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from urllib.parse import quote
 
 from luckreport.errors import LuckError
@@ -17,6 +18,8 @@ from luckreport.pipeline.console import say
 RESULTS = Path("results")
 WORK = Path(".luckreport")  # intermediate files; deleting it only forces a rebuild
 STAGES = ("tables", "figures", "report")
+
+Content = bytes | Iterator[bytes]
 
 
 def wildcard(name: str) -> str:
@@ -47,16 +50,33 @@ def _partial(path: Path) -> Path:
     return path.with_name(f".{path.name}.part")
 
 
-def write(path: Path, content: bytes) -> None:
+@contextmanager
+def _writing(path: Path) -> Iterator[BinaryIO]:
     """The file appears whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        _partial(path).write_bytes(content)
+        with _partial(path).open("wb") as file:
+            yield file
         _partial(path).replace(path)
     except OSError as error:
         with suppress(OSError):
             _partial(path).unlink()
         raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def write(path: Path, content: Content) -> None:
+    with _writing(path) as file:
+        file.writelines([content] if isinstance(content, bytes) else content)
+
+
+def write_pickle(path: Path, value: object) -> None:
+    with _writing(path) as file:
+        pickle.dump(value, file, protocol=5)  # the first that writes arrays without copying them
+
+
+def read_pickle(path: Path) -> Any:
+    with path.open("rb") as file:
+        return pickle.load(file)
 
 
 def write_json(path: Path, data: Any) -> None:
@@ -99,7 +119,7 @@ class Folder:
                 f"The folder {nearest} is read-only, and has results to be built. Make it writable."
             )
 
-    def fill(self, stage: str, files: Mapping[str, bytes]) -> None:
+    def fill(self, stage: str, files: Mapping[str, Content]) -> None:
         write_json(self._list(stage), list(files))
         for name, content in files.items():
             write(self.path / name, content)

@@ -11,10 +11,10 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
+from luckreport.limits import EMBEDDED_CSV
 from luckreport.report.blocks import Block, Document, Inline, Section, plain
 
 _COMPRESS_ABOVE = 150_000
-_EMBED_UP_TO = 6_000_000  # of CSV, per table
 
 
 class Download(NamedTuple):
@@ -38,7 +38,7 @@ def _download(name: str, content: bytes) -> Download:
         return Download(
             name, _data(content, "text/csv;charset=utf-8" if is_table else "application/yaml"), True
         )
-    if len(content) <= _EMBED_UP_TO or not is_table:
+    if len(content) <= EMBEDDED_CSV or not is_table:
         return Download(f"{name}.gz", _data(gzip.compress(content, 1, mtime=0), "application/gzip"), True)
     return Download(name, f"tables/{quote(name)}", False)
 

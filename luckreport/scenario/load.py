@@ -181,7 +181,8 @@ def medians(family: BaseFamily, prior: PriorSet) -> Span:
 
 def _unit(name: str, family: BaseFamily, prior: PriorSet, index: RowIndex) -> Unit:
     rows = index.updating(name, np.arange(len(index)))
-    return Unit(name, family, prior, index.sample.take(rows), rows)
+    sample = index.sample if len(rows) == len(index) else index.sample.take(rows)  # shared, to save memory
+    return Unit(name, family, prior, sample, rows)
 
 
 class StatesFamily(Protocol):

@@ -133,3 +133,16 @@ def test_model_refuses_bad_input(call, words):
 def test_a_count_beyond_any_integer_type():
     scenario = grouped(5) | {"questions": {"q": {"next": {"at_most": 1e99}}}}
     assert set(luckreport.analyse(scenario).tables["probabilities"].upper.dropna()) == {1}
+
+
+def test_a_table_is_the_same_however_it_is_cut(monkeypatch):
+    """The priors have different columns, and each of their records is longer than a batch."""
+    scenario = {
+        "family": "poisson",
+        "priors": {"set": {"n0": [1, 4], "y0": [1, 2]}, "robust": {"n0": 4, "y0": 2, "robust": [0.1, 0.3]}},
+        "datasets": {"sites": {"values": list(range(7)), "by": list("abcdefg")}},
+    }
+    study = luckreport.analyse(scenario)._study
+    whole = csv_tables(study)
+    monkeypatch.setattr("luckreport.analysis.csv_text._ROWS_AT_ONCE", 3)
+    assert csv_tables(study) == whole and whole["estimates"].count(b"\n") == 1 + 2 * (3 * 8 + 1)
