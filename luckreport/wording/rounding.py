@@ -159,9 +159,9 @@ def _probability(value: float, places: int, mode: str, accuracy: float, decimals
     """One probability, or one end of a range. Below `decimals_down_to` it is written with a power of ten."""
     margin = max(accuracy, _NEAREST_TO_ONE)
     if value < accuracy:
-        return "0" if mode == ROUND_FLOOR else f"<\u00a0{_ten_to(_magnitude(accuracy))}"
+        return "0" if mode == ROUND_FLOOR else f"less than {_ten_to(_magnitude(accuracy))}"
     if 1 - value < margin:
-        return "1" if mode == ROUND_CEILING else f">\u00a0{1 - Decimal(repr(margin)):f}"
+        return "1" if mode == ROUND_CEILING else f"more than {1 - Decimal(repr(margin)):f}"
     places = _places(value, places)
     rounded = _decimal(value, -places).quantize(Decimal(1).scaleb(-places), mode, _EXACT)
     return _power_of_ten(rounded) if rounded < Decimal(repr(decimals_down_to)) else f"{rounded:f}"
@@ -209,7 +209,7 @@ def p_value(p: float, least: float) -> str:
     if least and p <= least * 1.001:
         return f"p ≤ {up(least).rstrip('0')}"
     if p < 0.001:
-        return f"p = {probability(p, accuracy=1e-12)}".replace("= <", "<")
+        return f"p = {probability(p, accuracy=1e-12)}".replace("= less than", "<")
     return f"p = {_rounded(p, math.inf, ROUND_DOWN, digits=2)}"
 
 

@@ -15,7 +15,7 @@ from luckreport.report.context import ReportContext
 from luckreport.report.sections import summary
 
 SEEDS = range(40)
-NUMBER = r"(?:[<>] )?−?(?:\d[\d,]*(?:\.\d+)?(?: × 10[⁻⁰-⁹¹²³]+)?|10[⁻⁰-⁹¹²³]+|∞)%?"
+NUMBER = r"(?:(?:less|more) than )?−?(?:\d[\d,]*(?:\.\d+)?(?: × 10[⁻⁰-⁹¹²³]+)?|10[⁻⁰-⁹¹²³]+|∞)%?"
 RANGE = rf"{NUMBER}(?: to {NUMBER})?"
 UNIT = r"(?: percentage points?)?"
 POWERS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹−", "-0123456789-")
@@ -25,11 +25,11 @@ CHECKS = {}
 def value(text):
     """A printed number, and how far from it the true one may lie."""
     scale = 0.01 if text.endswith("%") else 1
-    digits = re.sub(r"^([<>] )10(?=⁻)", r"\g<1>1 × 10", text.rstrip("%")).translate(POWERS)
-    lead, _, power = digits.lstrip("<> ").replace(",", "").replace("∞", "inf").partition(" × 10")
+    digits = re.sub(r"^10(?=⁻)", "1 × 10", text.rstrip("%").split(" than ")[-1]).translate(POWERS)
+    lead, _, power = digits.replace(",", "").replace("∞", "inf").partition(" × 10")
     scale *= 10.0 ** int(power or 0)
     number = float(lead) * scale
-    if text[0] in "<>":
+    if " than " in text:
         return number, min(number, 1 - number)
     step = 10.0 ** -len(lead.partition(".")[2]) * scale
     return number, 1e-2 * step if number in (0, 1) and "." not in lead and scale == 1 else step
