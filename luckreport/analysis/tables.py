@@ -129,7 +129,7 @@ def table_names(study: AnyStudy) -> list[str]:
 
 def records_of(study: AnyStudy, name: str) -> Records:
     if isinstance(study, PlantStudy):
-        return PLANT_TABLES[name](study)
+        return study.get(PLANT_TABLES[name])
     table = TABLES[name]
     return table(study) if isinstance(table, ByRow) else study.get(table)
 

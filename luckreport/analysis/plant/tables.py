@@ -1,6 +1,6 @@
 """Which tables a scenario of components has. The usual ones are its batches', under the components' keys."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,7 @@ from luckreport.numerics.arrays import Array
 
 @dataclass(frozen=True)
 class Usual:
-    records: Callable[[Study, Array], Sequence[Any]]
+    records: Callable[[Study, Array], Iterable[Any]]
     with_prior: bool = False
 
     def __call__(self, study: PlantStudy) -> list[Any]:
