@@ -33,7 +33,7 @@ from luckreport.search.space import Batch, Space
 
 _RECENT: RecentTables[Any] = RecentTables()
 _BLOCK, _GROUPS = 8192, 64  # members and groups at a time, which bound memory
-_ACCURACY = 2e-6
+_ACCURACY = 1e-5  # of a search's bound on its remaining gain. Its true error is far smaller.
 _GUESS_STEP = 0.7  # of the scan, in the log of the guess
 
 
@@ -176,7 +176,7 @@ class LifetimeSet(RegionSet):
 
     def space(self, order: Order) -> Space[State]:
         """An sd is the small difference of two moments."""
-        return replace(super().space(order), accuracy=_ACCURACY * (10 if order.trend is Trend.SPREAD else 1))
+        return replace(super().space(order), accuracy=_ACCURACY * (3 if order.trend is Trend.SPREAD else 1))
 
     def bound(
         self, f: Quantity, order: Order, *args: Values, where: Mask | None = None, noise: float = 0.0

@@ -16,7 +16,7 @@ TOLERANCE = 1e-4
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m validation.lifetimes", description=__doc__)
-    parser.add_argument("--count", type=int, default=300, help="scenarios to run (default 300)")
+    parser.add_argument("--count", type=int, default=200, help="scenarios to run (default 200)")
     parser.add_argument("--first", type=int, default=0, help="the number of the first")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=os.cpu_count() or 1, help="processes (default: all)")

@@ -37,6 +37,7 @@ class Parts:
         """
         self.members, self.form, self.of_next = members, form, of_next
         rule = Rule.of(members, [partial(self._bulk, each) for each in (form, *others)], tilt)
+        self._log_moments: dict[int, Array] = {}
         self.runs, self.member, self.u = rule.runs, rule.member, rule.u
         self.slices = members.at(rule.member, rule.u)
         self.line = self._line(form, rule.member, self.slices)
@@ -145,7 +146,13 @@ class Parts:
         )
 
     def log_moment(self, order: int) -> Array:
-        """log E[X^order] of each member. At a given shape, it only changes the power of λ in the density."""
+        """log E[X^order] of each member."""
+        if order not in self._log_moments:
+            self._log_moments[order] = self._log_moment(order)
+        return self._log_moments[order]
+
+    def _log_moment(self, order: int) -> Array:
+        """At a given shape, it only changes the power of λ in the density."""
         members, prior = self.members, self.members.model.shape
         every, facts = np.arange(len(members)), members.model.records.facts
 
@@ -199,7 +206,11 @@ class OverShapes(Continuous):
         return array(np.exp(self.parts.spread(self.members)[0]))
 
     def probability(self, event: Event) -> Array:
-        chance = super().probability(event)
+        members, back = np.unique(self.members, return_inverse=True)  # both bounds ask for the same
+        return array(self._probability(members, event)[back.reshape(self.members.shape)])
+
+    def _probability(self, members: Array, event: Event) -> Array:
+        chance = OverShapes(self.parts, members).between(*event.ends)
         faint = chance < _FAINT
         if not faint.any() or self.parts.members.model.shape.is_known:
             return chance
@@ -213,7 +224,7 @@ class OverShapes(Continuous):
             ]
             return flush(np.abs(tails[1] - tails[0]))
 
-        return compute_where(chance, faint, of_faint, self.members)
+        return compute_where(chance, faint, of_faint, members)
 
 
 class HazardDistribution(Continuous):
