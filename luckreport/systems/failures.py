@@ -17,7 +17,7 @@ from luckreport.families.lifetimes import RecordedLifetimes
 from luckreport.families.poisson import Poisson
 from luckreport.numerics.arrays import Array, array
 from luckreport.numerics.interpolation import monotone_curves
-from luckreport.numerics.links import LOG, LOGIT
+from luckreport.numerics.links import LOGIT
 from luckreport.posteriors import PosteriorSet
 from luckreport.posteriors.lifetimes import LifetimeSet
 from luckreport.posteriors.order import Order, Subject, Trend
@@ -47,14 +47,17 @@ class Failures(ABC):
         `places` index `PROBITS`, with fractions. The result has the shape (2, places).
         """
 
+    def envelope(self, quantile: Callable[[Any, Array], Array]) -> Array:
+        """The least and the greatest `quantile(point, p)` at all `PROBITS`. It is a log that rises with q."""
 
-def envelope(link_quantiles: Callable[[Array], Array]) -> Array:
-    """A function from chances to the logs of rising quantiles, (2, chances), at all `PROBITS`."""
+        def within_range(point: Any, _: Array, p: Array) -> Array:
+            return np.clip(quantile(point, p), -LOG_LIMIT, LOG_LIMIT)
 
-    def at(probits: Array) -> Array:
-        return np.clip(link_quantiles(special.ndtr(probits)), -LOG_LIMIT, LOG_LIMIT)
+        def at(probits: Array) -> Array:
+            chances, noise = special.ndtr(probits), _QUANTILE_TOLERANCE / 10
+            return self.posteriors.bound(within_range, self.order, chances, noise=noise).ends
 
-    return monotone_curves(at, PROBITS, 17, _QUANTILE_TOLERANCE)
+        return monotone_curves(at, PROBITS, 13, _QUANTILE_TOLERANCE)
 
 
 def looked_up(table: Array, places: Array) -> Array:
@@ -73,7 +76,7 @@ class OnDemand(Failures):
 
     @cached_property
     def _log_odds(self) -> Array:
-        return envelope(lambda p: LOGIT.forward(self.posteriors.quantile(p).ends))
+        return self.envelope(lambda point, p: self.posteriors.distribution(point).link_quantile(p, False))
 
     def drawn(self, places: Array) -> Callable[[float], Array]:
         q = LOGIT.back(looked_up(self._log_odds, places))
@@ -94,23 +97,17 @@ class OverTime(Failures):
         return failed_units(self.posteriors.distribution(point), Hazard(self.slope, self.offset(time)), units)
 
     @cached_property
-    def _log_hazards(self) -> tuple[Array, float]:
-        """Less the offset, and less the second number, which keeps a high power of θ within range."""
+    def _log_hazards(self) -> Array:
+        """Less the offset."""
 
-        def log_hazards(p: Array) -> Array:
-            quantiles = self.posteriors.quantile(p if self.slope > 0 else 1 - p).ends
-            return np.sort(self.slope * LOG.forward(quantiles), axis=0)
+        def log_hazard(point: Any, p: Array) -> Array:
+            return array(self.slope * self.posteriors.distribution(point).link_quantile(p, self.slope < 0))
 
-        median = float(log_hazards(array([0.5])).max()) if abs(self.slope) > 1 else 0.0
-        origin = median if math.isfinite(median) else 0.0
-        return envelope(lambda p: log_hazards(p) - origin), origin
+        return self.envelope(log_hazard)
 
     def drawn(self, places: Array) -> Callable[[float], Array]:
-        table, origin = self._log_hazards
-        negated = -np.exp(looked_up(table, places))
-        return lambda time: (
-            -np.expm1(negated * math.exp(min(origin + float(self.offset(array(time))), LOG_LIMIT)))
-        )
+        negated = -np.exp(looked_up(self._log_hazards, places))
+        return lambda time: -np.expm1(negated * math.exp(min(float(self.offset(array(time))), LOG_LIMIT)))
 
 
 class Lifetimes(OverTime):
@@ -141,15 +138,11 @@ class RecordedLives(Failures):
         return np.where(time[..., None] > 0, law, np.eye(units + 1)[0])
 
     def _at(self, time: float) -> Array:
-        def log_hazard(point: Any, _: Array, p: Array) -> Array:
+        def log_hazard(point: Any, p: Array) -> Array:
             return self.posteriors.hazard(point, time).link_quantile(p, False)
 
         if time not in self._log_hazards:
-            self._log_hazards[time] = envelope(
-                lambda p: (
-                    self.posteriors.bound(log_hazard, self.order, p, noise=_QUANTILE_TOLERANCE / 10).ends
-                )
-            )
+            self._log_hazards[time] = self.envelope(log_hazard)
         return self._log_hazards[time]
 
     def drawn(self, places: Array) -> Callable[[float], Array]:

@@ -15,6 +15,7 @@ from luckreport.systems.system import System
 
 TRIAL_BETA = 0.1  # what redundant units without a common cause are also shown with
 _CURVE_POINTS = 9
+_FEW_COMPONENTS = 30  # a system with more has a curve of fewer points
 _CURVE_TOLERANCE = 0.01  # of the bounds at times that only a figure shows
 
 
@@ -73,9 +74,10 @@ def _trial(system: System, found: Extremes, time: Array) -> Trial | None:
 def _outcome(system: System, level: float) -> Outcome:
     missions = array(system.missions or [np.nan])
     times, changes = missions, any(own.needs_mission for own in system.failures.values())
-    if changes and len(missions) < _CURVE_POINTS:
+    points = _CURVE_POINTS if len(system.failures) <= _FEW_COMPONENTS else _CURVE_POINTS // 2 + 1
+    if changes and len(missions) < points:
         earliest = min(missions[-1] / 100, missions[missions > 0][0])
-        times = np.union1d(missions, np.geomspace(earliest, missions[-1], _CURVE_POINTS)[:-1])
+        times = np.union1d(missions, np.geomspace(earliest, missions[-1], points)[:-1])
     is_mission = np.isin(times, missions) | np.isnan(times)
     members = system.members(system.common_cause)
     found = extremes(system.diagram, members, times, np.where(is_mission, TOLERANCE, _CURVE_TOLERANCE))
