@@ -216,6 +216,15 @@ class PosteriorSet(JointPosteriorSet[Point]):
         def is_missing(point: Point, _: Array) -> Array:
             return array(np.isnan(priors.ess_of_parts(point)))
 
+        def only_size(point: Point, _: Array) -> Array:
+            return np.nan_to_num(effective_size(priors, point), nan=-np.inf, posinf=np.inf, neginf=-np.inf)
+
+        if not self.prior.regions and self.prior.is_single:  # its quadrature is worth doing only once
+            size = priors.bound(only_size, order)
+            exists, members = size.lower > -np.inf, size.members
+            members = Member(members.names, np.where(exists, members.table, np.nan))
+            return Bounds.of(np.where(exists, size.ends, np.nan), members)
+
         # The first search is cheap, and a member without one lies at an edge, where the scan finds it.
         exists = priors.bound(is_missing, order, noise=np.inf).upper == 0
         rough = priors.bound(lambda point, _: priors.ess_of_parts(point), order, where=exists, noise=np.inf)

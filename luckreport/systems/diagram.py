@@ -69,9 +69,9 @@ class Diagram:
                 break
         if self.states > limits.SYSTEM_STATES:
             raise InputError(
-                f"This system is too intricate: its decision diagram has more than {limits.DIAGRAM_NODES:,} "
-                f"nodes or {limits.SYSTEM_STATES:,} states, which are the limits. Split it into systems of "
-                "their own, or merge units in series into one component."
+                f"This system is too intricate: its decision diagram cannot be built within the limit of "
+                f"{limits.DIAGRAM_NODES:,} nodes and {limits.SYSTEM_STATES:,} states. Split it into systems "
+                "of their own, or merge units in series into one component."
             )
         self.unit_counts = Counter(level.component for level in self.levels)
 
@@ -146,8 +146,8 @@ class Diagram:
                 break
         if not any(built):
             raise InputError(
-                f"With its common causes, this system's decision diagram has more than "
-                f"{limits.DIAGRAM_NODES:,} nodes, which is the limit.",
+                f"With its common causes, this system's decision diagram cannot be built within the limit "
+                f"of {limits.DIAGRAM_NODES:,} nodes.",
                 "common_cause",
             )
         return min(filter(None, built), key=len)

@@ -9,7 +9,7 @@ from scipy import special, stats
 
 import luckreport
 from luckreport import LuckError
-from luckreport.systems import proof
+from luckreport.systems import extremes, proof
 from luckreport.systems.laws import at_least, under_gamma_hazard
 from validation.systems.compare import errors
 from validation.systems.generate import scenario as random_scenario
@@ -122,6 +122,24 @@ def test_a_bound_that_is_not_proved_errs_wide_and_says_so(monkeypatch):
     assert wide.errs_wide and wide.lower <= lower * (1 + 1e-9) and upper * 1.0001 < wide.upper < 1.5 * upper
     assert wide.attained_upper == pytest.approx(upper, rel=1e-6)
     assert "A range errs wide" in result.html()
+
+
+def test_two_components_may_gain_only_by_changing_together(monkeypatch):
+    components = {
+        "a": CELL | {"prior": {"n0": [2.47, 55.4], "y0": 0.0445}, "demands": 7},
+        "b": CELL | {"prior": {"n0": [2.61, 429], "y0": 0.01797}, "demands": 11},
+    }
+    inner = {"at_least": 2, "of": ["a2", {"all": ["a2", "a0", "b1"]}, "b3"]}
+    system = {
+        "units": {"a": [f"a{i}" for i in range(5)], "b": [f"b{i}" for i in range(4)]},
+        "fails": {"all": [{"any": ["b1", "b2", "a4"]}, {"any": ["a3", "b0"]}, inner, "a1", "b0"]},
+        "mission": 1,
+        "common_cause": {},
+    }
+    exact = Reference({"components": components, "systems": {"s": system}}).bounds()
+    assert ends(components, **system) == pytest.approx(exact, rel=1e-6)
+    monkeypatch.setattr(extremes, "_RESTARTS", 0)
+    assert ends(components, **system) != pytest.approx(exact, rel=1e-4)
 
 
 def test_the_interval_at_many_missions_follows_the_rate():
