@@ -113,7 +113,7 @@ def _answers(abstracts: Sequence[Abstract]) -> Blocks:
             answer.case,
             answer.probability,
             answer.needed,
-            graded(answer.verdict),
+            graded(answer.verdict, answer.is_of_failure),
         ]
         for each in abstracts
         for place, answer in enumerate(each.answers)

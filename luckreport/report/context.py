@@ -198,9 +198,9 @@ def table(
     return made.banded() if has_long_names else made
 
 
-def graded(word: str) -> Run:
+def graded(word: str, of_system: bool = False) -> Run:
     """A verdict or a grade of conflict."""
-    return Run(phrases.VERDICTS.get(word, word), tone=TONES.get(word, ""))
+    return Run(phrases.verdict(word, of_system), tone=TONES.get(word, ""))
 
 
 def worst_tone(words: Iterable[str]) -> str:

@@ -124,7 +124,7 @@ class Pairing:
                 answer.probability if is_whole else rounding.probability(lower, upper, answer.threshold)
             )
             judged = (verdict_at_most if answer.is_of_failure else verdict)(lower, upper, answer.threshold)
-            verdicts[when] = phrases.VERDICTS[judged.item()] if answer.verdict else ""
+            verdicts[when] = phrases.verdict(judged.item(), answer.is_of_failure) if answer.verdict else ""
         said = [_say("probability", event=after.event, **probabilities)]
         if before.threshold and after.threshold and before.threshold != after.threshold:
             said.append(_say("threshold", before=before.needed, after=after.needed))

@@ -41,7 +41,7 @@ def _verdicts(abstract: Abstract) -> Text:
     for answer in (answers[place] for place in shown):
         name = _lead_in(answer.label)
         result = (
-            graded(answer.verdict)
+            graded(answer.verdict, answer.is_of_failure)
             if answer.verdict
             else say("overviews.index.probability", probability=answer.probability)
         )

@@ -27,6 +27,13 @@ _CONTRAST_AXES = {
 }
 
 
+def verdict(word: str, of_system: bool = False) -> str:
+    """A system's range may be due to its beta factors, and to no prior."""
+    if of_system and word == Verdict.UNDECIDED:
+        return "depends on the assumptions"
+    return VERDICTS.get(word, word)
+
+
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 

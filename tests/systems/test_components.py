@@ -213,3 +213,15 @@ def test_the_index_and_a_comparison_know_components():
     assert "They estimate different things" in text and "at most 0.01" in text
     index = text_of(index_report("", "", abstracts, {}, "html"))
     assert "Brakes: met (3 years)" in index and "Brakes: not met (3 years)" in index
+
+
+def test_a_verdict_that_a_beta_factor_decides_is_not_laid_on_the_prior():
+    pair = {"units": {"pump": ["A", "B"]}, "works": {"parallel": ["A", "B"]}, "mission": [90, 100]}
+    text = report(
+        {
+            "components": {"pump": {"family": "poisson", "prior": {"gamma": {"shape": 10, "rate": 1e5}}}},
+            "systems": {"pair": pair | {"common_cause": {"pump": [0.01, 0.2]}, "at_most": 1e-3}},
+        }
+    )
+    assert "Depends on the beta factors." in text and "(depends on the assumptions)" in text
+    assert "depends on the prior" not in text

@@ -52,7 +52,7 @@ def _at_a_glance(ctx: PlantContext) -> Blocks:
             words.mission(ctx.scenario, system.missions[-1]) if system.missions else "",
             systems.chance(ctx, name),
             rounding.exact(system.at_most) if system.at_most else "",
-            graded(ctx.outcomes[name].verdicts[-1]),
+            graded(ctx.outcomes[name].verdicts[-1], of_system=True),
         ]
         for name, system in ctx.scenario.systems.items()
     ]

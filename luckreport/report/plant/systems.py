@@ -70,7 +70,7 @@ def _other_missions(ctx: PlantContext, name: str) -> Text:
                 f"systems.shorter.{key}",
                 mission=words.mission(ctx.scenario, times[at]),
                 chance=chance(ctx, name, at),
-                verdict=graded(verdicts[at]),
+                verdict=graded(verdicts[at], of_system=True),
             )
             for at in reversed(range(len(times) - 1))
         )
@@ -114,7 +114,7 @@ def _trial(ctx: PlantContext, name: str) -> Text:
         beta=rounding.exact(TRIAL_BETA),
         event=event(ctx, name),
         chance=words.chance(trial.failure, ctx.scenario.systems[name].at_most),
-        verdict=graded(verdict),
+        verdict=graded(verdict, of_system=True),
     )
 
 
@@ -175,7 +175,7 @@ def _by_mission(ctx: PlantContext, name: str) -> Blocks:
             rounding.exact(times[at], 7),
             chance(ctx, name, at),
             words.chance(central[:, at]),
-            graded(outcome.verdicts[at]),
+            graded(outcome.verdicts[at], of_system=True),
         ]
         for at in thinned(len(times), _TABLE_MISSIONS)
     ]
