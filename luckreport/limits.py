@@ -32,6 +32,7 @@ LOOK_OUTCOMES = (30_000, 2_500)  # likely counts in each arm of a design with lo
 LOOK_STEPS = 600  # the same for two arms of measurements, in steps of their lattice
 PREDICTED_OUTCOMES = 100_000  # likely in each of two arms, for assurance
 DESIGN_VARIANCE = 250_000  # of the count in one arm: a million trials at an even chance
+DESIGN_OUTCOMES = 1_000_000  # likely counts under any value, such as that of the type I error
 SEARCHED_SIZE = 10_000_000  # for a target power, in observations or, for an exposure, expected events
 SEARCHED_VARIANCE = 25_000  # for a target power with two arms, of the count in either
 

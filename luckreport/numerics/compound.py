@@ -2,18 +2,23 @@
 
 from collections.abc import Callable
 from typing import NamedTuple, cast
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import special
 
-from luckreport.numerics.arrays import Array, Mask, Values, array, compute_where
+from luckreport.numerics.arrays import Array, Mask, Values, array, compute_where, distinct_rows
 from luckreport.numerics.counts import Count, reaches
 from luckreport.numerics.distribution import Continuous, Distribution
 from luckreport.numerics.likelihoods import Likelihood
 from luckreport.numerics.links import LOG, Link
 from luckreport.numerics.quadrature import landmarks
 from luckreport.numerics.roots import find_root, first_count
-from luckreport.numerics.tabulated import Tabulated
+from luckreport.numerics.tabulated import Table, Tabulated
+
+_RUN = 16  # counts whose masses are computed, and remembered, together
+# By table, and then by row, size and run. A design asks for the same ones at every step of a search.
+_MASSES: WeakKeyDictionary[Table, dict[tuple[float, ...], Array]] = WeakKeyDictionary()
 
 
 class Model(NamedTuple):
@@ -72,6 +77,19 @@ class CompoundCount(_Compound, Count):
             return cast(Count, self.model.sampling(z, size)).mass(k)
 
         return self.model.average(self.parameter, chance, self.size, k)
+
+    def masses(self, first: Values, number: int) -> Array:
+        table, counts = self.parameter.table, first + np.arange(number)
+        runs = first // _RUN + np.arange(number // _RUN + 2)
+        columns, back = distinct_rows(self.parameter.rows, self.size, runs)
+        known, keys = _MASSES.setdefault(table, {}), list(zip(*columns, strict=True))
+        if new := [place for place, key in enumerate(keys) if key not in known]:
+            rows, size, run = (column[new, None] for column in columns)
+            found = CompoundCount(Tabulated(table, rows), self.model, size).mass(run * _RUN + np.arange(_RUN))
+            known.update(zip((keys[place] for place in new), found, strict=True))
+        in_runs = array([known[key] for key in keys])[back].reshape(*back.shape[:-1], -1)
+        places = (counts - runs[..., :1] * _RUN).astype(int)
+        return np.take_along_axis(in_runs, np.broadcast_to(places, (*back.shape[:-1], number)), axis=-1)
 
     def quantile(self, p: Values, upper: Mask = False) -> Array:
         def reached(k: Array, rows: Array, size: Array, p: Array, upper: Array) -> Array:

@@ -5,6 +5,8 @@ import pytest
 from scipy import special, stats
 from trials import BOOKS, JEFFREYS, members, one_arm, rectangle, total, two_arm, typical
 
+import luckreport
+
 BINOMIAL, POISSON, EXPONENTIAL, _, NORMAL = (book.keys for book in BOOKS)
 UNIFORM = {"preset": "uniform"}
 
@@ -175,3 +177,14 @@ def test_two_normal_arms_with_a_set_of_control_priors():
     needed = stats.norm.ppf(0.9) * 2 * np.sqrt(1 / n + 1 / (n_b + 30)) - 0.4 * (1 - share)
     powers, risks = (stats.norm.sf(needed, gap, 2 * np.sqrt(1 / n + share**2 / n_b)) for gap in (1, 0))
     assert found(tables) == pytest.approx(enumerated(n, powers, risks, 0.8, 0.14), abs=1e-6, nan_ok=True)
+
+
+def test_an_event_whose_edge_has_too_many_outcomes_is_refused():
+    scenario = {
+        "family": "poisson",
+        "priors": {"p": {"n0": 1, "y0": 1}},
+        "questions": {"q": {"parameter": {"below": 1e30}, "threshold": 0.9}},
+        "designs": {"d": {"question": "q", "n": [10], "truth": [1]}},
+    }
+    with pytest.raises(luckreport.LuckError, match="edge of the rule's event"):
+        luckreport.analyse(scenario).html()

@@ -208,3 +208,17 @@ def test_the_heterogeneity_of_normal_studies():
     assert [row.median_lower, row.median_upper, row.central_lower, row.central_upper] == pytest.approx(
         expected, rel=1e-4
     )
+
+
+@np.errstate(all="ignore")
+def test_runs_of_predicted_masses_are_the_same_when_remembered():
+    prior = luckreport.model("poisson", lognormal={"median": 3, "error_factor": 2})
+    posteriors = prior.update(n=2, tau=np.array([[4], [9]]))._posteriors()
+    predicted = posteriors.predictive(posteriors.point_of(posteriors.mean().lower_at), 5.0)
+    rates = np.geomspace(0.05, 60, 4001)
+    density = stats.norm.pdf(np.log(rates / 3), scale=np.log(2) / stats.norm.ppf(0.95))
+    weights = density * stats.poisson.pmf([[4], [9]], 2 * rates)
+    for first, number in (([[-3], [15]], 18), ([[16], [0]], 33), ([[-3], [15]], 18)):
+        chances = stats.poisson.pmf((first + np.arange(number))[..., None], 5 * rates)
+        expected = (chances * weights[:, None]).sum(axis=-1) / weights.sum(axis=-1, keepdims=True)
+        assert predicted.masses(np.array(first, float), number) == pytest.approx(expected, rel=1e-6)

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from luckreport import limits
 from luckreport.datasets.sample import Sample
+from luckreport.errors import InputError
 from luckreport.families import Family
 from luckreport.numerics.arrays import Array, Values, array
 from luckreport.numerics.counts import Count
@@ -55,6 +57,11 @@ def outcomes(family: Family, n: float, truths: Array, points: int, reach: float 
     distribution = family.sampling(family.y_of(truths)[:, None], n)
     if isinstance(distribution, Count):
         first, last = np.hsplit(likely_range(family, n, truths), 2)
+        if not (last - first).max() <= limits.DESIGN_OUTCOMES:
+            raise InputError(
+                f"At the edge of the rule's event there are too many outcomes to sum; the limit is "
+                f"{limits.DESIGN_OUTCOMES:,}. Check the event's value and its unit."
+            )
         counts = first + np.arange((last - first).max() + 1)
         return Outcomes(np.minimum(counts, last), np.where(counts <= last, distribution.mass(counts), 0.0))
     scores = np.linspace(-reach, reach, points)
