@@ -42,6 +42,11 @@ def _take() -> "subprocess.Popen[bytes]":
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
 
 
+def warm_up() -> None:
+    """Have one worker ready, so that it does its imports while Snakemake plans the jobs."""
+    _idle.append(_take())
+
+
 def _stop(worker: "subprocess.Popen[bytes]") -> None:
     worker.kill()
     with suppress(OSError):

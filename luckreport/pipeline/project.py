@@ -173,6 +173,7 @@ class Project:
             current = record.get("inputs") == self._inputs(job, name, hashed) and folder.is_whole(stage)
             if not (current and stamp.exists()):
                 folder.check_writable()
+                pool.warm_up()
                 _outdate(stamp, folder.work / f"{stage}.json")
 
     def accept(self) -> None:
