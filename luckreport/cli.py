@@ -42,6 +42,7 @@ def init(folder: Path, example: str | None = None) -> None:
             print(f"wrote {folder / name}")
         except FileExistsError:
             print(f"kept  {folder / name}")
+    (folder / "config/data").mkdir(exist_ok=True)
     print("Next, in that folder: luckreport run")
 
 

@@ -25,7 +25,7 @@ def test_init_never_overwrites(tmp_path, capsys):
     main(["init", str(tmp_path)])
     assert work.read("config/config.yaml") == "title: Mine\n"
     assert "family:" in work.read("config/scenarios/example.yaml")
-    assert "kept" in capsys.readouterr().out
+    assert "kept" in capsys.readouterr().out and (tmp_path / "config/data").is_dir()
 
 
 def test_check_names_every_fault_and_writes_nothing(tmp_path, monkeypatch, capsys):
