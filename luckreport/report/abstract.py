@@ -1,5 +1,7 @@
 """The little that the index and the comparisons need to know about a scenario."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -83,6 +85,15 @@ class Abstract:
     designs: list[Finding] = field(default_factory=list)
     inputs: dict[tuple[str, str], Input] = field(default_factory=dict)  # by kind and name
     components: ComponentLines | None = None  # in place of `lines`
+
+
+def told_apart(abstracts: Sequence[Abstract]) -> list[Abstract]:
+    """A copied scenario keeps its title, so equal titles gain their files' names."""
+    counts = Counter(each.title for each in abstracts)
+    return [
+        replace(each, title=f"{each.title} ({each.id})") if counts[each.title] > 1 else each
+        for each in abstracts
+    ]
 
 
 def _estimate(ctx: ReportContext) -> Text:

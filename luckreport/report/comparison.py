@@ -7,7 +7,7 @@ from urllib.parse import quote
 from luckreport.figures.bars import Cluster
 from luckreport.figures.drawing import PAPER, PHONE
 from luckreport.figures.ranges import bar_scale, on_pages
-from luckreport.report.abstract import Abstract
+from luckreport.report.abstract import Abstract, told_apart
 from luckreport.report.blocks import Blocks, Document, Finding, Inline, Run, paragraph, plain, section
 from luckreport.report.context import figure, graded, table
 from luckreport.report.differences import Pairing
@@ -110,7 +110,7 @@ def _answers(abstracts: Sequence[Abstract]) -> Blocks:
         [
             "" if place else each.title,
             capitalised(answer.event),
-            answer.case,
+            "" if answer.is_of_failure else answer.case,  # a system's claim names its mission
             answer.probability,
             answer.needed,
             graded(answer.verdict, answer.is_of_failure),
@@ -127,6 +127,7 @@ def comparison_report(
     title: str, description: str, author: str, abstracts: Sequence[Abstract], suffix: str
 ) -> Document:
     """Links lead to the reports with this suffix."""
+    abstracts = told_apart(abstracts)
     valid = [abstract for abstract in abstracts if not abstract.error]
     blocks = [
         *from_markdown(description),

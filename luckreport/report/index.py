@@ -6,7 +6,7 @@ from urllib.parse import quote
 from luckreport.analysis.shown import telling
 from luckreport.inference.conflict import Grade
 from luckreport.inference.verdict import Verdict
-from luckreport.report.abstract import IN_GROUPS, Abstract
+from luckreport.report.abstract import IN_GROUPS, Abstract, told_apart
 from luckreport.report.blocks import (
     Block,
     Bullets,
@@ -117,7 +117,7 @@ def index_report(
     """`comparisons` maps names to titles. Links lead to the reports with this suffix."""
     blocks: list[Block] = [paragraph(say("overviews.index.empty"))]
     if abstracts:
-        blocks = [paragraph(_tally(abstracts)), _dashboard(abstracts, suffix)]
+        blocks = [paragraph(_tally(abstracts)), _dashboard(told_apart(abstracts), suffix)]
     links = [
         [Run(text, link=f"comparisons/{quote(name)}/report.{suffix}")] for name, text in comparisons.items()
     ]

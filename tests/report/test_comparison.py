@@ -73,3 +73,8 @@ def test_the_same_measurements_under_another_model_are_the_same_data():
     abstracts = [abstract_of(context(EXAMPLES[name])) for name in ("michelson", "michelson-unknown-sd")]
     said = text_of(comparison_report("", "", "", abstracts, "html"))
     assert "Inputs that differ: the model, the prior Earlier belief and the prior Flat." in said
+
+
+def test_a_copy_that_keeps_its_title_is_told_by_its_file():
+    said = opening({"title": "Last year", "datasets": {"y2": {"failures": 9, "demands": 200}}})
+    assert "The baseline is Last year (year 0)." in said and "Last year (year 1), against" in said
