@@ -11,6 +11,7 @@ from trials import BOOKS, JEFFREYS, one_arm, two_arm
 import luckreport
 from luckreport import progress
 from luckreport.errors import LuckError
+from luckreport.inference.designs.boundary import _Curve
 from validation import trials as sweep
 
 BINOMIAL, POISSON, EXPONENTIAL, _, NORMAL = (book.keys for book in BOOKS)
@@ -258,3 +259,27 @@ def test_long_work_says_what_it_is_doing(monkeypatch):
         for look in progress.counted([1, 2], "look"):
             while f"(design d, look {look} of 2)" not in (line := lines.get(timeout=30)):
                 assert line.startswith("trial: still working after")
+
+
+def test_rough_edges_of_a_closed_band_change_nothing_and_are_not_chased(monkeypatch):
+    """Over sets, any pair of priors that closes the band ends the search, so its edges there are rough."""
+    rule = {"difference": {"above": -0.5, "below": 0.5}, "threshold": 0.8}
+    scenario = {
+        "family": "exponential",
+        "priors": {"p": {"n0": 3, "y0": 3}},
+        "contrasts": {"c": {"a": {"prior": "p"}, "b": {"prior": "p"}} | rule},
+        "designs": {"d": {"contrast": "c", "n": [[264, 132]], "truth": [[3, 3]]}},
+    }
+    smooth, exact, rng = (
+        luckreport.analyse(scenario).tables["designs"],
+        _Curve._exact,
+        np.random.default_rng(0),
+    )
+
+    def rough(curve, positions, near=None):
+        assert len(positions) < 200
+        edges = exact(curve, positions, near)
+        return edges + np.maximum(edges.sum(axis=0), 0) * rng.uniform(0, 20, edges.shape)
+
+    monkeypatch.setattr(_Curve, "_exact", rough)
+    assert luckreport.analyse(scenario).tables["designs"].p_met[0] == pytest.approx(smooth.p_met[0], abs=1e-4)

@@ -43,6 +43,25 @@ class _Spline:
         return array([self._curves(np.array(side), x) for side in self._sides]) * self._unit
 
 
+def _closed_gaps(edges: Array) -> Array:
+    """Of the gaps between knots, those at both ends of which two edges have passed each other."""
+    is_closed = (edges.sum(axis=0) > 0) & (len(edges) > 1)
+    return np.asarray(is_closed[:-1] & is_closed[1:])
+
+
+class _BandSpline(_Spline):
+    """Straight across closed gaps. Edges are rough there, and a spline's swing could open the band."""
+
+    def __init__(self, knots: Array, edges: Array, unit: float) -> None:
+        super().__init__(knots, edges, unit)
+        self._knots, self._edges, self._is_closed = knots, edges, _closed_gaps(edges)
+
+    def __call__(self, x: Array) -> Array:
+        straight = [np.interp(x, self._knots, side) for side in self._edges]
+        is_closed = self._is_closed[np.searchsorted(self._knots[1:-1], x)]
+        return np.where(is_closed, straight, super().__call__(x))
+
+
 class _Curve:
     """The edges of one criterion, by the total in arm b, whose true values are `controls`."""
 
@@ -52,6 +71,7 @@ class _Curve:
         probability, family = edges.probability, self._axis.family
         self._controls, self._n = array([controls.min(), controls.max()]), probability.sizes[1]
         self._likely = self._axis.position(likely_range(family, self._n, self._controls))
+        self._control_sd = np.ptp(self._likely, axis=-1).min() / 15
         first, last = self._likely.min(), self._likely.max()
         if probability.whole_only:
             counts = np.arange(first, last + 1)
@@ -74,10 +94,9 @@ class _Curve:
         if self._axis.family.discrete:
             return array(np.maximum(self._tolerance, stays_closed))
         # A gap between measurements holds little chance if it is narrow, or far out under every truth.
-        sd = np.ptp(self._likely, axis=-1).min() / 15
         beyond = self._axis.chance_from(knots, self._n, self._controls[:, None])
         weight = np.clip(4 * np.minimum(beyond.max(axis=0), 1 - beyond.min(axis=0)), 0.02, 1)
-        weight = weight * np.minimum(np.gradient(knots) / sd, 1)
+        weight = weight * np.minimum(np.gradient(knots) / self._control_sd, 1)
         return array(np.maximum(self._tolerance / weight, stays_closed))
 
     def _fitted(self, knots: Array) -> _Spline:
@@ -92,6 +111,8 @@ class _Curve:
             miss = np.abs(edges - _Spline(knots[~new], edges[:, ~new], unit)(knots)).max(axis=0)
             missed = miss > self._allowed_miss(knots, edges)
             halved = (missed[:-1] | missed[1:]) & (np.diff(knots) > (1 if whole else 1e-6 * width))
+            if not whole:  # a narrow closed gap holds no outcome, however rough its edges are
+                halved &= ~_closed_gaps(edges) | (np.diff(knots) > self._control_sd / 4)
             if not halved.any():
                 break
             middles = (knots[:-1] + knots[1:])[halved] / 2
@@ -100,7 +121,7 @@ class _Curve:
             order = np.argsort(np.concatenate([knots, middles]))
             new = order >= len(knots)
             knots, edges = np.concatenate([knots, middles])[order], np.hstack([edges, found])[:, order]
-        return _Spline(knots, edges, unit)
+        return (_Spline if whole or len(edges) == 1 else _BandSpline)(knots, edges, unit)
 
     def smooth(self, tau_b: Array) -> Array:
         edges = self._spline(self._axis.position(tau_b))
