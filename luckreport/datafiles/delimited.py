@@ -16,7 +16,7 @@ from luckreport.datafiles.raw import BLOCK_CELLS, Chunk, RawTable, gather, is_co
 from luckreport.decoding import decode
 from luckreport.errors import InputError
 
-_FAST_FROM = 300_000  # characters; fewer do not repay the import of pandas
+_FAST_FROM = 5_000_000  # bytes in a file; fewer do not repay the import of pandas
 
 
 def _check_size(path: Path) -> None:
@@ -107,19 +107,19 @@ def _spaced_row(line: str, separator: str, width: int) -> tuple[list[str], str |
     )
 
 
-def _blocks(file: Iterator[str], number: int, separator: str, header: Header, name: str) -> Iterator[Chunk]:
+def _blocks(file: Iterator[str], number: int, separator: str, header: Header, path: Path) -> Iterator[Chunk]:
     """The rows from line `number` on, each as wide as the header.
 
-    A large block with one full row on each line goes through pandas. Any other is split line by line, which
-    can say what is wrong with a row.
+    In a large file, a block with one full row on each line goes through pandas. Any other is split line by
+    line, which can say what is wrong with a row.
     """
     width = len(header.names)
     named = max(i for i, cell in enumerate(header.names) if cell) + 1
+    fast = path.stat().st_size > _FAST_FROM and named == width and separator not in SPACED
     while lines := list(islice(file, BLOCK_CELLS // width + 1)):
         text = "".join(lines)
         if "\0" in text:
-            raise _not_text(name)
-        fast = len(text) > _FAST_FROM and named == width and separator not in SPACED
+            raise _not_text(path.name)
         cells = _regular(text, separator) if fast else None
         if cells is not None and cells.shape == (len(lines), width):
             yield Chunk(np.arange(number, number + len(lines)), cells)
@@ -139,7 +139,7 @@ def _blocks(file: Iterator[str], number: int, separator: str, header: Header, na
             if not row or (len(taken) > 1 and _swallows_rows(taken, separator, header)):
                 problem = f"a quote in '{shown(line.strip())}' is not closed in its cell. Close or delete it."
             if problem:
-                raise InputError(f"{name}, row {number}: {problem}", "file")
+                raise InputError(f"{path.name}, row {number}: {problem}", "file")
             flat += row if len(row) == width else (row + [""] * width)[:width]
             numbers.append(number)
             number += len(taken)
@@ -160,7 +160,7 @@ def read_delimited(path: Path, wanted: WantedColumns) -> RawTable:
                 raise _not_text(path.name)
             header, separator, start = locate(head, wanted, path.name)
             check_unique(header, wanted, path.name)
-            blocks = _blocks(chain(head[start:], file), start + 1, separator, header, path.name)
+            blocks = _blocks(chain(head[start:], file), start + 1, separator, header, path)
             return gather(path.name, "," if separator == ONE_COLUMN else separator, header, blocks)
     except UnicodeError:
         raise _not_text(path.name) from None

@@ -95,7 +95,8 @@ def test_any_workbook_reads_back(tmp_path):
     check_round_trips(tmp_path / "data.xlsx", random_workbook, 30)
 
 
-def test_a_long_file_is_exact_and_a_late_fault_is_found(tmp_path):
+def test_a_long_file_is_exact_and_a_late_fault_is_found(tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "_FAST_FROM", 0)
     numbers = np.random.default_rng(0).lognormal(0, 20, 160_000).tolist()
     text = "unit,hours\n" + "".join(f"A,{number!r}\n" for number in numbers)
     path = tmp_path / "long.csv"
