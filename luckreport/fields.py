@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
 from numbers import Real
 from typing import Annotated, Any, NamedTuple
 
@@ -10,10 +12,12 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
-    PlainValidator,
+    GetJsonSchemaHandler,
+    TypeAdapter,
     WithJsonSchema,
     model_validator,
 )
+from pydantic_core import CoreSchema, core_schema
 
 from luckreport.errors import LuckError
 
@@ -84,7 +88,7 @@ class Span(NamedTuple):
         return " to ".join(f"{end:.7g}" for end in dict.fromkeys(self))
 
 
-def _parse_range(value: Any) -> Span:
+def parse_range(value: Any) -> Span:
     ends = value if isinstance(value, list | tuple) else [value]
     if len(ends) not in (1, 2):
         hint = " Write decimals with a point, not a comma." if len(ends) > 2 else ""
@@ -95,7 +99,7 @@ def _parse_range(value: Any) -> Span:
     return span
 
 
-def _positive(value: Any) -> Any:
+def positive(value: Any) -> Any:
     if (value.lower if isinstance(value, Span) else value) <= 0:
         raise ValueError(
             f"Found {value if isinstance(value, Span) else shown(value)}, but it must be above 0."
@@ -150,20 +154,42 @@ def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-Number = Annotated[float, PlainValidator(parse_number, json_schema_input_type=float | str)]
-Positive = Annotated[Number, AfterValidator(_positive)]
+@dataclass(frozen=True, eq=False)
+class Parsed:
+    """Marks a type whose values `parse` reads, from input of the type `written`.
+
+    Pydantic's `PlainValidator` would build that type too, though only the JSON Schema needs it.
+    """
+
+    parse: Callable[[Any], Any]
+    written: Any
+
+    def __get_pydantic_core_schema__(self, *_: Any) -> CoreSchema:
+        return core_schema.no_info_plain_validator_function(self.parse)
+
+    def __get_pydantic_json_schema__(self, _: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        return handler(TypeAdapter(self.written).core_schema)
+
+
+Number = Annotated[float, Parsed(parse_number, written=float | str)]
+Positive = Annotated[Number, AfterValidator(positive)]
 _SHARE_SCHEMA = {
     "anyOf": [{"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1}, {"type": "string"}]
 }
 Share = Annotated[Number, AfterValidator(_share), WithJsonSchema(_SHARE_SCHEMA)]
-Whole = Annotated[int, PlainValidator(_whole, json_schema_input_type=int | str)]
-Range = Annotated[Span, PlainValidator(_parse_range, json_schema_input_type=Number | tuple[Number, Number])]
-PositiveRange = Annotated[Range, AfterValidator(_positive)]
+Whole = Annotated[int, Parsed(_whole, written=int | str)]
+Range = Annotated[Span, Parsed(parse_range, written=Number | tuple[Number, Number])]
+PositiveRange = Annotated[Range, AfterValidator(positive)]
 RangeFromZero = Annotated[Range, AfterValidator(_from_zero)]
-Text = Annotated[str, PlainValidator(_text, json_schema_input_type=str | float | bool)]
+Text = Annotated[str, Parsed(_text, written=str | float | bool)]
 Numbers = Annotated[list[Number], BeforeValidator(as_list, json_schema_input_type=Number | list[Number])]
 Shares = Annotated[list[Share], BeforeValidator(as_list, json_schema_input_type=Share | list[Share])]
 Texts = Annotated[list[Text], BeforeValidator(as_list, json_schema_input_type=Text | list[Text])]
+
+
+def adapter(kind: Any) -> TypeAdapter[Any]:
+    """Validates a value outside a `Spec`. Like those, it is built when it is first used."""
+    return TypeAdapter(kind, config=ConfigDict(defer_build=True))
 
 
 class UnknownKey(NamedTuple):
@@ -173,9 +199,12 @@ class UnknownKey(NamedTuple):
 
 
 class Spec(BaseModel):
-    """A mapping in a configuration file. A key left empty counts as absent."""
+    """A mapping in a configuration file. A key left empty counts as absent.
 
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, defer_build=True)
+    The string below a field is its description in the JSON Schema.
+    """
+
+    model_config = ConfigDict(extra="forbid", defer_build=True)
 
     @model_validator(mode="before")
     @classmethod

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter
+from pydantic import BeforeValidator, Field
 
-from luckreport.fields import Named, Number, Spec, Text, Texts, Whole, parse_number, shown
+from luckreport.fields import Named, Number, Parsed, Spec, Text, Texts, Whole, adapter, parse_number, shown
 
 
 def _truth(value: Any) -> float | dict[str, float]:
@@ -40,10 +40,10 @@ def _yes_or_no(value: Any) -> Any:
 
 
 _ENDS = {"at_least": 0, "above": 0, "at_most": 1, "below": 1}
-_TEXTS, _LIMITS = TypeAdapter[list[str]](Texts), TypeAdapter(dict[Text, Text])
+_TEXTS, _LIMITS = adapter(Texts), adapter(dict[Text, Text])
 
 
-def _choice(value: Any) -> list[str] | dict[str, str]:
+def _choice(value: Any) -> Any:
     if not isinstance(value, dict):
         return _TEXTS.validate_python(value)
     if list(value) == ["between"] and isinstance(ends := value["between"], list) and len(ends) == 2:
@@ -57,18 +57,14 @@ def _choice(value: Any) -> list[str] | dict[str, str]:
 
 Choice = Annotated[
     list[str] | dict[str, str],
-    PlainValidator(_choice, json_schema_input_type=Text | list[Text] | dict[str, Text | list[Text]]),
+    Parsed(_choice, written=Text | list[Text] | dict[str, Text | list[Text]]),
 ]
 MAY_BE_EMPTY = ("before", "end")  # the roles in which an empty cell says that the unit has not failed
 Blank = Literal["yes", "no", "skip"]
 OutcomeLabels = Annotated[Texts, Field(min_length=1)]
-RoleValue = Annotated[Any, PlainValidator(_cells, json_schema_input_type=Text | list[Text])]
-Interval = Annotated[
-    Any, PlainValidator(_interval, json_schema_input_type=tuple[Text, Text] | list[tuple[Text, Text]])
-]
-TruthSpec = Annotated[
-    float | dict[str, float], PlainValidator(_truth, json_schema_input_type=Number | dict[str, Number])
-]
+RoleValue = Annotated[Any, Parsed(_cells, written=Text | list[Text])]
+Interval = Annotated[Any, Parsed(_interval, written=tuple[Text, Text] | list[tuple[Text, Text]])]
+TruthSpec = Annotated[float | dict[str, float], Parsed(_truth, written=Number | dict[str, Number])]
 
 
 class Simulation(Spec):

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any, Union
 
-from pydantic import Field, PlainValidator
+from pydantic import Field
 
 from luckreport.datasets.spec import DatasetSpec
 from luckreport.errors import InputError, suggest
-from luckreport.fields import shown
+from luckreport.fields import Parsed, shown
 from luckreport.priors import (
     boat,
     elicit,
@@ -59,7 +59,7 @@ class AnyOfForm(Form):
     keys = ("any_of",)
     for_categories = True
 
-    any_of: list[Annotated[Form, PlainValidator(choose_form, json_schema_input_type=Union[FORMS])]] = Field(  # noqa: UP007
+    any_of: list[Annotated[Form, Parsed(choose_form, written=Union[FORMS])]] = Field(  # noqa: UP007
         min_length=1, max_length=50
     )
 
@@ -95,4 +95,4 @@ class AnyOfForm(Form):
         )
 
 
-PriorSpec = Annotated[Form, PlainValidator(choose_form, json_schema_input_type=Union[(*FORMS, AnyOfForm)])]
+PriorSpec = Annotated[Form, Parsed(choose_form, written=Union[(*FORMS, AnyOfForm)])]

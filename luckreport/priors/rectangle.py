@@ -2,23 +2,19 @@
 
 from typing import Annotated, Any
 
-from pydantic import PlainValidator, TypeAdapter
-
 from luckreport.errors import InputError
-from luckreport.fields import Range, RangeFromZero, Span, Text
+from luckreport.fields import Parsed, Range, RangeFromZero, Span, Text, adapter, parse_range
 from luckreport.priors.form import Context, Form
 from luckreport.priors.region import PriorSet
 
-_ONE, _MANY = TypeAdapter[Span](Range), TypeAdapter(dict[Text, Range])
+_BY_CATEGORY = adapter(dict[Text, Range])
 
 
 def _shares(value: Any) -> Span | dict[str, Span]:
-    return _MANY.validate_python(value) if isinstance(value, dict) else _ONE.validate_python(value)
+    return _BY_CATEGORY.validate_python(value) if isinstance(value, dict) else parse_range(value)
 
 
-Y0 = Annotated[
-    Span | dict[str, Span], PlainValidator(_shares, json_schema_input_type=Range | dict[str, Range])
-]
+Y0 = Annotated[Span | dict[str, Span], Parsed(_shares, written=Range | dict[str, Range])]
 
 
 class RectangleForm(Form):

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import AfterValidator, PlainValidator, TypeAdapter
+from pydantic import AfterValidator
 
 from luckreport.errors import InputError
 from luckreport.families.base import State, check_within
-from luckreport.fields import Range, Span
+from luckreport.fields import Parsed, Range, Span, parse_range
 from luckreport.numerics.arrays import Array, Values
 from luckreport.priors.part import Part
 from luckreport.priors.region import Improper, PriorSet
@@ -106,13 +106,10 @@ def _default_vague(borrowed: PriorSet, space: PriorSpace, medians: Callable[[Pri
     return vague
 
 
-_BARE = TypeAdapter[Span](Weight)
-
-
 def _robust(value: Any) -> RobustSpec:
     if isinstance(value, dict):
         return RobustSpec.model_validate(value)
-    return RobustSpec(weight=_BARE.validate_python(value))
+    return RobustSpec(weight=_weight(parse_range(value)))
 
 
-Robust = Annotated[RobustSpec, PlainValidator(_robust, json_schema_input_type=Range | RobustSpec)]
+Robust = Annotated[RobustSpec, Parsed(_robust, written=Range | RobustSpec)]

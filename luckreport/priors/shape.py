@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Annotated, Any
 
-from pydantic import PlainValidator, TypeAdapter
 from scipy import special
 
 from luckreport.datasets.sample import Sample
@@ -13,7 +12,7 @@ from luckreport.datasets.spec import DatasetSpec
 from luckreport.errors import InputError
 from luckreport.families.free_weibull import FreeWeibull
 from luckreport.families.lifetimes import RecordedLifetimes
-from luckreport.fields import Number, PositiveRange, Span, parse_number, shown
+from luckreport.fields import Number, Parsed, Span, parse_number, parse_range, positive, shown
 from luckreport.numerics.weibull.members import ShapePrior
 from luckreport.numerics.weibull.records import SHAPES
 from luckreport.priors.region import Improper, PriorSet, Rectangle, Region
@@ -22,11 +21,10 @@ from luckreport.priors.space import PriorSpace, prior_space
 OPEN = ShapePrior(0.1, 100.0)
 _WAYS = "Write shape: {between: [0.5, 10]}, or two percentiles, as in shape: {5%: 1.5, 95%: 3}."
 _SIGMAS = 2.5  # of a lognormal, on either side, must lie within `SHAPES`, to which it is cut
-_RANGE = TypeAdapter[Span](PositiveRange)
 
 
 def _between(ends: Any) -> ShapePrior:
-    lower, upper = _RANGE.validate_python(ends)
+    lower, upper = positive(parse_range(ends))
     if upper < lower * 1.001:
         raise ValueError("This range leaves the shape no room. For a known shape, use known: {shape: ...}.")
     if lower < SHAPES[0] or upper > SHAPES[1]:
@@ -60,7 +58,7 @@ def _shape(value: Any) -> ShapePrior:
     return _between(value["between"]) if list(value) == ["between"] else _lognormal(value)
 
 
-Shape = Annotated[ShapePrior, PlainValidator(_shape, json_schema_input_type=dict[str, Number | list[Number]])]
+Shape = Annotated[ShapePrior, Parsed(_shape, written=dict[str, Number | list[Number]])]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,17 +2,17 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PlainValidator
+from pydantic import Field
 
 from luckreport import limits
 from luckreport.datasets.spec import DatasetSpec
-from luckreport.fields import Named, Number, Numbers, Range, Share, Shares, Spec, Text, Texts
+from luckreport.fields import Named, Number, Numbers, Parsed, Range, Share, Shares, Spec, Text, Texts
 from luckreport.scenario.column_priors import PriorOrColumns
 from luckreport.scenario.spec import Detail, Name, ScenarioSpec, WordsSpec
 
 # `structures.py` reads these, with messages that name the place of a fault inside them.
-Tree = Annotated[Any, PlainValidator(lambda value: value, json_schema_input_type=Text | dict[str, Any])]
-Chains = Annotated[Any, PlainValidator(lambda value: value, json_schema_input_type=list[list[Text]])]
+Tree = Annotated[Any, Parsed(lambda value: value, written=Text | dict[str, Any])]
+Chains = Annotated[Any, Parsed(lambda value: value, written=list[list[Text]])]
 
 
 class ComponentSpec(DatasetSpec):
