@@ -3,6 +3,7 @@
 They cover a frame that suits a figure. What a report states comes from `tipping_points`.
 """
 
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -12,11 +13,13 @@ from luckreport.analysis import decisions, tipping_points
 from luckreport.analysis.axes import weighty, y_range
 from luckreport.analysis.decisions import Decision, DecisionKeys, probability_under, rectangle
 from luckreport.analysis.study import Study
+from luckreport.analysis.tipping_points import TippingPoints
 from luckreport.fields import Span
 from luckreport.inference.verdict import margin
 from luckreport.numerics.arrays import Array, array
 from luckreport.numerics.roots import crossings
 from luckreport.posteriors.order import Subject
+from luckreport.priors.region import PriorSet
 from luckreport.priors.robust import RobustPriors
 from luckreport.priors.space import SpreadSpace, prior_space
 from luckreport.scenario.rows import BEFORE_DATA
@@ -150,31 +153,37 @@ def tipping(study: Study) -> list[TippingRows]:
     ]
 
 
-def borrowing(study: Study) -> list[BorrowingBand]:
-    turns = {search.decision: search.discount for search in study.get(tipping_points.searches)}
-    bands = []
+def _bounds_under(study: Study, decision: Decision, priors: PriorSet) -> tuple[Array, Array]:
+    lower, upper = (probability_under(study, decision, priors, side)[0] for side in (False, True))
+    return lower, upper
+
+
+def _reported(study: Study) -> Iterator[tuple[Decision, PriorSet, TippingPoints]]:
+    """With its prior and its turns. One without a verdict has no turns."""
+    found = {points.decision: points for points in study.get(tipping_points.searches)}
     for decision in study.get(decisions.decisions):
-        prior = study.fit(decision.prior, decision.categories).prior
-        if prior.discount and decisions.is_reported(study, decision):
-            marks = [*prior.discount, *(own.values if (own := turns.get(decision)) else [])]
+        if decisions.is_reported(study, decision):
+            prior = study.fit(decision.prior, decision.categories).prior
+            yield decision, prior, found.get(decision, TippingPoints(decision))
+
+
+def borrowing(study: Study) -> list[BorrowingBand]:
+    bands = []
+    for decision, prior, points in _reported(study):
+        if prior.discount:
+            marks = [*prior.discount, *(points.discount.values if points.discount else [])]
             small = np.geomspace(min(0.01, prior.discount.lower or 0.01), 0.2, 7)
             shares = np.unique([*small, *np.linspace(0.3, 1, 8), *marks])
-            borrowed = prior.borrowing(np.maximum(shares, NO_BORROWING))
-            lower, upper = (probability_under(study, decision, borrowed, side)[0] for side in (False, True))
-            bands.append(BorrowingBand(DecisionKeys.of(study, decision), shares, lower, upper))
+            bounds = _bounds_under(study, decision, prior.borrowing(np.maximum(shares, NO_BORROWING)))
+            bands.append(BorrowingBand(DecisionKeys.of(study, decision), shares, *bounds))
     return bands
 
 
 def weighting(study: Study) -> list[WeightBand]:
-    turns = {search.decision: search.weight for search in study.get(tipping_points.searches)}
     bands = []
-    for decision in study.get(decisions.decisions):
-        prior = study.fit(decision.prior, decision.categories).prior
-        if isinstance(prior, RobustPriors) and decisions.is_reported(study, decision):
-            marks = own.values if (own := turns.get(decision)) else []
-            weights = np.unique([*WEIGHTS, *prior.weight, *marks])
-            lower, upper = (
-                probability_under(study, decision, prior.weighted(weights), side)[0] for side in (False, True)
-            )
-            bands.append(WeightBand(DecisionKeys.of(study, decision), weights, lower, upper))
+    for decision, prior, points in _reported(study):
+        if isinstance(prior, RobustPriors):
+            weights = np.unique([*WEIGHTS, *prior.weight, *(points.weight.values if points.weight else [])])
+            bounds = _bounds_under(study, decision, prior.weighted(weights))
+            bands.append(WeightBand(DecisionKeys.of(study, decision), weights, *bounds))
     return bands

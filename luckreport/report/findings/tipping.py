@@ -9,7 +9,8 @@ from collections.abc import Callable
 import numpy as np
 
 from luckreport.analysis import tipping_points
-from luckreport.analysis.tipping_points import Expectations, Reversal, TippingPoints, Turns
+from luckreport.analysis.tipping_points import TippingPoints
+from luckreport.analysis.turns import Expectations, Reversal, Turns
 from luckreport.analysis.updates import strength_of
 from luckreport.inference.verdict import Verdict
 from luckreport.priors.shape import ShapePriors
