@@ -47,7 +47,7 @@ class Parts:
         totals = np.add.reduceat(heights, firsts)
         self.weight, self.log_evidence = heights / totals[rule.member], peak + np.log(totals)
 
-    @property
+    @cached_property
     def count(self) -> int:
         """Its size, in the rows of a `Table` that take as much memory."""
         return (len(self.weight) + 20 * int(self.slices.rates.is_inspected.sum())) // 50 + 1

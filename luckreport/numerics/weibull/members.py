@@ -37,13 +37,17 @@ class ShapePrior(NamedTuple):
         return self.lower == self.upper
 
     @property
+    def is_flat(self) -> bool:
+        return math.isinf(self.sigma)
+
+    @property
     def least(self) -> float:
         """The shape that decides whether a moment is finite. A lognormal is cut only to compute with."""
-        return self.lower if math.isinf(self.sigma) else 0.0
+        return self.lower if self.is_flat else 0.0
 
     def log_density(self, u: Array) -> Array:
         """Of the log of the shape."""
-        if math.isinf(self.sigma):
+        if self.is_flat:
             return np.full(u.shape, -math.log(math.log(self.upper / self.lower) or 1.0))
         ends = special.ndtr(np.log(array([self.lower, self.upper]) / self.median) / self.sigma)
         divisor = self.sigma * math.sqrt(2 * math.pi) * (ends[1] - ends[0])
@@ -51,13 +55,13 @@ class ShapePrior(NamedTuple):
 
     def log_tail(self, u: Array, upper: bool) -> Array:
         """Of the chance that the log of the shape lies above u, or below it."""
-        if math.isinf(self.sigma):
+        if self.is_flat:
             share = np.clip((u - math.log(self.lower)) / math.log(self.upper / self.lower), 0, 1)
             return array(np.log(1 - share if upper else share))
         return array(special.log_ndtr((-1 if upper else 1) * (u - math.log(self.median)) / self.sigma))
 
     def quantile(self, p: Values) -> Array:
-        if math.isinf(self.sigma):
+        if self.is_flat:
             return log_blend(self.lower, self.upper, array(p))
         return array(self.median * np.exp(self.sigma * special.ndtri(p)))
 
@@ -135,7 +139,7 @@ class Members:
         return array([a0, exact, log_times, log_divisor, special.gammaln(a0 + exact)])
 
     def at(self, members: Array, u: Array, power: Values | None = None) -> Slices:
-        """For flat arguments. The density may be multiplied by λ to some `power`."""
+        """The arguments broadcast to flat slices. The density may be multiplied by λ to some `power`."""
         records, shape, record = self.model.records, np.exp(u), self.record[members]
         a0, exact, log_times, log_divisor, log_gamma = self._constants.take(members, axis=1)
         log_b0, log_exposure = self.log_b0(members, shape), records.log_exposure(record, u)
@@ -150,6 +154,8 @@ class Members:
         a = a0 + exact
         if power is not None:
             a, log_factor, log_gamma = a + power, log_factor - power * log_b, special.gammaln(a + power)
+        spread = np.broadcast_arrays(shape, a, log_b, record, log_factor, log_gamma)
+        shape, a, log_b, record, log_factor, log_gamma = (each.ravel() for each in spread)
         return Slices(shape, Rates(a, log_b, shape, records, record), log_factor, log_gamma)
 
     def bulk(self, log_density: Callable[[Array, Array], Array] | None = None) -> tuple[Array, Array]:
@@ -161,8 +167,10 @@ class Members:
         low, high = np.full(len(self), math.log(prior.lower)), np.full(len(self), math.log(prior.upper))
         for _ in range(0 if prior.is_known else _ZOOMS):
             u = blend(low[unsettled, None], high[unsettled, None], _PROBES)
-            probes = np.repeat(unsettled, len(_PROBES)), u.ravel()
-            logs = log_density(*probes) if log_density else self.at(*probes).log_density(rough=True)
+            if log_density:
+                logs = log_density(np.repeat(unsettled, len(_PROBES)), u.ravel())
+            else:
+                logs = self.at(unsettled[:, None], u).log_density(rough=True)
             logs = logs.reshape(u.shape)
             if np.isnan(logs).any():
                 raise SearchError(
@@ -212,6 +220,35 @@ def _templates() -> tuple[Ragged, Array, Array]:
 Drift = Callable[[Array, Slices], tuple[Array, Values]]  # a quantity's centre and width in some slices
 
 
+def _choose_templates(
+    members: Members, own: Array, u: Array, drifts: Sequence[Drift], all_matters: bool = False
+) -> tuple[Array, Array]:
+    """For some members, the template that spans the probes `u`, and the log density there less its peak.
+
+    Given the shape, a B-life far beyond the data is known much better than it is overall. Its distribution
+    function is then a steep step in u, which the nodes must resolve as well as the density of u itself.
+    Where that density dies away at both ends the nodes are even, and otherwise Gauss's.
+    """
+    slices, owner = members.at(own[:, None], u), np.repeat(own, len(_PROBES))
+    logs = slices.log_density(rough=True).reshape(len(own), len(_PROBES))
+    logs -= logs.max(axis=1, keepdims=True)
+
+    def in_widths(drift: Drift) -> Array:
+        centre, width = (part.reshape(logs.shape) for part in np.broadcast_arrays(*drift(owner, slices)))
+        return array(np.diff(centre) ** 2 / (width[:, 1:] * width[:, :-1]))
+
+    # Per step between probes, squared: the drift, the change of width, and the density's bend.
+    steps = np.max([in_widths(drift) for drift in drifts], axis=0) + (3 * np.diff(u)) ** 2
+    bend = np.abs(np.diff(logs, 2))
+    steps += np.hstack([bend, bend[:, -1:]])
+    if not all_matters:  # less mass needs fewer digits
+        steps *= np.clip(1 + np.maximum(logs[:, 1:], logs[:, :-1]) / 14, 0, 1)
+    wanted = (len(_PROBES) - 1) * np.sqrt(np.nan_to_num(steps).max(axis=1)) / _STEP
+    is_cut = all_matters | (np.maximum(logs[:, 0], logs[:, -1]) > 2 - DEPTH)
+    wanted = np.where(is_cut, wanted * np.pi / 2 + 6, wanted + 4)
+    return np.minimum(np.searchsorted(_SIZES, wanted), len(_SIZES) - 1) + is_cut * len(_SIZES), logs
+
+
 class Rule(NamedTuple):
     """Nodes in u for each member, in flat arrays."""
 
@@ -224,10 +261,6 @@ class Rule(NamedTuple):
     def of(cls, members: Members, drifts: Sequence[Drift], tilt: int = 0) -> "Rule":
         """With as many nodes as some quantities need.
 
-        Given the shape, a B-life far beyond the data is known much better than it is overall. Its
-        distribution function is then a steep step in u, which the nodes must resolve as well as the density
-        of u itself. Where that density dies away at both ends the nodes are even, and otherwise Gauss's.
-
         With a `tilt`, it also serves the quantities' powers up to that one, where they are small. Their means
         may come from shapes that have next to no weight.
         """
@@ -236,31 +269,22 @@ class Rule(NamedTuple):
             slices = members.at(own, u)
             return array(slices.log_density(rough=True) + tilt * np.minimum(drift(own, slices)[0], 0))
 
-        count, (low, high) = len(members), members.bulk()
-        if members.model.shape.is_known:
+        prior, count = members.model.shape, len(members)
+        low, high = np.full(count, math.log(prior.lower)), np.full(count, math.log(prior.upper))
+        if prior.is_known:
             return cls(Ragged.of_lengths(np.ones(count)), np.arange(count), low, np.zeros(count))
-        for drift in drifts if tilt else ():
-            tilted_low, tilted_high = members.bulk(partial(tilted, drift))
-            low, high = np.minimum(low, tilted_low), np.maximum(high, tilted_high)
-        u, owner = blend(low[:, None], high[:, None], _PROBES), np.repeat(np.arange(count), len(_PROBES))
-        slices = members.at(owner, u.ravel())
-        logs = slices.log_density(rough=True).reshape(u.shape)
-        logs -= logs.max(axis=1, keepdims=True)
-
-        def in_widths(drift: Drift) -> Array:
-            centre, width = (part.reshape(u.shape) for part in np.broadcast_arrays(*drift(owner, slices)))
-            return array(np.diff(centre) ** 2 / (width[:, 1:] * width[:, :-1]))
-
-        # Per step between probes, squared: the drift, the change of width, and the density's bend.
-        steps = np.max([in_widths(drift) for drift in drifts], axis=0) + (3 * np.diff(u)) ** 2
-        steps += np.abs(np.pad(np.diff(logs, 2), ((0, 0), (0, 1)), "edge"))
-        if tilt:  # then all of the range may matter
-            logs = np.zeros(u.shape)
-        steps *= np.clip(1 + np.maximum(logs[:, 1:], logs[:, :-1]) / 14, 0, 1)  # less mass needs fewer digits
-        wanted = (len(_PROBES) - 1) * np.sqrt(np.nan_to_num(steps).max(axis=1)) / _STEP
-        is_cut = np.maximum(logs[:, 0], logs[:, -1]) > 2 - DEPTH
-        wanted = np.where(is_cut, wanted * np.pi / 2 + 6, wanted + 4)
-        template = np.minimum(np.searchsorted(_SIZES, wanted), len(_SIZES) - 1) + is_cut * len(_SIZES)
+        narrow, template = np.arange(count), np.zeros(count, np.intp)
+        if prior.is_flat and not tilt:  # small samples fill its range, and so need no search for their bulk
+            u = blend(math.log(prior.lower), math.log(prior.upper), _PROBES)
+            template, logs = _choose_templates(members, narrow, u, drifts)
+            narrow = np.flatnonzero(~(logs[:, [1, -2]] >= -DEPTH).all(axis=1))
+        if len(narrow):
+            low[narrow], high[narrow] = members.take(narrow).bulk()
+            for drift in drifts if tilt else ():
+                tilted_low, tilted_high = members.bulk(partial(tilted, drift))
+                low, high = np.minimum(low, tilted_low), np.maximum(high, tilted_high)
+            u = blend(low[narrow, None], high[narrow, None], _PROBES)
+            template[narrow], _ = _choose_templates(members, narrow, u, drifts, all_matters=bool(tilt))
 
         runs, nodes, weights = _templates()
         member, at, firsts = runs.spread(template)

@@ -149,7 +149,6 @@ class LifeRecords:
         """The log of the sum of t^k, over the times that all units are known to have lasted."""
         if self._curves is None:
             self._curves = Curves(_KNOTS, self._at_knots)
-        records, u = np.broadcast_arrays(records, u)
         return np.where(self.facts.has_time[records], self._curves(records, u), -math.inf)
 
     def gaps(self, records: Array, shape: Array) -> tuple[Array, Array]:
