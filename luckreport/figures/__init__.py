@@ -1,5 +1,8 @@
 """From a study to SVG. The only user of matplotlib."""
 
+from collections.abc import Callable, Sequence
+from typing import Any
+
 import numpy as np
 
 from luckreport.analysis.plant.study import PlantStudy
@@ -17,6 +20,7 @@ from luckreport.figures import (
     studies,
     what_if,
 )
+from luckreport.figures.common import Drawn
 from luckreport.figures.drawing import PAPER, PHONE, Drawing, Page
 from luckreport.figures.picture import Picture
 from luckreport.figures.plant import PLANT_FIGURES
@@ -33,15 +37,22 @@ FIGURES = (
 )
 
 
+def _figures_of(study: AnyStudy) -> Sequence[Callable[[Any, Page], Drawn]]:
+    return PLANT_FIGURES if isinstance(study, PlantStudy) else FIGURES
+
+
 @np.errstate(all="ignore")
 def drawings(study: AnyStudy, page: Page = PAPER) -> dict[str, Drawing]:
-    if isinstance(study, PlantStudy):
-        return {name: drawing for draw in PLANT_FIGURES for name, drawing in draw(study, page)}
-    return {name: drawing for draw in FIGURES for name, drawing in draw(study, page)}
+    return {name: drawing for draw in _figures_of(study) for name, drawing in draw(study, page)}
 
 
 @np.errstate(all="ignore")
 def draw_all(study: AnyStudy) -> dict[str, Picture]:
     """Those that have something to show, by name."""
-    narrow = drawings(study, PHONE)
-    return {name: wide.picture(narrow[name]) for name, wide in drawings(study).items() if wide.is_telling}
+    pictures: dict[str, Picture] = {}
+    for draw in _figures_of(study):
+        telling = {name: drawing for name, drawing in draw(study, PAPER) if drawing.is_telling}
+        is_too_wide = any(drawing.width > PHONE.width for drawing in telling.values())
+        narrow = dict(draw(study, PHONE)) if is_too_wide else telling
+        pictures |= {name: drawing.picture(narrow[name]) for name, drawing in telling.items()}
+    return pictures

@@ -7,7 +7,7 @@ from luckreport.analysis.designs import Evaluation
 from luckreport.analysis.study import Study
 from luckreport.figures.common import Drawn, figure_name
 from luckreport.figures.drawing import Drawing, Page
-from luckreport.figures.panel import RULE, Panel
+from luckreport.figures.panel import RULE
 from luckreport.figures.scale import Scale
 from luckreport.numerics.arrays import Array, array, thinned
 from luckreport.scenario.design_spec import Design
@@ -19,7 +19,7 @@ _VISIBLE = 1e-3  # a smaller chance cannot be told from the axis
 _CHANCE = Scale("Chance", -0.02, 1.02).showing(amounts.PERCENT)
 
 
-def plain_look(index: int) -> Style:
+def _plain_look(index: int) -> Style:
     """Colours stand for priors elsewhere, so these curves differ by dashes and markers."""
     return style_of(index)._replace(colour=GREY if index % 2 else INK)
 
@@ -34,10 +34,6 @@ def _truth_scale(study: Study, design: Design, arm: str, values: Array) -> Scale
 def _risk_scale(design: Design, highest: float) -> Scale:
     highest = max(highest, design.alpha if design.alpha < 1 else 0.0)
     return Scale.around("Chance", [0, highest or 1], pad=0.06).showing(amounts.PERCENT)
-
-
-def mark(panel: Panel, x: Array, y: Array, look: Style) -> None:
-    panel.line(np.repeat(x, 2), np.column_stack([y, np.nan * y]).ravel(), look, marked=True)
 
 
 def _draw_verdicts(drawing: Drawing, study: Study, design: Design, evaluation: Evaluation) -> None:
@@ -55,7 +51,7 @@ def _draw_verdicts(drawing: Drawing, study: Study, design: Design, evaluation: E
         if design.contrast:
             control = study.get(amounts.of_parameter).brief(curve.truths[0, 1])
             name += f", with {control} for {phrases.design_arms(study.scenario, design)['b']}"
-        entries.append((name, plain_look(i)))
+        entries.append((name, _plain_look(i)))
     drawing.legend([*entries, *[("Power asked for", RULE)] * bool(design.power)], marked=bool(design.truths))
     depends = any(curve.undecided.max() > _VISIBLE for _, curve in curves)
     x = _truth_scale(study, design, "a", np.concatenate([curve.truths[:, 0] for _, curve in curves]))
@@ -65,8 +61,8 @@ def _draw_verdicts(drawing: Drawing, study: Study, design: Design, evaluation: E
     for i, (_, curve) in enumerate(curves):
         listed = (curve.truths[:, None] == evaluation.truths).all(axis=-1).any(axis=1)
         for panel, y in zip(panels, (curve.met, curve.undecided), strict=False):
-            panel.line(curve.truths[:, 0], y, plain_look(i))
-            mark(panel, curve.truths[listed, 0], y[listed], plain_look(i))
+            panel.line(curve.truths[:, 0], y, _plain_look(i))
+            panel.points(curve.truths[listed, 0], y[listed], _plain_look(i))
     if design.truths:
         drawing.shows.add("listed")
 
@@ -84,7 +80,7 @@ def _draw_drift(drawing: Drawing, study: Study, design: Design, evaluation: Eval
     if not drifts or design.given:
         return
     drifts = [drifts[i] for i in thinned(len(drifts), _MOST_CURVES)]
-    entries = [(phrases.sizes(study.scenario, sizes), plain_look(i)) for i, (sizes, _) in enumerate(drifts)]
+    entries = [(phrases.sizes(study.scenario, sizes), _plain_look(i)) for i, (sizes, _) in enumerate(drifts)]
     drawing.legend([*entries, *[("Limit", RULE)] * (design.alpha < 1)], marked=bool(design.truths))
     drawing.shows.add("drift")
     x = _truth_scale(study, design, "b", np.concatenate([drift.controls for _, drift in drifts]))
@@ -92,9 +88,9 @@ def _draw_drift(drawing: Drawing, study: Study, design: Design, evaluation: Eval
     (panel,) = drawing.grid(["Type I error"], x, y, height=96)
     panel.horizontal(design.alpha if design.alpha < 1 else np.nan)
     for i, (_, drift) in enumerate(drifts):
-        panel.line(drift.scan[0], drift.scan[1], plain_look(i))
+        panel.line(drift.scan[0], drift.scan[1], _plain_look(i))
         listed = np.isin(drift.controls, evaluation.truths[:, 1])
-        mark(panel, drift.controls[listed], drift.risks[listed], plain_look(i))
+        panel.points(drift.controls[listed], drift.risks[listed], _plain_look(i))
 
 
 def design_curves(study: Study, page: Page) -> Drawn:
@@ -122,7 +118,7 @@ def size_curves(study: Study, page: Page) -> Drawn:
         for panel, y, limit in zip(panels, (curve.power, curve.risk), limits, strict=True):
             panel.horizontal(limit)
             panel.vertical(curve.needed)
-            panel.line(curve.n, y, plain_look(0), weight=0.8)
+            panel.line(curve.n, y, _plain_look(0), weight=0.8)
         features = {
             "asked": np.isfinite(limits).any(),
             "needed": np.isfinite(curve.needed),

@@ -9,7 +9,6 @@ from luckreport.analysis import checks, reliability, shapes
 from luckreport.analysis.study import Study
 from luckreport.figures.common import Drawn, by_view, gathered, has_set, steps, styles, views, with_legend
 from luckreport.figures.drawing import Page
-from luckreport.figures.panel import Panel
 from luckreport.figures.scale import Scale
 from luckreport.inference.checks.misfit import LEVEL
 from luckreport.numerics.arrays import Array, array
@@ -56,12 +55,6 @@ def _age_label(study: Study) -> str:
     return phrases.axis("time", study.family.unit.plural)
 
 
-def _mark_points(panel: Panel, x: Array, y: Array) -> None:
-    """The gaps keep the markers from being joined."""
-    gaps = np.full(len(x), np.nan)
-    panel.line(np.column_stack([x, gaps]).ravel(), np.column_stack([y, gaps]).ravel(), _DATA, marked=True)
-
-
 def curves(study: Study, page: Page) -> Drawn:
     records, looks = by_view(study, study.get(reliability.reliability)), styles(study)
     shown, seen = views(study, study.shown.cases, records, most_panels=6), study.get(reliability.observed)
@@ -79,14 +72,17 @@ def curves(study: Study, page: Page) -> Drawn:
     panels = drawing.grid(shown.titles, x, y, shown.columns, 110 if len(shown.panels) < 3 else 80)
     for panel, view in zip(panels, shown.panels, strict=True):
         for curve in (records[view.case, prior] for prior in view.priors):
-            lower, upper, least, most = (y.place(-np.log(share)) for share in curve[2:6])
+            lower, upper, least, most = (
+                y.place(-np.log(share))
+                for share in (curve.lower, curve.upper, curve.band_lower, curve.band_upper)
+            )
             look = looks[curve.keys.prior]
-            panel.area([*curve.time, *curve.time[::-1]], [*least, *most[::-1]], look.colour, 0.13)
+            panel.between(curve.time, least, most, look.colour, 0.13)
             panel.band(curve.time, lower, upper, look, alpha=0)
         if (own := seen.get(view.case.row)) and len(own.ends):
             heights = y.place(-np.log1p(-own.share))
             if own.is_inspected:
-                _mark_points(panel, own.ends, heights)
+                panel.points(own.ends, heights, _DATA)
             else:
                 across, height = steps(own.ends, np.append(own.ends[1:], own.longest), heights)
                 panel.line([own.ends[0], *across], [y.upper, *height], _DATA, 1.2)
@@ -114,7 +110,7 @@ def probability_plot(study: Study, page: Page) -> Drawn:
     for panel, row in zip(drawing.grid(titles, x, y, height=96), rows, strict=True):
         (shape, scale), ends = lines[row], array([x.lower, x.upper])
         panel.line(ends, np.exp(np.clip(shape * np.log(ends / scale), -60, 60)), Style(GREY))
-        _mark_points(panel, points[row].time, -np.log1p(-points[row].failed))
+        panel.points(points[row].time, -np.log1p(-points[row].failed), _DATA)
     yield "probability_plot", drawing
 
 

@@ -7,7 +7,6 @@ import numpy as np
 from luckreport.analysis import designs
 from luckreport.analysis.study import Study
 from luckreport.figures.common import Drawn, figure_name
-from luckreport.figures.designs import mark
 from luckreport.figures.drawing import Drawing, Page
 from luckreport.figures.panel import Panel
 from luckreport.figures.scale import Scale
@@ -51,7 +50,7 @@ def _draw_ranges(panel: Panel, x: Array, ends: Array, met: bool, possible: Array
     panel.line(np.repeat(x, 3), strokes, _STYLES[met], weight=1.6 if len(x) < 30 else 0.7)
     bounded = np.isfinite(ends)
     if len(x) < 30:
-        mark(panel, np.column_stack([x, x])[bounded], ends[bounded], _STYLES[met])
+        panel.points(np.column_stack([x, x])[bounded], ends[bounded], _STYLES[met])
 
 
 def _draw_one_arm(drawing: Drawing, study: Study, stages: list[Analysis]) -> None:

@@ -41,7 +41,7 @@ def observed_and_predicted(study: Study, page: Page) -> Drawn:
             else:
                 across, (lower, upper, least, most) = grid, curves
             look = looks[curve.keys.prior]
-            panel.area([*across, *across[::-1]], [*least, *most[::-1]], look.colour, _CHANCE_ALPHA)
+            panel.between(across, least, most, look.colour, _CHANCE_ALPHA)
             panel.band(across, lower, upper, look, alpha=0)
         # Where only some of the steps are plotted, a staircase would lag behind the true curve.
         across, height = steps(grid, stops, observed) if check.every_step_plotted else (grid, observed)

@@ -13,6 +13,7 @@ from luckreport.wording.styles import GREY, INK, Style
 
 RULE = Style(INK, (3, 2), "")
 RULE_WEIGHT = 0.8
+_GAP = [np.nan]
 
 
 class Panel(ABC):
@@ -55,9 +56,18 @@ class Panel(ABC):
         mark = marks.stroke([x], [y], style, marked=True) if filled else marks.hollow([x], [y], style)
         self.add(mark._replace(clipped=clipped))
 
+    def points(self, x: Array, y: Array, style: Style) -> None:
+        """Markers. A gap after each keeps them from being joined."""
+        gaps = np.full(len(x), np.nan)
+        self.line(np.column_stack([x, gaps]).ravel(), np.column_stack([y, gaps]).ravel(), style, marked=True)
+
     def area(self, x: ArrayLike, y: ArrayLike, colour: str, alpha: float = 0.16) -> None:
         """A polygon with these corners."""
         self._fill(marks.fill(x, y, colour, alpha))
+
+    def between(self, x: Array, lower: Array, upper: Array, colour: str, alpha: float) -> None:
+        """The area between two curves."""
+        self.area(np.concatenate([x, x[::-1]]), np.concatenate([lower, upper[::-1]]), colour, alpha)
 
     def band(
         self, x: Array, lower: Array, upper: Array, style: Style, alpha: float = 0.12, weight: float = 1.1
@@ -67,8 +77,8 @@ class Panel(ABC):
             self.line(x, lower, style, weight)
             return
         if alpha:
-            self.area([*x, *x[::-1]], [*lower, *upper[::-1]], style.colour, alpha)
-        self.line([*x, np.nan, *x], [*lower, np.nan, *upper], style, weight)
+            self.between(x, lower, upper, style.colour, alpha)
+        self.line(np.concatenate([x, _GAP, x]), np.concatenate([lower, _GAP, upper]), style, weight)
 
     def vertical(self, x: float) -> None:
         """A dashed rule from bottom to top."""

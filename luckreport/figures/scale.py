@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -49,10 +51,10 @@ class Scale:
 
     def share(self, values: ArrayLike) -> Array:
         """0 at the lower end and 1 at the upper. Far values are pulled in to where drawing is safe."""
-        x, ends = array(values), array([self.lower, self.upper])
+        x, lower, upper = array(values), self.lower, self.upper
         if self.log:
-            x, ends = np.log(np.maximum(x, 1e-320)), np.log(ends)
-        return array(np.clip((x - ends[0]) / ((ends[1] - ends[0]) or 1.0), -20, 21))
+            x, lower, upper = np.log(np.maximum(x, 1e-320)), np.log(lower), np.log(upper)
+        return array(np.minimum(np.maximum((x - lower) / ((upper - lower) or 1.0), -20), 21))
 
     def value(self, share: float) -> float:
         """The inverse of `share`."""
@@ -75,16 +77,24 @@ class Scale:
 
     def ticks(self, length: float, upright: bool = False) -> dict[float, str]:
         """As many round values as fit along `length` points."""
-        for count in range(0 if self.bare else max(3, int(length / (13 if upright else 28))), 0, -1):
-            candidates = array(self._candidates(count))
-            shares = self.share(candidates)
-            values = candidates[(shares >= -1e-9) & (shares <= 1 + 1e-9)].tolist()
-            values = [v for v in values if self.tick_range[0] <= v <= self.tick_range[1]]
-            labels = {value: self.tick_label(value) for value in values}
-            gap = np.diff(self.share(values)).min(initial=1) * length
-            if gap > 10 if upright else gap > max(map(width, labels.values()), default=0) + 6:
-                return labels
-        return {}
+        return _ticks(self, length, upright)
+
+
+@lru_cache(maxsize=256)  # panels share their scales, and so do figures
+def _ticks(scale: Scale, length: float, upright: bool) -> dict[float, str]:
+    least, most = scale.tick_range
+    for count in range(0 if scale.bare else max(3, int(length / (13 if upright else 28))), 0, -1):
+        candidates = scale._candidates(count)
+        places = {
+            value: share * length
+            for value, share in zip(candidates, scale.share(candidates).tolist(), strict=True)
+            if -1e-9 <= share <= 1 + 1e-9 and least <= value <= most
+        }
+        labels = {value: scale.tick_label(value) for value in places}
+        gap = min((second - first for first, second in pairwise(places.values())), default=length)
+        if gap > (10 if upright else max(map(width, labels.values()), default=0) + 6):
+            return labels
+    return {}
 
 
 CHANCE = Scale("Probability", -0.02, 1.02)

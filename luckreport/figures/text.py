@@ -1,36 +1,19 @@
 """Fitting text into a width, so that no label is clipped or overlaps another."""
 
 import re
-from collections.abc import Iterable
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
+from functools import lru_cache
 
-import matplotlib
-from matplotlib import font_manager
-from matplotlib.ft2font import FT2Font, LoadFlags
+from luckreport.figures.font import advances
 
 SIZE = 7.5  # points
 LINE = 9.5
-FONT_FILE = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
+_FOREIGN_WIDTH = 1.05  # of a character from another font, which is most often a square
 
 
-@cache
-def _font() -> FT2Font:
-    font = FT2Font(str(FONT_FILE))
-    font.set_size(100, 72)
-    return font
-
-
-@cache
-def _advance(character: str) -> float:
-    if not _font().get_char_index(ord(character)):
-        return 1.05  # drawn from another font, most often as a square
-    return _font().load_char(ord(character), LoadFlags.NO_HINTING).linearHoriAdvance / 65536 / 100
-
-
+@lru_cache(maxsize=4096)
 def width(text: str, bold: bool = False) -> float:
-    return sum(map(_advance, text)) * SIZE * (1.15 if bold else 1)
+    known = advances()
+    return sum(known.get(character, _FOREIGN_WIDTH) for character in text) * SIZE * (1.15 if bold else 1)
 
 
 def wrap(text: str, room: float, most: int = 2, bold: bool = False) -> list[str]:
@@ -46,14 +29,3 @@ def wrap(text: str, room: float, most: int = 2, bold: bool = False) -> list[str]
         lines.append(rest[:cut].strip())
         rest = rest[cut:].strip()
     return [*lines, rest]
-
-
-def lacking(text: str, fonts: Iterable[str | Path] | None = None) -> str:
-    """The characters that none of these fonts has; by default, none on this machine."""
-    missing = {character for character in set(text) if not character.isascii() and character.isprintable()}
-    for path in font_manager.findSystemFonts() if fonts is None else fonts:
-        if missing:
-            with suppress(RuntimeError, OSError):  # not a font that FreeType reads
-                font = FT2Font(str(path))
-                missing = {character for character in missing if not font.get_char_index(ord(character))}
-    return "".join(sorted(missing))

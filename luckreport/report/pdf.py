@@ -8,7 +8,7 @@ from typing import Any, Literal
 import typst
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from luckreport.figures.text import FONT_FILE, lacking
+from luckreport.figures.font import FONT_FILE, foreign, in_no_font
 from luckreport.report.blocks import Bullets, Document, Run
 
 
@@ -53,8 +53,8 @@ def _fonts(system: bool) -> typst.Fonts:
 
 def _compile(source: str, kind: Literal["pdf", "png"], ppi: int = 300) -> bytes:
     # The system's fonts differ between machines, so they are used only for glyphs that the bundled ones lack.
-    rare = lacking(source, [FONT_FILE])
-    if rare and (missing := lacking(rare)):
+    rare = foreign(source)
+    if rare and (missing := "".join(sorted(in_no_font(rare)))):
         advice = "Install one, such as Noto, and run snakemake --forcerun scenario_report."
         warnings.warn(f"No font here has {missing[:20]}, so the PDF shows boxes. {advice}", stacklevel=1)
     result = typst.compile(source.encode(), font_paths=_fonts(bool(rare)), format=kind, ppi=ppi)

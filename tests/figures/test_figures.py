@@ -6,15 +6,19 @@ import numpy as np
 import pytest
 from hard_scenarios import HARD, SCENARIOS, result
 from matplotlib.colors import to_rgb
-from matplotlib.transforms import Bbox
+from matplotlib.ft2font import FT2Font, LoadFlags
+from matplotlib.markers import MarkerStyle
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D, Bbox
 from PIL import ImageFont
 
 import luckreport
 from luckreport.figures import draw_all, drawings
 from luckreport.figures.common import figure_name
 from luckreport.figures.drawing import PAPER, PHONE, Drawing
+from luckreport.figures.font import FONT_FILE, advances
+from luckreport.figures.markers import CORNERS
 from luckreport.figures.scale import Scale
-from luckreport.figures.text import FONT_FILE
 from luckreport.wording.styles import style_of
 
 
@@ -56,6 +60,24 @@ def test_the_svg_has_each_line_where_its_values_fall():
     panel.line([1, 10, np.nan, 10, 100], [0, 0.2, 0, 0.5, 1], style_of(0))
     (path,) = ElementTree.fromstring(drawing.svg()).findall(".//{*}path")
     assert (path.get("d"), path.get("stroke")) == ("M100 60L200 50M200 35L300 10", style_of(0).colour)
+
+
+def test_the_widths_of_all_characters_are_those_that_freetype_reads():
+    font = FT2Font(str(FONT_FILE))
+    font.set_size(100, 72)
+    widths = {
+        chr(code): font.load_char(code, LoadFlags.NO_HINTING).linearHoriAdvance / 65536 / 100
+        for code in font.get_charmap()
+    }
+    assert len(widths) > 5000 and advances() == pytest.approx(widths)
+
+
+@pytest.mark.parametrize("name", CORNERS)
+def test_a_marker_covers_what_matplotlibs_does(name):
+    style, points = MarkerStyle(name), np.random.default_rng(0).uniform(-75, 75, (20_000, 2))
+    theirs = style.get_path().transformed(style.get_transform() + Affine2D().scale(100))
+    differ = Path(100 * CORNERS[name].T).contains_points(points) != theirs.contains_points(points)
+    assert differ.mean() < 0.01  # the circle has corners
 
 
 def test_dollars_and_tags_stay_text():

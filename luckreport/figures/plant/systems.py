@@ -84,7 +84,7 @@ def curves(study: PlantStudy, page: Page) -> Drawn:
         )
         drawing = Drawing(page)
         (panel,) = drawing.grid([""], x, y, height=125)
-        panel.area([*times, *times[::-1]], [*central[0], *central[1, ::-1]], style_of(0).colour, 0.13)
+        panel.between(times, central[0], central[1], style_of(0).colour, 0.13)
         panel.band(times, failure[0], failure[1], style_of(0), alpha=0.45)
         drawing.shows.add("range" if (failure[1] > 1.001 * failure[0]).any() else "line")
         if most:
