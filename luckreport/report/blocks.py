@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from itertools import count, takewhile
 from typing import Any, NamedTuple
 
 from luckreport.figures.picture import Picture
@@ -27,14 +27,20 @@ Inline = str | Run | Text
 
 
 def runs(*parts: Inline) -> Text:
+    """Without those that are empty."""
     flat: Text = []
     for part in parts:
-        flat += part if isinstance(part, list) else [Run(part) if isinstance(part, str) else part]
-    return [run for run in flat if run.text]
+        if isinstance(part, list):
+            flat += [run for run in part if run.text]
+        elif (run := Run(part) if isinstance(part, str) else part).text:
+            flat.append(run)
+    return flat
 
 
 def plain(part: Inline) -> str:
-    return "".join(run.text for run in runs(part))
+    if isinstance(part, list):
+        return "".join([run.text for run in part])
+    return part if isinstance(part, str) else part.text
 
 
 def joined(parts: Iterable[Inline], separator: str = " ") -> Text:
@@ -59,9 +65,7 @@ def paragraph(*parts: Inline, small: bool = False) -> Paragraph:
 class Bullets:
     items: list[Text]
     start: int | None = None  # of a numbered list
-    nested: dict[int, list["Bullets"]] = field(
-        default_factory=dict
-    )  # by the place of the item that holds them
+    nested: dict[int, list["Bullets"]] = field(default_factory=dict)  # by the place of their item
 
 
 @dataclass
@@ -88,6 +92,10 @@ class Table:
     labels: int = 1  # leading columns of words; the rest hold numbers
     source: str = ""  # the CSV table with these numbers in full
     ranks: Sequence[Sequence[float | str]] = ()  # per cell, what a reader sorts by
+    number: int = 0  # given by its document, if it has a caption
+
+    def numbered_caption(self) -> Text:
+        return runs(Run(f"Table {self.number}.", bold=True), " ", self.caption)
 
     def cells(self) -> list[list[Text]]:
         return [[runs(cell) for cell in row] for row in self.rows]
@@ -134,6 +142,10 @@ class Figure:
     caption: Text  # how to read it
     alt: str
     source: str = ""
+    number: int = 0  # given by its document
+
+    def numbered_caption(self) -> Text:
+        return runs(Run(f"Figure {self.number}.", bold=True), " ", self.caption)
 
 
 class Fraction(NamedTuple):
@@ -195,6 +207,12 @@ class Document:
     author: str
     blocks: list[Block] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)  # which the HTML holds for download
+
+    def __post_init__(self) -> None:
+        counts = {Table: count(1), Figure: count(1)}
+        for block in self.on_paper():
+            if isinstance(block, Table | Figure) and block.caption:
+                block.number = next(counts[type(block)])
 
     @property
     def byline(self) -> str:

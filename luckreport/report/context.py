@@ -1,7 +1,9 @@
 """What the parts of a scenario's report are written from, and the names and numbers that they share."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -12,7 +14,6 @@ from luckreport.analysis.study import Study
 from luckreport.figures.picture import Picture
 from luckreport.inference.conflict import Grade
 from luckreport.inference.verdict import Verdict
-from luckreport.numerics.arrays import Values
 from luckreport.report.blocks import Blocks, Figure, Inline, Run, Table, Text, joined, paragraph, plain
 from luckreport.report.language import entry, label, listing, say
 from luckreport.search.bounds import Bounds
@@ -220,7 +221,7 @@ def y_width(fit: Fit, row: int) -> float:
     return float(np.nan_to_num(10 * fit.standard_error[row])) or np.inf
 
 
-def estimate_text(written: Amounts, lower: Values, upper: Values, width: float) -> str:
-    if np.isnan(lower):
+def estimate_text(written: Amounts, lower: SupportsFloat, upper: SupportsFloat, width: float) -> str:
+    if math.isnan(lower):
         return "improper"
-    return "not finite" if np.isinf(lower) else written.span(lower, upper, width)
+    return "not finite" if math.isinf(lower) else written.span(lower, upper, width)

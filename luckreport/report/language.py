@@ -10,10 +10,16 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from string import Formatter
-from typing import Any
+from typing import Any, NamedTuple
 
 from luckreport.report.blocks import Inline, Run, Text, joined, runs
 from luckreport.wording.phrases import capital
+
+
+@cache
+def template(name: str) -> str:
+    """A file of `templates/`, which holds the look of the reports."""
+    return (files(__package__) / "templates" / name).read_text("utf-8")
 
 
 @cache
@@ -37,20 +43,37 @@ def capitalised(text: Text) -> Text:
     return [text[0]._replace(text=capital(text[0].text)), *text[1:]]
 
 
+class _Piece(NamedTuple):
+    """Of a sentence: fixed words, and then a slot. Either may be missing."""
+
+    words: Text
+    slot: str | None
+    is_bold: bool
+
+
+@cache
+def _pieces(key: str) -> list[_Piece]:
+    pieces = []
+    for place, stretch in enumerate(entry(key).replace("\n", " ").split("**")):
+        is_bold = place % 2 == 1
+        for words, slot, _, _ in Formatter().parse(stretch):
+            pieces.append(_Piece(runs(Run(words, bold=is_bold)), slot, is_bold))
+    return pieces
+
+
 def say(key: str, /, **slots: Inline) -> Text:
     """
     >>> [run.text for run in say("common.and", first="one", last="**two**")]
     ['one', ' and ', '**two**']
     """
     sentence: Text = []
-    for place, stretch in enumerate(entry(key).replace("\n", " ").split("**")):
-        part: Text = []
-        for literal, slot, _, _ in Formatter().parse(stretch):
-            part += runs(literal)
-            if slot:
-                value = runs(slots[slot.lower()])
-                part += capitalised(value) if slot[0].isupper() else value
-        sentence += [run._replace(bold=True) for run in part] if place % 2 else part
+    for words, slot, is_bold in _pieces(key):
+        sentence += words
+        if slot:
+            value = runs(slots[slot.lower()])
+            if slot[0].isupper():
+                value = capitalised(value)
+            sentence += [run._replace(bold=True) for run in value] if is_bold else value
     return sentence
 
 

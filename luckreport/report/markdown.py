@@ -1,24 +1,25 @@
 """A description in Markdown, as blocks. Raw HTML stays text, and only web and mail links are kept."""
 
 from collections.abc import Iterator
-from functools import cache
-
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
+from typing import TYPE_CHECKING
 
 from luckreport.report.blocks import Block, Bullets, Code, Paragraph, Run, Table
 
-
-@cache
-def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark", {"html": False}).enable("table")
+if TYPE_CHECKING:
+    from markdown_it.tree import SyntaxTreeNode
 
 
 def from_markdown(text: str) -> list[Block]:
-    return list(_blocks(SyntaxTreeNode(_parser().parse(text)))) if text else []
+    if not text:
+        return []
+    from markdown_it import MarkdownIt  # slow to import, and many scenarios have no description
+    from markdown_it.tree import SyntaxTreeNode
+
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    return list(_blocks(SyntaxTreeNode(parser.parse(text))))
 
 
-def _blocks(parent: SyntaxTreeNode) -> Iterator[Block]:
+def _blocks(parent: "SyntaxTreeNode") -> Iterator[Block]:
     for node in parent.children:
         if node.type in ("paragraph", "heading"):
             yield Paragraph(_runs(node, Run("", bold=node.type == "heading")))
@@ -36,11 +37,11 @@ def _blocks(parent: SyntaxTreeNode) -> Iterator[Block]:
             yield from _blocks(node)
 
 
-def _is_list(node: SyntaxTreeNode) -> bool:
+def _is_list(node: "SyntaxTreeNode") -> bool:
     return node.type.endswith("_list")
 
 
-def _list(node: SyntaxTreeNode) -> Bullets:
+def _list(node: "SyntaxTreeNode") -> Bullets:
     made = Bullets([], int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None)
     for place, item in enumerate(node.children):
         made.nested[place] = [_list(inner) for inner in item.children if _is_list(inner)]
@@ -49,7 +50,7 @@ def _list(node: SyntaxTreeNode) -> Bullets:
     return made
 
 
-def _runs(parent: SyntaxTreeNode, look: Run) -> list[Run]:
+def _runs(parent: "SyntaxTreeNode", look: Run) -> list[Run]:
     collected = []
     for node in parent.children:
         if node.type.endswith("break") or (node.block and node.previous_sibling):

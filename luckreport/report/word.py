@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-from collections import Counter
 from datetime import datetime
 from typing import Any
 
@@ -88,7 +87,7 @@ def _add_picture(paragraph: WordParagraph, svg: bytes, alt: str, width: Length) 
 
 class _Writer:
     def __init__(self) -> None:
-        self.word, self.counts = docx.Document(), Counter[str]()
+        self.word = docx.Document()
         page = self.word.sections[0]
         page.page_width, page.page_height = Mm(210), Mm(297)
         page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(20)
@@ -124,14 +123,14 @@ class _Writer:
     def paragraph(self, text: Text, style: str | None = None) -> WordParagraph:
         return _fill(self.word.add_paragraph(style=style), text)
 
-    def _caption(self, kind: str, text: Text) -> WordParagraph:
+    def _caption(self, block: Table | Figure) -> WordParagraph:
         """Its number is a field, so that Word counts it among another document's own."""
-        self.counts[kind] += 1
+        kind = type(block).__name__
         caption = self.paragraph([Run(f"{kind} ", bold=True)], "Caption")
-        number = caption.add_run(str(self.counts[kind]))
+        number = caption.add_run(str(block.number))
         number.bold = True
         caption._p.append(_element("fldSimple", number._r, instr=rf"SEQ {kind} \* ARABIC"))
-        return _fill(caption, runs(Run(". ", bold=True), text))
+        return _fill(caption, runs(Run(". ", bold=True), block.caption))
 
     def _grid(self, shares: list[int]) -> Any:
         grid = self.word.add_table(0, len(shares))
@@ -142,7 +141,7 @@ class _Writer:
 
     def _table(self, table: Table) -> None:
         if table.caption:
-            self._caption("Table", table.caption).paragraph_format.keep_with_next = True
+            self._caption(table).paragraph_format.keep_with_next = True
         grid = self._grid(table.widths())
         rules = (
             _element(edge, val="single", sz="4", color=_COLOURS["rule"]) for edge in ("bottom", "insideH")
@@ -198,11 +197,11 @@ class _Writer:
                 self._finding(block)
             case Table():
                 self._table(block)
-            case Figure(picture, caption, alt):
+            case Figure(picture=picture, alt=alt):
                 holder = self.word.add_paragraph()
                 holder.paragraph_format.keep_with_next, holder.paragraph_format.space_before = True, Pt(8)
                 _add_picture(holder, picture.svg, alt, _TEXT_WIDTH)
-                self._caption("Figure", caption)
+                self._caption(block)
             case Formula(terms):
                 written = (
                     term if isinstance(term, str) else f"({term.top}) / ({term.bottom})" for term in terms

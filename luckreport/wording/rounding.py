@@ -2,9 +2,11 @@
 
 import math
 from decimal import ROUND_CEILING, ROUND_DOWN, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from functools import lru_cache
 from typing import SupportsFloat
 
 MISSING = "–"
+FULL_ACCURACY = 1e-99  # of a probability whose error is relative, however small it is
 _EXACT = Context(prec=700)  # enough digits for any double at any decimal place
 _NEAREST_TO_ONE = 1e-7  # more nines are hard to count, and the search for a bound does not settle them
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -16,6 +18,7 @@ def _decimal(value: float, place: int) -> Decimal:
     return Decimal(f"{value:.{digits}g}")
 
 
+@lru_cache(maxsize=16)  # writing one number asks for it several times
 def _magnitude(value: float) -> int:
     """The power of ten of the leading digit."""
     return Decimal(f"{abs(value):.12g}").adjusted()
@@ -171,7 +174,7 @@ def probability(
     lower: SupportsFloat,
     upper: SupportsFloat | None = None,
     threshold: float | None = None,
-    accuracy: float = 1e-99,
+    accuracy: float = FULL_ACCURACY,
 ) -> str:
     """A probability or a range of them, never on the wrong side of the threshold.
 

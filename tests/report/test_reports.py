@@ -3,16 +3,17 @@
 import io
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import docx
 import pdfplumber
 import pytest
-import typst
 from hard_scenarios import EXAMPLES, HARD, HOSTILE, SCENARIOS, grouped, html_of, result
 from reading import findings, pdf_text, rows_missing_from, table_rows, typeset_words, words
 
 import luckreport
+from luckreport.report import pdf as pdf_writer
 from luckreport.scenario.document import read_document
 
 MARGIN = 20 / 25.4 * 72
@@ -38,15 +39,15 @@ def test_the_pdf_keeps_its_margins_and_has_the_tables_of_the_html(name):
 
 
 def test_a_pdf_with_one_wrong_number_is_noticed(monkeypatch):
-    rows, compile_pdf = table_rows(html_of("bulbs")), typst.compile
+    rows, compile_pdf = table_rows(html_of("bulbs")), pdf_writer._compile
     row = next(row for row in rows if any("0.3671" in cell for cell in row))
     cell = next(cell for cell in row if "0.3671" in cell)
 
-    def misprint(source, **options):
-        right = f'"{cell}"'.encode()  # the cell alone: the findings keep the right number
-        return compile_pdf(source.replace(right, right.replace(b"0.3671", b"0.3672"), 1), **options)
+    def misprint(source, kind):
+        right = f'[#"{cell}"]'  # the cell alone: the findings keep the right number
+        return compile_pdf(source.replace(right, right.replace("0.3671", "0.3672"), 1), kind)
 
-    monkeypatch.setattr(typst, "compile", misprint)
+    monkeypatch.setattr(pdf_writer, "_compile", misprint)
     assert rows_missing_from(pdf_text(result("bulbs").pdf()), rows) == [row]
 
 
@@ -144,6 +145,16 @@ def test_the_same_bytes_from_any_folder_and_no_absolute_path(tmp_path):
     data = {"file": str(tmp_path / "one/data/aircon.csv"), "values": "hours"}
     page = luckreport.analyse(HARD["no_data"] | {"datasets": {"d": data}}).html()
     assert "aircon.csv" in page and tmp_path.name not in page
+
+
+def test_a_pdf_does_not_depend_on_those_typeset_before_or_beside_it():
+    made = [luckreport.analyse(HARD["no_data"] | {"title": title}) for title in ("One", "Two", "Three")]
+    alone = []
+    for each in made:
+        pdf_writer._compiler.cache_clear()
+        alone.append(each.pdf())
+    with ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(lambda each: each.pdf(), made * 2)) == alone * 2
 
 
 def test_a_glyph_that_no_font_has_is_reported(monkeypatch):

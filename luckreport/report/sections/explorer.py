@@ -37,12 +37,11 @@ def _decision(ctx: ReportContext, decision: Decision, bounds: Array) -> dict[str
     threshold, texts = decision.rule.threshold, []
     name = ctx.scenario.label("contrasts" if decision.arm else "questions", decision.name)
     verdicts = verdict(bounds[0], bounds[1], threshold).tolist()
-    for ends, outcome in zip(bounds.T, verdicts, strict=True):
-        probability = rounding.probability(ends[0], ends[1], threshold, ACCURACY if decision.arm else 1e-99)
-        slots = {"threshold": rounding.exact(threshold or 0), "verdict": phrases.VERDICTS[outcome]}
-        texts.append(
-            _words(ctx, "with_rule" if outcome else "without_rule", probability=probability, **slots)
-        )
+    accuracy, needed = ACCURACY if decision.arm else rounding.FULL_ACCURACY, rounding.exact(threshold or 0)
+    for (lower, upper), outcome in zip(bounds.T.tolist(), verdicts, strict=True):
+        probability = rounding.probability(lower, upper, threshold, accuracy)
+        slots = {"probability": probability, "threshold": needed, "verdict": phrases.VERDICTS[outcome]}
+        texts.append(_words(ctx, "with_rule" if outcome else "without_rule", **slots))
     legend = "map_with_undecided" if Verdict.UNDECIDED in verdicts else "map_of_verdict"
     return {
         "label": _words(ctx, "other_arm", name=name) if decision.arm else name,
