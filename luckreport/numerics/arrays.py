@@ -12,6 +12,7 @@ Mask: TypeAlias = Array | bool
 
 # Limits at the edge of a prior set pass through 0 and inf on purpose. The searches reject nan themselves.
 no_float_warnings = np.errstate(all="ignore")
+_LARGE_BATCH = 1000  # elements, from which sorting them costs little beside a special function's inverse
 
 
 def array(values: Any) -> Array:
@@ -73,3 +74,11 @@ def distinct_rows(*columns: Values) -> tuple[list[Array], Array]:
     back = np.empty(len(order), np.intp)
     back[order] = is_new.cumsum() - 1
     return [column[order[is_new]] for column in flat], back.reshape(spread[0].shape)
+
+
+def once_each(compute: Callable[..., Array], *args: Values | Mask) -> Array:
+    """`compute(*args)` for a slow function, which in a large batch is spared the arguments that repeat."""
+    if np.broadcast(*args).size < _LARGE_BATCH:
+        return compute(*args)
+    distinct, back = distinct_rows(*args)
+    return array(compute(*distinct)[back])

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.polynomial import Chebyshev
 from scipy import special
 
-from luckreport.numerics.arrays import Array, Mask, Values, array, compute_where, either
+from luckreport.numerics.arrays import Array, Mask, Values, array, compute_where, either, once_each
 from luckreport.numerics.distribution import EDGE_SHAPE, ConjugateDistribution, repair_quantile, solve_width
 from luckreport.numerics.links import LOG
 from luckreport.numerics.special import deviance, gamma_rest
@@ -56,9 +56,13 @@ def _repair(w: Array, p: Array, a: Array) -> Array:
     return repair_quantile(_lower_tail, w, p, a**-0.5, a)
 
 
+def _scipy_quantile(a: Array, p: Values, upper: Mask) -> Array:
+    return either(upper, special.gammainccinv, special.gammaincinv, a, p)
+
+
 def _log_quantile(p: Values, a: Array, upper: Mask) -> Array:
     """SciPy's inverse, replaced where g underflows and solved anew where SciPy's lower tail is wrong."""
-    w = np.log(either(upper, special.gammainccinv, special.gammaincinv, a, p))
+    w = np.log(once_each(_scipy_quantile, a, p, upper))
     log_below = np.where(upper, np.log1p(-p), np.log(p))
     w = compute_where(w, w < _FAR, _invert_series, log_below, a)
     doubtful = (a > _LARGE) & (log_below < -9) & np.isfinite(log_below)  # from 3.7 deviations down

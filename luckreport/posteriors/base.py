@@ -233,7 +233,7 @@ class PosteriorSet(JointPosteriorSet[Point]):
 
     def log_occam(self) -> Bounds:
         proper = self.before_data().proper()
-        return self.bound(lambda point, _: self.log_occam_at(point), Order(Trend.AVERAGE), where=proper)
+        return self.bound(lambda point, _: self.log_occam_at(point), Order(Trend.PEAKED), where=proper)
 
 
 class HasHdi(ABC):

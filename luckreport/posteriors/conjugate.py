@@ -15,7 +15,7 @@ from luckreport.numerics.maximise import ENDS, scan
 from luckreport.posteriors.base import HasHdi
 from luckreport.posteriors.hdi import hdi_union
 from luckreport.posteriors.order import Order, Subject, Trend
-from luckreport.posteriors.regions import Plan, RegionPatch, RegionSet
+from luckreport.posteriors.regions import Cover, Plan, RegionPatch, RegionSet
 from luckreport.priors.region import Region
 from luckreport.search.bounds import Bounds
 from luckreport.search.space import Batch
@@ -64,9 +64,21 @@ class ConjugateSet(RegionSet, HasHdi):
     def is_ordered(self, subject: Subject) -> bool:
         return subject is not Subject.HDI or self.family.ordered_hdi
 
+    def cover(self, order: Order) -> Cover:
+        """A peaked average or an sd has no stationary point, so its extremes lie on the set's boundary.
+
+        The log density is τθ - nA(θ), with A convex. The slopes of an average along τ and n are therefore the
+        function's covariances with θ and -A(θ). A function with one peak or trough, such as a squared
+        deviation, crosses its own average at most twice. Some a + bθ + cA(θ) changes sign at just those
+        points, and the covariance with that is not 0.
+        """
+        if order.trend in (Trend.PEAKED, Trend.SPREAD) and self.is_ordered(order.subject):
+            return Cover.BOUNDARY
+        return super().cover(order)
+
     def patches_for(self, order: Order, batch: Batch) -> Iterator[RegionPatch]:
         # sd0 only stretches the distributions, so its ends are enough for any quantity with a trend.
-        sd0_grid = scan(4) if order.trend in (Trend.AVERAGE, Trend.UNKNOWN) else ENDS
+        sd0_grid = ENDS if order.trend.is_monotone or order.trend is Trend.SPREAD else scan(4)
 
         def plan_for(region: Region) -> Plan:
             # A single distribution has no plateau to hide a peak on, so a coarse scan leads to each.

@@ -13,6 +13,7 @@ class Trend(Enum):
     FALLING = auto()
     EITHER_END = auto()  # the bound that is sought lies at the lowest distribution or at the highest
     AVERAGE = auto()  # in no fixed way, but it is an average over the distribution, as any probability is
+    PEAKED = auto()  # an average of a function with one peak: the chance of an interval, or a likelihood
     SPREAD = auto()  # in no fixed way, but it grows as the distribution is stretched
     UNKNOWN = auto()
 
@@ -20,8 +21,13 @@ class Trend(Enum):
     def of(cls, event: Event) -> "Trend":
         """That of the event's probability."""
         if not event.side:
-            return cls.AVERAGE
+            return cls.PEAKED
         return cls.RISING if event.side > 0 else cls.FALLING
+
+    @property
+    def is_monotone(self) -> bool:
+        """Whether its extremes lie at the ends of an ordered run of distributions."""
+        return self in (Trend.RISING, Trend.FALLING, Trend.EITHER_END)
 
     def reversed(self) -> "Trend":
         return {Trend.RISING: Trend.FALLING, Trend.FALLING: Trend.RISING}.get(self, self)

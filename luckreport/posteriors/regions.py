@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,7 @@ from luckreport.search.bounds import Member
 from luckreport.search.space import Axis, Batch, Position, pick
 
 _STEP = 0.5  # of the scan, in log n0: a peak in n0 is about one unit wide or more
-_FEWEST_STEPS = 16  # along y0
+_FEWEST_N0_STEPS, _FEWEST_Y0_STEPS = 4, 16
 # Where the spread is measured in a range of y0. It can fall to nothing at an edge, so the places crowd there.
 _PLACES = np.concatenate([[0], special.expit(np.linspace(-20, 20, 161)), [1]])
 _FAINT = 1e-6  # of a range of n0 that starts at 0, the share below which the scan takes long steps
@@ -32,6 +32,8 @@ class Cover(Enum):
     """How much of the range of y0 is searched at each strength."""
 
     INSIDE = auto()
+    BOUNDARY = auto()  # the two that follow
+    SIDES = auto()  # all of it, but only at the first and the last strength
     BOTH_EDGES = auto()
     SAME_EDGE = auto()  # the upper edge for a supremum, and the lower for an infimum
     OPPOSITE_EDGE = auto()
@@ -49,7 +51,7 @@ class Stretch(NamedTuple):
         return 8 if self.from_zero and length else min(math.ceil(length / _STEP), 80)
 
     def grid(self) -> Array:
-        return scan(max(steps, 4)) if (steps := self.steps()) else FIXED
+        return scan(max(steps, _FEWEST_N0_STEPS)) if (steps := self.steps()) else FIXED
 
     def strength_at(self, position: Array) -> Array:
         """Even steps in log s; towards 0, where little changes any more, ever longer ones."""
@@ -80,6 +82,13 @@ class Plan(NamedTuple):
     y0_grid: Array  # for the inside
     sd0_grid: Array
 
+    def parts(self, region: Region) -> list["Plan"]:
+        """Those that one patch each can follow."""
+        if self.cover is not Cover.BOUNDARY:
+            return [self]
+        covers = [Cover.BOTH_EDGES, Cover.SIDES] if region.has_height else [Cover.BOTH_EDGES]
+        return [self._replace(cover=cover) for cover in covers]
+
 
 class RegionPatch:
     """The part of a region along one stretch. Its axes are those of n0, y0 and sd0 that have a range."""
@@ -94,11 +103,12 @@ class RegionPatch:
         first, last = self._strengths
 
         self.axes: list[Axis] = []
-        if steps := (own := Stretch(first, last, stretch.from_zero)).steps():
-            self.axes.append(Axis("n0", own.grid(), depth=0, from_limit=stretch.from_zero, steps=steps))
+        if steps := Stretch(first, last, stretch.from_zero).steps():
+            grid = ENDS if plan.cover is Cover.SIDES else scan(max(steps, _FEWEST_N0_STEPS))
+            self.axes.append(Axis("n0", grid, depth=0, from_limit=stretch.from_zero, steps=steps))
         if plan.cover is Cover.BOTH_EDGES and self._has_height:
             self.axes.append(Axis("y0", ENDS, depth=1))
-        elif plan.cover is Cover.INSIDE and self._has_height:
+        elif plan.cover in (Cover.INSIDE, Cover.SIDES) and self._has_height:
             self.axes.append(Axis("y0", plan.y0_grid, depth=1))
         if (self._sd0[0] < self._sd0[1]).any():
             self.axes.append(Axis("sd0", plan.sd0_grid, depth=2))
@@ -145,14 +155,13 @@ class RegionSet(PosteriorSet[State]):
 
     def _patches(self, batch: Batch, plan_for: Callable[[Region], Plan]) -> Iterator[RegionPatch]:
         for region in self.prior.regions:
-            plan = plan_for(region)
-            for stretch in _stretches(region):
+            for plan, stretch in product(plan_for(region).parts(region), _stretches(region)):
                 yield RegionPatch(region, stretch, self.sample, batch, plan)
 
     def cover(self, order: Order) -> Cover:
         """How much of the range of y0 holds the extremes of such a quantity."""
         trend, subject = order
-        if trend in (Trend.AVERAGE, Trend.SPREAD, Trend.UNKNOWN) or not self.is_ordered(subject):
+        if not trend.is_monotone or not self.is_ordered(subject):
             return Cover.INSIDE
         if trend is Trend.EITHER_END or (subject is Subject.FUTURE and self.family.folded):
             return Cover.BOTH_EDGES
@@ -183,7 +192,7 @@ class RegionSet(PosteriorSet[State]):
         if not region.has_height:
             return FIXED
         middles = (_PLACES[1:] + _PLACES[:-1]) / 2
-        steps_per_unit = np.full(len(middles), float(_FEWEST_STEPS))
+        steps_per_unit = np.full(len(middles), float(_FEWEST_Y0_STEPS))
         for stretch in _stretches(region):
             for strength in (stretch.strength_at(position) for position in np.linspace(0, 1, 5)):
                 lower, upper = (array(edge)[..., None] for edge in region.edges(strength, *region.parameters))

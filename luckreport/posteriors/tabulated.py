@@ -21,7 +21,7 @@ from luckreport.numerics.tabulated import Densities, RecentTables, Table, Tabula
 from luckreport.posteriors.base import PosteriorSet
 from luckreport.posteriors.coordinates import BoxPatch, Coordinate
 from luckreport.posteriors.information import of_density
-from luckreport.posteriors.order import Order, Trend
+from luckreport.posteriors.order import Order
 from luckreport.priors.density import DensityPriors
 from luckreport.search.bounds import Member
 from luckreport.search.space import Batch
@@ -77,8 +77,7 @@ class TabulatedSet(PosteriorSet[DensityPoint]):
         return self._patch(batch, _steps(2 * widths))
 
     def patches_for(self, order: Order, batch: Batch) -> Iterator[BoxPatch[DensityPoint]]:
-        monotone = order.trend in (Trend.RISING, Trend.FALLING, Trend.EITHER_END)
-        return self._patch(batch, ENDS if monotone else scan(4))
+        return self._patch(batch, ENDS if order.trend.is_monotone else scan(4))
 
     def point_of(self, member: Member) -> DensityPoint:
         return self._point(**{**member, **self.sample.sufficient})
