@@ -195,14 +195,19 @@ def _of_region(posteriors: RegionSet, distance: Array, tail: Tail, alpha: float,
 def _tail_probability(posteriors: PosteriorSet[Any], tail: Tail, upper: Mask, defined: Mask = True) -> Array:
     """Its highest value over a connected set where `upper`, else its lowest.
 
-    On such a set each one-sided tail is extreme on its own, and the smaller one decides.
+    On such a set each one-sided tail is extreme on its own, and the smaller one decides. `upper` is True,
+    or asks for both sides.
     """
 
-    def one_sided(upper_tail: bool) -> Array:
+    def one_sided(upper_tail: bool, wanted: Mask) -> Array:
         space = posteriors.space(Order(Trend.RISING if upper_tail else Trend.FALLING, Subject.STATISTIC))
-        return extreme([space], lambda state, _: tail(state, upper_tail), upper, defined=defined).value
+        return extreme([space], lambda state, _: tail(state, upper_tail), upper, defined=wanted).value
 
-    return array(np.minimum(1, 2 * np.minimum(one_sided(False), one_sided(True))))
+    below = one_sided(False, defined)
+    # The two tails add up to 1 or more, so the upper one counts only where the lower one is above a half.
+    opposite_bound = below[::-1] if np.ndim(upper) else below
+    above = one_sided(True, opposite_bound > 0.5)
+    return array(np.minimum(1, 2 * np.fmin(below, above)))
 
 
 def _surprised_strengths(posteriors: RegionSet, tail: Tail, alpha: float) -> tuple[Array, Array]:

@@ -19,20 +19,39 @@ def array(values: Any) -> Array:
     return np.asarray(values, dtype=float)
 
 
+def shape_of(*values: Values | Mask) -> tuple[int, ...]:
+    """The shape to which all of these broadcast."""
+    shapes = {getattr(value, "shape", ()) for value in values} - {()}
+    return shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
+
+
+def spread(values: Values | Mask, shape: tuple[int, ...]) -> Array:
+    """As `np.broadcast_to`, which takes several times as long for a small array."""
+    values = np.asarray(values)
+    if values.shape == shape:
+        return values
+    whole = np.empty(shape, values.dtype)
+    whole[...] = values
+    return whole
+
+
 def compute_where(out: Values, mask: Mask, compute: Callable[..., Any], *args: Values) -> Array:
     """`out`, with `compute(*args)` where the mask holds. Other elements cost nothing."""
     if not np.count_nonzero(mask):
         return array(out)
-    result, chosen, *inputs = np.broadcast_arrays(out, mask, *args)
-    result = result.astype(float)
-    result[chosen] = compute(*(arg[chosen] for arg in inputs))
+    result = np.empty(np.broadcast(out, mask, *args).shape)
+    result[...] = out
+    chosen = spread(mask, result.shape)
+    result[chosen] = compute(*(spread(arg, result.shape)[chosen] for arg in args))
     return result
 
 
 def either(mask: Mask, yes: Callable[..., Any], no: Callable[..., Any], *args: Values) -> Array:
     """Like `where(mask, yes(*args), no(*args))`, computing each element once."""
-    if np.ndim(mask) == 0:
-        return array((yes if mask else no)(*args))
+    chosen = np.count_nonzero(mask)
+    if chosen in (0, np.size(mask)):
+        result = array((yes if chosen else no)(*args))
+        return result if np.ndim(mask) == 0 else result + np.zeros(np.shape(mask))
     return compute_where(compute_where(0.0, mask, yes, *args), np.logical_not(mask), no, *args)
 
 
@@ -66,14 +85,21 @@ def thinned(count: int, most: int) -> Array:
 
 def distinct_rows(*columns: Values) -> tuple[list[Array], Array]:
     """The distinct combinations of some arrays that broadcast, and each element's place among them."""
-    spread = np.broadcast_arrays(*columns)
-    flat = [column.ravel() for column in spread]
-    order = np.lexsort(flat)
-    is_new = np.ones(len(order), bool)
-    is_new[1:] = np.any([column[order[1:]] != column[order[:-1]] for column in flat], axis=0)
+    shape = np.broadcast(*columns).shape
+    flat = [spread(column, shape).ravel() for column in columns]
+    first, back = distinct_places(*flat)
+    return [column[first] for column in flat], back.reshape(shape)
+
+
+def distinct_places(*columns: Array) -> tuple[Array, Array]:
+    """For flat columns: where each distinct combination first stands, and each row's place among those."""
+    order = np.lexsort(columns)
+    is_new = np.arange(len(order)) == 0
+    for in_order in (column[order] for column in columns):
+        is_new[1:] |= in_order[1:] != in_order[:-1]
     back = np.empty(len(order), np.intp)
     back[order] = is_new.cumsum() - 1
-    return [column[order[is_new]] for column in flat], back.reshape(spread[0].shape)
+    return order[is_new], back
 
 
 def once_each(compute: Callable[..., Array], *args: Values | Mask) -> Array:

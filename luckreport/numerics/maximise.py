@@ -4,9 +4,10 @@ Each axis is scanned, and every local best of the scan is refined by parabolic s
 safeguard, as in Brent's method. Axes nest: a point on an outer axis is worth the best that the inner axes
 reach there. A peak is missed only if it leaves no local best on the grid.
 
-The cost lies in the number of calls to NumPy, not in their size. So each step tries four positions, and
-points travel in one array of shape (fields, rows, positions), whose fields are the value, the position on
-this axis and the best positions on the inner axes. A *trio* is three neighbouring points around a peak.
+With few rows, the cost lies in the number of calls to NumPy. So each step tries four positions, and points
+travel in one array of shape (fields, positions, rows), whose fields are the value, the position on this axis
+and the best positions on the inner axes. The rows come last, since NumPy is slow along a short last axis.
+A *trio* is three neighbouring points around a peak.
 """
 
 from collections.abc import Callable, Sequence
@@ -29,7 +30,8 @@ _VALUE, _POSITION, _INNER = 0, 1, slice(2, None)  # the fields of an array of po
 _TOLERANCE = 1e-7  # of a bound on the remaining gain; the true error is far smaller
 _ROUNDING = 1e-12  # a smaller relative gain may be the objective's own rounding error
 _GOLDEN = 0.382
-_NEAR_END = np.array([1e-4, 1e-2, 0.1, 0.5])  # where to try between a best end and its neighbour
+_NEAR_END = np.array([[1e-4], [1e-2], [0.1], [0.5]])  # where to try between a best end and its neighbour
+_NEIGHBOURS = np.array([[-1], [0], [1]])
 _STEPS = 200  # golden sections alone would reach the spacing of doubles in about 90
 _BLOCK, _BLOCK_POINTS = 4096, 400_000  # rows and grid points at a time, which bound memory
 
@@ -70,17 +72,16 @@ def _best(f: Objective, axes: Sequence[Array], noise: _Noise, *outer: Array) -> 
         return in_blocks(partial(_best, f, axes, noise), block, *outer)
 
     def evaluate(rows: Array, x: Array) -> Array:
-        """The points at `x`, which has the shape (positions,) or (rows, positions)."""
-        positions = x.shape[-1]
-        points = np.empty((1 + len(axes), len(rows), positions))
+        """The points at `x`, which has the shape (positions, 1) or (positions, rows)."""
+        points = np.empty((1 + len(axes), len(x), len(rows)))
         points[_POSITION] = x
         if inner:  # each point becomes a row of the inner search
-            repeated = (np.repeat(column[rows], positions) for column in outer)
+            repeated = (np.concatenate([column[rows]] * len(x)) for column in outer)
             inner_best = _best(f, inner, noise, *repeated, points[_POSITION].ravel())
-            inner_best = inner_best.reshape(len(axes), len(rows), positions)
+            inner_best = inner_best.reshape(len(axes), len(x), len(rows))
             points[_VALUE], points[_INNER] = inner_best[_VALUE], inner_best[_POSITION:]
         else:
-            points[_VALUE] = f(*(column[rows, None] for column in outer), x)
+            points[_VALUE] = f(*(column[None, rows] for column in outer), x)
             if np.isnan(points[_VALUE]).any():
                 raise SearchError(
                     "A bound could not be computed: the inputs lie beyond floating-point range."
@@ -88,21 +89,26 @@ def _best(f: Objective, axes: Sequence[Array], noise: _Noise, *outer: Array) -> 
         return points
 
     rows = np.arange(len(outer[0]))
-    points = evaluate(rows, axis)
-    best: Array = points[:, rows, points[_VALUE].argmax(axis=1)]
+    points = evaluate(rows, axis[:, None])
+    best = _take(points, points[_VALUE].argmax(axis=0), rows)
     if len(axis) > len(ENDS):
         _refine(evaluate, points, best, noise)
     return best
 
 
+def _take(points: Array, at: Array, rows: Array) -> Array:
+    """`points[:, at, rows]`, but faster."""
+    fields, _, row_count = points.shape
+    return array(points.reshape(fields, -1).take(at * row_count + rows, axis=1))
+
+
 def _local_bests(values: Array) -> tuple[Array, ...]:
-    """Row and position of each value that no neighbour exceeds, except inside a plateau."""
-    flat, positions = values.ravel(), values.shape[1]  # one long run is far quicker than many short rows
-    rise = np.empty(flat.size + 1)
-    np.subtract(flat[1:], flat[:-1], out=rise[1:-1])
-    rise[::positions] = 0  # from one row to the next
+    """Position and row of each value that no neighbour exceeds, except inside a plateau."""
+    positions, row_count = values.shape
+    rise = np.zeros((positions + 1, row_count))
+    np.subtract(values[1:], values[:-1], out=rise[1:-1])
     before, after = rise[:-1], rise[1:]
-    return np.divmod(np.flatnonzero((before >= 0) & (after <= 0) & (before != after)), positions)
+    return np.divmod(np.flatnonzero((before >= 0) & (after <= 0) & (before != after)), row_count)
 
 
 def _refine(evaluate: Evaluate, points: Array, best: Array, noise: _Noise) -> None:
@@ -110,29 +116,29 @@ def _refine(evaluate: Evaluate, points: Array, best: Array, noise: _Noise) -> No
 
     There is one trio for each unsettled peak, and `rows` says whose it is: a row may have several.
     """
-    rows, at = _local_bests(points[_VALUE])
-    spread = best[_VALUE] - points[_VALUE].min(axis=1)
-    trio = _around(points, rows, at)
+    at, rows = _local_bests(points[_VALUE])
+    spread = best[_VALUE] - points[_VALUE].min(axis=0)
+    trio = _around(points, at, rows)
     for _ in range(_STEPS):
-        unsettled = _may_gain(trio, spread[rows], noise)
-        if not unsettled.any():
+        (unsettled,) = _may_gain(trio, spread[rows], noise).nonzero()
+        if not len(unsettled):
             return
-        rows, trio = rows[unsettled], trio[:, unsettled]
+        rows, trio = rows[unsettled], trio.take(unsettled, axis=2)
         peaks = np.arange(len(rows))
-        merged = np.concatenate([trio, evaluate(rows, _propose(trio))], axis=2)
-        merged = merged[:, peaks[:, None], merged[_POSITION].argsort(axis=1)]
-        at = merged[_VALUE].argmax(axis=1)
-        top = merged[:, peaks, at]
-        better = np.flatnonzero(top[_VALUE] > best[_VALUE, rows])
+        merged = np.concatenate([trio, evaluate(rows, _propose(trio))], axis=1)
+        merged = _take(merged, merged[_POSITION].argsort(axis=0), peaks)
+        at = merged[_VALUE].argmax(axis=0)
+        top = _take(merged, at, peaks)
+        (better,) = (top[_VALUE] > best[_VALUE, rows]).nonzero()
         better = better[top[_VALUE, better].argsort()]  # of two peaks in one row, the higher is written last
         best[:, rows[better]] = top[:, better]
-        trio = _around(merged, peaks, at)
+        trio = _around(merged, at, peaks)
     raise SearchError("The search for a bound did not settle.")
 
 
 def _may_gain(trio: Array, spread: Array, noise: _Noise) -> Array:
     """Whether each trio is worth another step. `spread` is the range of its row's values in the scan."""
-    (f0, f1, f2), (x0, x1, x2) = trio[_VALUE].T, trio[_POSITION].T
+    (f0, f1, f2), (x0, x1, x2) = trio[_VALUE], trio[_POSITION]
     left, right = x1 - x0, x2 - x1
     up, down = (f1 - f0) / left, (f1 - f2) / right
     # How much higher a concave function through the three points could reach.
@@ -140,7 +146,7 @@ def _may_gain(trio: Array, spread: Array, noise: _Noise) -> Array:
     gain = np.where(f0 > f1, np.abs((up + down) * left), gain)
     gain = np.where(f2 > f1, np.abs((up + down) * right), gain)
     # Relative to the value or to its spread, whichever is less, so that a shift of origin changes nothing.
-    size = np.abs(trio[_VALUE].max(axis=1))
+    size = np.abs(trio[_VALUE].max(axis=0))
     negligible = _TOLERANCE * np.fmin(size, spread) + noise.relative * size + noise.absolute
     has_room = np.minimum(left, right) > 4e-15 * x1 + 1e-19  # for new points that are distinct doubles
     unsettled: Array = (gain > negligible) & has_room
@@ -149,21 +155,20 @@ def _may_gain(trio: Array, spread: Array, noise: _Noise) -> Array:
     return unsettled
 
 
-def _around(points: Array, rows: Array, at: Array) -> Array:
+def _around(points: Array, at: Array, rows: Array) -> Array:
     """The trio that holds position `at`: in its middle, unless it is an end."""
-    middle = np.minimum(np.maximum(at, 1), points.shape[2] - 2)
-    flat = (rows * points.shape[2] + middle)[:, None] + np.array([-1, 0, 1])
-    return array(points.reshape(len(points), -1).take(flat, axis=1))  # faster than indexing two axes
+    middle = np.minimum(np.maximum(at, 1), points.shape[1] - 2)
+    return _take(points, middle + _NEIGHBOURS, rows)
 
 
 def _propose(trio: Array) -> Array:
-    """Four new positions for each trio, as (trios, 4).
+    """Four new positions for each trio, as (4, trios).
 
     Three lie close around the vertex of the parabola through the trio, and are the next trio if it is
     right. A golden section of the wider side shrinks the bracket if it is not. Where the vertex is next to
     the middle point, that point serves for it. Where an end is best, all four crowd towards that end.
     """
-    (f0, f1, f2), (x0, x1, x2) = trio[_VALUE].T, trio[_POSITION].T
+    (f0, f1, f2), (x0, x1, x2) = trio[_VALUE], trio[_POSITION]
     left, right = x1 - x0, x2 - x1
     up, down = (f1 - f0) / left, (f1 - f2) / right
     vertex = (x0 + x1) / 2 + (x2 - x0) / 2 * up / (up + down)
@@ -173,5 +178,5 @@ def _propose(trio: Array) -> Array:
     around_vertex = np.array([vertex - step, vertex, vertex + step, wider_side])
     around_middle = np.array([x1 - step, x1 + step, to_left, to_right])
     new = np.where(np.abs(vertex - x1) > 1.2 * step, around_vertex, around_middle)
-    new = np.where(f0 > f1, x0 + left * _NEAR_END[:, None], new)
-    return np.where(f2 > f1, x2 - right * _NEAR_END[:, None], new).T
+    new = np.where(f0 > f1, x0 + left * _NEAR_END, new)
+    return np.where(f2 > f1, x2 - right * _NEAR_END, new)

@@ -13,7 +13,7 @@ _PACKAGE = Path(__file__).parents[1]
 _FIRST_STAGE = {"figures": "figures", "wording": "figures", "report": "report"}  # for the rest: tables
 _IN_NO_STAGE = ("api.py", "cli.py", "interactive", "starter")
 _LIBRARIES = {
-    "tables": ("numpy", "scipy", "python-calamine", "oxidd"),
+    "tables": ("numpy", "scipy", "orjson", "python-calamine", "oxidd"),
     "figures": ("matplotlib",),
     "report": ("typst", "markdown-it-py", "python-docx"),
 }

@@ -82,7 +82,7 @@ class ConjugateSet(RegionSet, HasHdi):
 
         def plan_for(region: Region) -> Plan:
             # A single distribution has no plateau to hide a peak on, so a coarse scan leads to each.
-            has_sd0_range = np.any(region.sd0[0] < region.sd0[1])
+            has_sd0_range = region.has_sd0 and np.any(region.sd0[0] < region.sd0[1])
             return Plan(self.cover(order), scan(6 if has_sd0_range else 4), sd0_grid)
 
         return self._patches(batch, plan_for)

@@ -6,7 +6,7 @@ import numpy as np
 
 from luckreport.datasets.sample import Sample
 from luckreport.families import BaseFamily
-from luckreport.numerics.arrays import Array
+from luckreport.numerics.arrays import Array, distinct_places
 from luckreport.priors.region import PriorSet
 
 
@@ -41,7 +41,7 @@ class Unit:
         The array gives the entry for each of the scenario's rows: one past the last where the unit has none.
         """
         by_row = [*self.sample.sufficient.values(), *(part for part in self.prior.arrays if np.ndim(part))]
-        _, first, back = np.unique(np.column_stack(by_row), axis=0, return_index=True, return_inverse=True)
+        first, back = distinct_places(*np.column_stack(by_row).T[::-1])
         entry = np.full(row_count, len(first))
         entry[self.rows] = back
         return self.take(first), entry

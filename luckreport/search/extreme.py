@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from luckreport.numerics.arrays import Array, Mask, Values, array, no_float_warnings
+from luckreport.numerics.arrays import Array, Mask, Values, array, no_float_warnings, shape_of
 from luckreport.numerics.maximise import ENDS, FIXED, maximise
 from luckreport.search.bounds import Member
 from luckreport.search.space import Batch, Patch, Position, Space, pick
@@ -26,7 +26,7 @@ class Extreme(NamedTuple):
 
 def both_sides(*arrays: Values) -> Array:
     """The `upper` argument that asks for both bounds, along a new first axis."""
-    return np.array([False, True]).reshape(2, *[1] * max(map(np.ndim, arrays)))
+    return np.array([False, True]).reshape(2, *[1] * len(shape_of(*arrays)))
 
 
 @no_float_warnings

@@ -6,7 +6,7 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from luckreport.numerics.arrays import Array, Mask, Values
+from luckreport.numerics.arrays import Array, Mask, Values, shape_of, spread
 
 Point = TypeVar("Point", covariant=True)  # whatever a quantity is computed from
 Position = Mapping[str, Array]  # in the unit box, by axis
@@ -25,13 +25,13 @@ class Batch:
 
     def __init__(self, shape: tuple[int, ...], keep: Mask) -> None:
         self.shape = shape
-        self.keep = slice(None) if np.all(keep) else np.broadcast_to(keep, shape).ravel()
+        self.keep = slice(None) if keep is True or np.all(keep) else spread(keep, shape).ravel()
 
     @classmethod
     def over(cls, spaces: "Sequence[Space[Any]]", keep: Mask, *args: Values) -> "Batch":
         """With the shape to which all of these broadcast."""
         arrays = [keep, *args, *(part for space in spaces for part in space.arrays)]
-        return cls(np.broadcast_shapes(*map(np.shape, arrays)), keep)
+        return cls(shape_of(*arrays), keep)
 
     def column(self, values: Values) -> Array:
         """A single value stays a scalar, so that a grid which all rows share is computed once."""
@@ -39,7 +39,7 @@ class Batch:
         return values.reshape(()) if values.size == 1 else self.spread(values)
 
     def spread(self, values: Values) -> Array:
-        return np.broadcast_to(values, self.shape).ravel()[self.keep]
+        return spread(values, self.shape).ravel()[self.keep]
 
     def restore(self, kept: Array) -> Array:
         """The reverse, for the last axis. Rows that were not kept are nan."""
