@@ -15,15 +15,15 @@ from luckreport.analysis.decisions import Decision, probability_under
 from luckreport.analysis.fit import Fit, Interval
 from luckreport.analysis.study import Study
 from luckreport.analysis.tipping import NO_BORROWING, WEIGHTS
+from luckreport.inference.conflict import tail_bounds
 from luckreport.numerics.arrays import Array, array, thinned
-from luckreport.posteriors import PosteriorSet
 from luckreport.posteriors.base import HasHdi
-from luckreport.posteriors.order import Order, Subject, Trend
 from luckreport.priors.region import PriorSet, Rectangle
 from luckreport.priors.robust import RobustPriors
 from luckreport.priors.shape import ShapePriors
 from luckreport.priors.space import prior_space
 from luckreport.scenario.items import Question
+from luckreport.scenario.rows import BEFORE_DATA
 
 MOST_PLACES = 4
 _MOST_QUESTIONS, _MOST_CONTRASTS, _MOST_DISCOUNTS = 4, 2, 2  # in each place
@@ -117,16 +117,6 @@ def _guess_grid(study: Study, place: Place, fits: list[Fit], own: list[Decision]
     return array(grid[(grid > lower) & (grid < upper)])
 
 
-def _tail_probability(posteriors: PosteriorSet[object]) -> Array:
-    """Two-sided, as for the grade of a conflict."""
-
-    def one_sided(upper: bool) -> Array:
-        order = Order(Trend.RISING if upper else Trend.FALLING, Subject.STATISTIC)
-        return posteriors.bound(lambda point, _: posteriors.prior_tail(point, upper), order).ends
-
-    return array(np.minimum(1, 2 * np.minimum(one_sided(False), one_sided(True))))
-
-
 def sweep(
     study: Study, kind: str, place: Place, name: str, priors: PriorSet, dials: list[Dial], used: list[int]
 ) -> Sweep:
@@ -142,7 +132,7 @@ def sweep(
         each: array([probability_under(study, each, priors, upper)[0] for upper in (False, True)])
         for each in own
     }
-    tail = np.fmin(_tail_probability(posteriors), fit.shape_tail[place.row])
+    tail = np.fmin(tail_bounds(posteriors), fit.shape_tail[place.row])
     estimate = posteriors.mean() if fit.family.estimated_by == "mean" else posteriors.quantile(0.5)
     return Sweep(kind, place, name, dials, used, estimate.ends, interval.ends, tail, probabilities)
 
@@ -219,7 +209,7 @@ def places(study: Study) -> list[Place]:
     decided.sort(key=lambda each: (isinstance(each.rule, Question), each.arm != "b"))
     every = [Place(each.row, each.categories) for each in decided]
     every = every or [Place(case.row, study.categories_of(case.component)) for case in study.shown.cases]
-    return [place for place in dict.fromkeys(every) if place.row][:MOST_PLACES]
+    return [place for place in dict.fromkeys(every) if place.row != BEFORE_DATA][:MOST_PLACES]
 
 
 def sweeps(study: Study) -> list[Sweep]:

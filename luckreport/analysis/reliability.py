@@ -15,6 +15,7 @@ from luckreport.numerics.arrays import Array, array, thinned
 from luckreport.numerics.weibull.turnbull import turnbull
 from luckreport.posteriors.lifetimes import LifetimeSet
 from luckreport.posteriors.order import Order, Subject, Trend
+from luckreport.scenario.rows import BEFORE_DATA
 
 _AGES = 22
 _POINTS = 150  # of a probability plot
@@ -73,7 +74,7 @@ def _rows(study: Study) -> list[int]:
 
 
 def _observed(study: Study, row: int) -> Observed | None:
-    if not row:
+    if row == BEFORE_DATA:
         return None
     if isinstance(family := study.family, RecordedLifetimes):
         record = int(study.rows.sample.ss[row])

@@ -34,6 +34,7 @@ from luckreport.analysis.plant.study import PlantStudy
 from luckreport.analysis.plant.tables import PLANT_TABLES
 from luckreport.analysis.records import TableColumns, column_names, stacked
 from luckreport.analysis.study import Study
+from luckreport.numerics import threads
 from luckreport.numerics.arrays import Array
 from luckreport.scenario.items import Scenario
 from luckreport.scenario.plant import Plant
@@ -151,6 +152,17 @@ def columns(study: AnyStudy, name: str) -> TableColumns:
     with at_work(study, f"table {name}"):
         table = stacked(records_of(study, name))
     return table or {column: np.empty(0) for column in _ALWAYS.get(name, "").split()}
+
+
+def compute_by_row(study: AnyStudy, cores: int) -> None:
+    """Compute the tables that grow with the groups, on several cores where that is safe.
+
+    Priors that are not built of conjugate ones keep their recent results, which threads must not share.
+    """
+    if cores > 1 and isinstance(study, Study) and all(fit.conjugate_plane for *_, fit in study.fits()):
+        with threads.allowed(cores):
+            for name in _BY_ROW:
+                header(study, name)
 
 
 def complete(study: AnyStudy) -> None:

@@ -72,11 +72,11 @@ def conflict_of_any(posteriors: PosteriorSet[Any], alpha: float) -> Conflict:
     if isinstance(posteriors, LifetimeSet):  # there is no sample mean, and so no distance
         nowhere = [np.full(np.shape(posteriors.sample.n), np.nan)] * len(posteriors.prior.regions)
         return _of_union(posteriors, nowhere, posteriors.prior_tail, alpha)
-    prior, sides = posteriors.prior, both_sides(*posteriors.arrays)
+    prior = posteriors.prior
     connected = [posteriors]
     if isinstance(prior, RobustPriors) and len(prior.regions) > 1:
         connected = [replace(posteriors, prior=prior.around(PriorSet((part,)))) for part in prior.regions]
-    tails = array([_tail_probability(part, part.prior_tail, sides) for part in connected])
+    tails = array([tail_bounds(part) for part in connected])
     lowest, highest = tails[:, 0].min(axis=0), tails[:, 1].max(axis=0)
     grade = np.select(
         [highest < alpha, _kindest_at_worst_spread(posteriors, lowest < alpha) < alpha],
@@ -190,6 +190,11 @@ def _of_region(posteriors: RegionSet, distance: Array, tail: Tail, alpha: float,
     cases = [~graded, strong, ~np.isnan(least)]
     grade = np.select(cases, [Grade.UNGRADED, Grade.STRONG, Grade.PARTIAL], Grade.NONE)
     return Conflict(distance, lowest, highest, grade, least, firm)
+
+
+def tail_bounds(posteriors: PosteriorSet[Any]) -> Array:
+    """The lowest and the highest two-sided tail probability over a connected set, along a new first axis."""
+    return _tail_probability(posteriors, posteriors.prior_tail, both_sides(*posteriors.arrays))
 
 
 def _tail_probability(posteriors: PosteriorSet[Any], tail: Tail, upper: Mask, defined: Mask = True) -> Array:

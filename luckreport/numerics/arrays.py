@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from luckreport.numerics import threads
+
 Array: TypeAlias = NDArray[Any]
 Values: TypeAlias = Array | float
 Mask: TypeAlias = Array | bool
@@ -62,8 +64,9 @@ def swap_where(mask: Mask, first: Values, second: Values) -> tuple[Array, Array]
 
 def in_blocks(compute: Callable[..., Array], size: int, *args: Array) -> Array:
     """Apply `compute` to one-dimensional arguments a block at a time, which bounds memory."""
-    starts = range(0, max(len(args[0]), 1), size)
-    return np.concatenate([compute(*(arg[i : i + size] for arg in args)) for i in starts], axis=-1)
+    blocks = [slice(start, start + size) for start in range(0, max(len(args[0]), 1), size)]
+    results = threads.each(lambda block: compute(*(arg[block] for arg in args)), blocks)
+    return np.concatenate(results, axis=-1)
 
 
 def blend(lower: Values, upper: Values, share: Values) -> Array:

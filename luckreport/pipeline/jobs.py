@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from luckreport import progress
 from luckreport.analysis.csv_text import csv_streams
-from luckreport.analysis.tables import AnyStudy, complete, study_of
+from luckreport.analysis.tables import AnyStudy, complete, compute_by_row, study_of
 from luckreport.errors import LuckError, suggest
 from luckreport.families.plugins import load_plugins
 from luckreport.limits import EMBEDDED_CSV
@@ -100,7 +100,7 @@ class _Stage:
         return JobResult(self.lines, self.error)
 
 
-def tables(name: str, paths: list[Path], given: Settings) -> JobResult:
+def tables(name: str, paths: list[Path], given: Settings, cores: int = 1) -> JobResult:
     # Whatever quotes this scenario is out of date from here on, even if the run goes no further.
     withdraw_mentions(name, given["comparisons"])
     job = _Stage(Folder("scenarios", name), "tables", name)
@@ -111,6 +111,7 @@ def tables(name: str, paths: list[Path], given: Settings) -> JobResult:
             skipped = "".join(f", {count:,} skipped ({reason})" for reason, count in data.skipped.items())
             line = f"dataset {key} ({data.source}): {data.used:,} rows used{skipped}"
             job.lines.append(f"{name}: {line}" if data.from_file else line)
+        compute_by_row(study, cores)
         files = {f"tables/{key}.csv": content for key, content in csv_streams(study).items()}
         complete(study)
         write_pickle(job.folder.work / "study.pickle", study)

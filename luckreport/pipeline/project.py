@@ -188,13 +188,13 @@ class Project:
             folder, _ = _folder_and_stage(job, name)
             folder.remove()
 
-    def run(self, job: str, name: str, log: str) -> None:
-        """Do one rule's work, and write its record and its log."""
+    def run(self, job: str, name: str, log: str, *options: Any) -> None:
+        """Do one rule's work, and write its record and its log. Any `options` go to the job."""
         subject = (
             self.scenarios[name] if job in STAGES else ProjectContents(list(self.scenarios), self.comparisons)
         )
         inputs = self._inputs(job, name)
-        result: JobResult = pool.call(job, name, subject, self.settings)
+        result: JobResult = pool.call(job, name, subject, self.settings, *options)
         record = {
             "inputs": inputs if inputs == self._inputs(job, name) else "edited while it ran",
             "source": str(self.scenarios[name][0]) if job in STAGES else "",

@@ -125,6 +125,11 @@ def is_main_process(workflow: Any) -> bool:
     return bool(workflow.is_main_process)
 
 
+def own_cores(workflow: Any) -> int:
+    """Those of this machine that the run may use; 1 if its jobs go to a cluster."""
+    return int(workflow.cores) if workflow.local_exec and workflow.is_main_process else 1
+
+
 def tune_scheduler(workflow: Any) -> None:
     """Snakemake has no options for these that spare cluster runs. Both make large local runs quadratic."""
     if workflow.local_exec:

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import sys
+import threading
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ from scipy import stats
 import luckreport
 from luckreport import LuckError
 from luckreport.analysis.csv_text import csv_tables
+from luckreport.analysis.tables import compute_by_row
 
 
 def rows(scenario, table):
@@ -146,3 +149,19 @@ def test_a_table_is_the_same_however_it_is_cut(monkeypatch):
     whole = csv_tables(study)
     monkeypatch.setattr("luckreport.analysis.csv_text._ROWS_AT_ONCE", 3)
     assert csv_tables(study) == whole and whole["estimates"].count(b"\n") == 1 + 2 * (3 * 8 + 1)
+
+
+@pytest.mark.filterwarnings("error")
+def test_threads_give_the_same_bytes(monkeypatch):
+    """The set that starts at n0 = 0 divides by 0, so a thread must inherit NumPy's silence about that."""
+    scenario = grouped(70)
+    scenario["priors"]["faint"] = {"n0": [0, 5], "y0": [1, 3]}
+    monkeypatch.setattr("luckreport.numerics.maximise._BLOCK", 7)
+    alone, shared = (luckreport.analyse(scenario)._study for _ in range(2))
+    started = []
+    threading.setprofile(lambda *_: started.append(True) or sys.setprofile(None))
+    try:
+        compute_by_row(shared, cores=3)
+    finally:
+        threading.setprofile(None)
+    assert len(started) > 50 and csv_tables(shared) == csv_tables(alone)

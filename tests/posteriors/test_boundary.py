@@ -34,15 +34,14 @@ def test_binomial_sd_interval_and_evidence(n0, y0, wins, games):
         }
     ).tables
     strength, guess = inside(n0, y0)
-    a, b = strength * guess + wins, strength * (1 - guess) + games - wins
+    a0, b0 = strength * guess, strength * (1 - guess)
+    a, b = a0 + wins, b0 + games - wins
     expected = {
         ("estimates", "sd"): stats.beta.std(a, b),
         ("probabilities", "near"): stats.beta.cdf(0.5, a, b) - stats.beta.cdf(0.4, a, b),
         ("probabilities", "next"): stats.betabinom.pmf(4, 10, a, b) + stats.betabinom.pmf(5, 10, a, b),
-        ("evidence", "log_marginal_likelihood"): special.betaln(a, b)
-        - special.betaln(a - wins, b - (games - wins))
-        + np.log(special.comb(games, wins)),
+        ("evidence", "log_marginal_likelihood"): special.betaln(a, b) - special.betaln(a0, b0),
     }
     for (table, quantity), values in expected.items():
-        row = tables[table].query("stage == 'posterior' and quantity == @quantity").iloc[0]
+        row = tables[table].query(f"stage == 'posterior' and quantity == '{quantity}'").iloc[0]
         assert_spans(row.lower, row.upper, values)

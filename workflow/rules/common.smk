@@ -21,8 +21,8 @@ def plainly(action, *args):
         raise LuckError("Interrupted.") from None
 
 
-def build(job, name, log):
-    plainly(project.run, job, unquote(name), log[0])
+def build(job, name, log, *options):
+    plainly(project.run, job, unquote(name), log[0], *options)
 
 
 def finish(stage, log):
@@ -52,6 +52,12 @@ def member_records(wildcards):
 
 def comparison_records(wildcards):
     return records("report", project.comparisons, "comparisons")
+
+
+def spare_cores(wildcards):
+    """A scenario's share, where they are too few to keep the machine busy. More than four gain little."""
+    cores = 1 if is_module else snakemake_internals.own_cores(workflow)
+    return max(1, min(4, cores // len(project.scenarios)))
 
 
 def memory(wildcards, attempt):

@@ -9,11 +9,12 @@ rule scenario_tables:
         record=".luckreport/scenarios/{name}/tables.json",
     log:
         "logs/tables/{name}.log",
+    threads: spare_cores
     resources:
         mem_mb=memory,
         runtime=minutes,
     run:
-        build("tables", wildcards.name, log)
+        build("tables", wildcards.name, log, threads)
 
 
 rule scenario_figures:
