@@ -5,6 +5,7 @@ These exit as soon as their pipe to the workflow closes.
 """
 
 import atexit
+import gc
 import os
 import pickle
 import signal
@@ -102,8 +103,11 @@ def serve() -> None:
             os._exit(0)
 
     Thread(target=listen, daemon=True).start()
+    gc.disable()  # imports leave no garbage, and looking for it takes a tenth of their time
     from luckreport.pipeline import jobs
 
+    gc.freeze()
+    gc.enable()
     while True:
         folder, job, args = requests.get()
         try:

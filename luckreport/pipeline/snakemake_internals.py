@@ -3,6 +3,7 @@
 `workflow` is the object of that name in a Snakefile.
 """
 
+import gc
 import json
 import os
 import re
@@ -66,6 +67,7 @@ def _profiles(asked: Any) -> list[str]:
 def prepare(workflow: Any) -> None:
     """Call this while the Snakefile is read: a module's `onstart` is not run."""
     logger.addFilter(_plain_errors)
+    gc.freeze()  # or Snakemake's own modules are searched for garbage again and again, and once more at exit
     if workflow.resource_settings.cores is None and not is_module(workflow):
         # As a key of the workflow's profile, this default would override the user's own profile.
         workflow.resource_settings.cores = workflow.global_resources["_cores"] = available_cpu_count()
