@@ -22,11 +22,13 @@ class Header:
     names: list[str]
     index: dict[Key, int]  # of each wanted column
     numeric: list[int]  # the columns read as numbers or flags
+    flags: list[int]
 
     def shifted(self) -> "Header":
         """After a first column that has no name."""
         index = {key: i + 1 for key, i in self.index.items()}
-        return Header(self.row, ["", *self.names], index, [i + 1 for i in self.numeric])
+        numeric, flags = ([i + 1 for i in columns] for columns in (self.numeric, self.flags))
+        return Header(self.row, ["", *self.names], index, numeric, flags)
 
 
 def _names(row: Sequence[str]) -> list[str]:
@@ -50,7 +52,8 @@ def holds(row: Sequence[str], wanted: WantedColumns) -> bool:
 def _header(number: int, row: Sequence[str], wanted: WantedColumns) -> Header:
     index = {key: _positions(row, column.name)[0] for key, column in wanted.items()}
     numeric = sorted({index[key] for key, column in wanted.items() if column.kind != "label"})
-    return Header(number, [cell.strip() for cell in row], index, numeric)
+    flags = [index[key] for key, column in wanted.items() if column.kind == "flag"]
+    return Header(number, [cell.strip() for cell in row], index, numeric, flags)
 
 
 def is_data(row: Sequence[str], header: Header) -> bool:

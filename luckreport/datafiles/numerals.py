@@ -9,6 +9,7 @@ import numpy as np
 
 from luckreport.datafiles.cells import MISSING, Cells, Floats, Mask, Stored, among, shown
 from luckreport.datafiles.raw import RawTable
+from luckreport.datafiles.summaries import TOTAL
 from luckreport.errors import Key
 
 _CHUNK = 50_000
@@ -17,6 +18,7 @@ _ADVICE = {  # by what a cell that is no number starts with
     "elapsed, in the scenario's unit. If a spreadsheet made it from a number, type that number again.",
     r"[>≥]|.*\d\+$": "For a unit that had not failed by then, write the time, and flag the row in a column "
     "named by censored.",
+    rf"(?i){TOTAL}\W*$": "If the row sums up the others, delete it.",
     r".*%$": "Write a percentage as a share, such as 0.05 for 5%.",
     r"": "Write the value as a plain number, without a unit. NA is for a value that is unknown.",
 }

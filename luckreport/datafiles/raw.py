@@ -32,7 +32,7 @@ _COUNT = re.compile(
 class Chunk(NamedTuple):
     """Consecutive rows of a file."""
 
-    rows: NDArray[np.int64]  # their row_blocks
+    rows: NDArray[np.int64]  # their numbers in the file
     cells: Cells  # by row and column
 
 

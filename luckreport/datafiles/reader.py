@@ -121,6 +121,8 @@ def _in_range(
         numbers = read_numbers(cells, absent, mark)
         if (unreadable := inside & np.isnan(numbers)).any():
             at = int(unreadable.argmax())
+            if is_date(cells[at]):
+                raise raw.fault(key, at, "is a date. Write the range's ends as dates, such as 2024-01-01.")
             raise raw.fault(key, at, not_a_number(raw, key, at, mark, told=bool(decimal)))
         for word, end in ends.items():
             if not (limit := plain(end, ".")):
@@ -216,13 +218,28 @@ def _select(raw: RawTable, where: Where, decimal: str | None, dates: Order | Non
     return _Selection(rows, rows_in_any_case, labels)
 
 
-def _unfilled(raw: RawTable, missing: dict[Key, Mask]) -> Mask:
-    """Rows that are no observations, even where blank outcomes are: an empty "Total", and a row of units."""
-    suspect: Mask = raw.hints == Hint.TOTAL
-    if 0 not in raw.header.index.values() and not raw.sample[0, 0].strip():
-        suspect[0] = raw.hints[0] == Hint.NO_ID and raw.sample[1:, 0].all()
-    suspect &= np.all([mask for key, mask in missing.items() if key != ("by",)], axis=0)
-    return suspect
+def _bare_totals(raw: RawTable, roles: WantedColumns, missing: dict[Key, Mask], named: set[str]) -> Mask:
+    """Rows labelled "Total" that hold no sum to check. They are no observations, even where blanks are.
+
+    A column of flags may hold the label itself or, beside columns of numbers, some count.
+    """
+    captions = set(raw.captions.values()) - named
+    bare = (raw.hints == Hint.TOTAL) & (len(raw.header.names) > 1)
+    bare &= np.isin(raw.rows, [row for row, caption in raw.captions.items() if caption in captions])
+    has_numbers = any(column.kind == "number" for column in roles.values())
+    for key in roles.keys() - {("by",)}:
+        if roles[key].kind != "flag":
+            bare &= missing[key]
+        elif not has_numbers:
+            bare &= missing[key] | among(raw.columns[key], captions)
+    return np.asarray(bare)
+
+
+def _starts_with_units(raw: RawTable, missing: dict[Key, Mask]) -> bool:
+    """Whether the first row only gives the units of other columns: it alone has no label, and no data."""
+    if 0 in raw.header.index.values() or raw.sample[0, 0].strip() or raw.hints[0] != Hint.NO_ID:
+        return False
+    return bool(raw.sample[1:, 0].all()) and all(mask[0] for key, mask in missing.items() if key != ("by",))
 
 
 def read_table(
@@ -235,8 +252,6 @@ def read_table(
     dates: Order | None = None,
 ) -> DataTable:
     """Reads a column for each role, from the rows that `where` chooses. Any fault is an `InputError`."""
-    if decimal not in (None, ".", ","):
-        raise InputError(f'decimal is "{decimal}". Write "." or ",".', "decimal")
     roles: WantedColumns = {(role,): column for role, column in columns.items()}
     raw = _load(path, roles | {("where", name): Column(name, "label") for name in where}, sheet)
 
@@ -265,7 +280,8 @@ def read_table(
     skipped["not matched by where"] = int((~used_in_any_case).sum()) - skipped["totals row"]
     skipped[OTHER_CASE] = int((used_in_any_case & ~used).sum())
     check(used)
-    unfilled = used & _unfilled(raw, missing)
+    unfilled = used & _bare_totals(raw, roles, missing, named)
+    unfilled[0] |= used[0] and _starts_with_units(raw, missing)
     skipped[EMPTY] = int(unfilled.sum())
     used = used & ~unfilled
     labelled = [role for role in columns if (role,) not in numbers]

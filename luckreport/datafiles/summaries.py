@@ -72,7 +72,7 @@ def hints(cells: Cells, header: Header, ids: int | None) -> list[HintedRow]:
     """From the weakest hint to the strongest, so that the last one for a row is the one that counts."""
     hinted = []
     for i, column in enumerate(cells.T):
-        if i in header.numeric:
+        if i in header.numeric and i not in header.flags:
             continue
         texts = column.tolist()
         if i == ids and not all(map(str.strip, texts)):

@@ -8,16 +8,9 @@ import numpy as np
 from luckreport.datafiles import DataTable, Labels
 from luckreport.numerics.arrays import Array
 
-_OBSERVED = (
-    "values",
-    "successes",
-    "events",
-    "failures",
-    "mean",
-    "counts",
-    "end",
-    "before",
-)  # sizes may be shared
+# The roles that hold what was observed. Two datasets may share a column of sizes.
+_OBSERVED = {"values", "successes", "events", "failures", "counts", "end", "before"}
+_OBSERVED |= {"mean", "tau", "estimate"}
 
 
 @dataclass(frozen=True)

@@ -111,9 +111,7 @@ class _Builder:
                 if data is None:
                     continue
                 if self.result.data is not None:
-                    raise self._stop(
-                        event, "a second document starts here; put each in a file of its entries"
-                    )
+                    raise self._stop(event, "a second document starts here; put each in a file of its own")
                 self.result.data = data
         return self.result
 

@@ -228,10 +228,9 @@ def test_where(read):
 
 
 def test_paths_and_options(read, tmp_path):
-    for options in ({"sheet": "raw"}, {"decimal": ";"}):
-        with pytest.raises(InputError) as caught:
-            read("hours\n1\n", **options)
-        assert caught.value.key == tuple(options)
+    with pytest.raises(InputError) as caught:
+        read("hours\n1\n", sheet="raw")
+    assert caught.value.key == ("sheet",)
     with pytest.raises(InputError, match="does not exist"):
         read_table(tmp_path / "none.csv", HOURS)
     with pytest.raises(InputError, match="is not a file"):

@@ -119,6 +119,41 @@ def test_a_last_survivor_is_no_total_for_lacking_a_failure_mode(read):
     assert totals(data) == (2, 6)
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "x,t F,5 S,6 Total,11",
+        "t,x 5,F 6,S 11,Total",
+        "t,x 5,1 6,0 11,Total",
+        "x,t F,5 S,6 Total,",
+        "id,t,x a,5,F b,6,S Total,,2",
+    ],
+)
+def test_a_total_is_no_outcome(read, content):
+    data = read("exponential", "values: t, failed: x", content)
+    assert (totals(data), data.used) == ((1, 11), 2)
+
+
+@pytest.mark.parametrize(
+    ("keys", "content", "words"),
+    [
+        ("", "x,t F,5 S,6 Total,12", "add up to 11"),
+        ("", "t,x 5,F 6,S Total,1", "row 4|sums up the others, delete it"),
+        ("where: {firm: Total}", "firm,t,x Total,5,S Total,,F", "row 3|failure"),
+        ("where: {on: {at_least: 2024}}", "on,t,x 2024-02-01,5,F", "ends as dates"),
+    ],
+)
+def test_a_refusal_names_the_cause(read, keys, content, words):
+    refused(words, read, "exponential", f"values: t, failed: x, {keys}", content)
+
+
+@pytest.mark.parametrize("roles", ["estimate: x, se: n", "tau: x, n: n"])
+def test_a_summary_cannot_count_twice(load, roles):
+    data = f"{{file: d.csv, {roles}}}"
+    text = f"family: normal\nknown: {{sd: 1}}\npriors: {{p: {{historical: {data}}}}}\ndatasets: {{d: {data}}}"
+    refused("row 2 and 1 more|count twice", load, text, "x,n 0.3,1 0.5,2")
+
+
 def test_a_survivor_without_a_time_is_skipped_and_totals_are_found(read):
     for rows in ("A,5,0 B,6,1 C,,0 Total,11,1", "A,5,S B,6,F C,,S Total,11,1"):
         data = read("exponential", "values: t, failed: x", f"id,t,x {rows}")
