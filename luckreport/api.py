@@ -8,7 +8,6 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from luckreport import families
@@ -16,13 +15,10 @@ from luckreport.analysis.csv_text import csv_tables
 from luckreport.analysis.tables import AnyStudy, columns, header, study_of, table_names
 from luckreport.errors import LuckError, suggest
 from luckreport.families import ConjugateFamily, Family
-from luckreport.families.base import check_within
 from luckreport.families.plugins import load_plugins
 from luckreport.interactive.model import Model
-from luckreport.interactive.stated import prior_alone
-from luckreport.numerics.arrays import Array, array
-from luckreport.priors.region import PriorSet, Rectangle
-from luckreport.priors.space import prior_space
+from luckreport.interactive.stated import prior_alone, rectangles
+from luckreport.numerics.arrays import array
 from luckreport.scenario.load import load_config
 from luckreport.scenario.load_plant import load_any
 from luckreport.scenario.plant import Plant
@@ -33,8 +29,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from luckreport.report.kinds import AnyContext
-
-Bounded = ArrayLike | tuple[ArrayLike, ArrayLike]
 
 
 class NoSuchName(LuckError, KeyError):
@@ -177,16 +171,6 @@ def analyse(
     return Result(study_of(load_any(source, settings, load_plugins(map(Path, plugins)))), settings.author)
 
 
-def _ends(name: str, value: Bounded) -> tuple[Array, Array]:
-    pair = value if isinstance(value, tuple | list) and len(value) == 2 else (value, value)
-    if isinstance(value, tuple | list) and len(value) != 2:
-        raise LuckError(f"{name} is a number, a NumPy array or a pair (lower, upper).")
-    lower, upper = array(pair[0]), array(pair[1])
-    if not (np.isfinite(lower).all() and np.isfinite(upper).all() and (lower <= upper).all()):
-        raise LuckError(f"{name} must be finite, with its lower end first.")
-    return lower, upper
-
-
 def model(
     family: str | type[Family],
     *,
@@ -208,36 +192,13 @@ def model(
     prior = {key: value for key, value in prior.items() if value is not None}
     kind = families.find(family) if isinstance(family, str) else family
     if {"n0", "y0"} <= prior.keys() <= {"n0", "y0", "sd0"} and issubclass(kind, ConjugateFamily):
-        rectangles = _rectangles(kind, parameter, known, **prior)
-        rectangles.family.speak_of([], [], [], unit)
-        return rectangles
+        constants: dict[str, Any] = {key: array(value)[()] for key, value in (known or {}).items()}
+        built = kind(parameter, constants)
+        built.speak_of([], [], [], unit)
+        return Model(built, rectangles(built, **prior))
     keys = {"family": kind.name, "parameter": parameter, "known": known or {}, "unit": unit}
     scenario = prior_alone(keys, prior, plugins={kind.name: kind})
     statement = ", ".join(f"{key}={reprlib.repr(value)}" for key, value in prior.items())
     return Model(
         scenario.family, scenario.priors["prior"], categories=tuple(scenario.categories), statement=statement
     )
-
-
-def _rectangles(
-    kind: type[ConjugateFamily],
-    parameter: str | None,
-    known: Mapping[str, ArrayLike] | None,
-    n0: Bounded,
-    y0: Bounded,
-    sd0: Bounded | None = None,
-) -> Model:
-    constants: dict[str, Any] = {key: array(value)[()] for key, value in (known or {}).items()}
-    built = kind(parameter, constants)
-    if (sd0 is None) == ("sd0" in prior_space(built).coordinates):
-        raise LuckError("Give sd0 for normal_unknown_sd, and for no other family.")
-    strength, expectation = _ends("n0", n0), _ends("y0", y0)
-    region = Rectangle(strength, expectation)
-    check_within(strength[0].min(initial=1.0), (0, np.inf), "n0", closed=True)
-    check_within(strength[1].min(initial=1.0), (0, np.inf), "n0, or the upper end of its range,")
-    for end in (expectation[0].min(initial=0.5), expectation[1].max(initial=0.5)):
-        check_within(end, built.y_domain, "y0", closed=True)
-    if sd0 is not None:
-        region.sd0 = _ends("sd0", sd0)
-        check_within(np.min(region.sd0[0]), (0, np.inf), "sd0")
-    return Model(built, PriorSet((region,)))

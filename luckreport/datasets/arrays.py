@@ -13,9 +13,9 @@ ARRAY_ROLES = {"n", "mean", "tau", "values", "sd"}
 
 
 @no_float_warnings
-def sample_from(family: BaseFamily, **given: ArrayLike | None) -> Sample:
-    """From n, mean, tau, values and sd, of which the unused ones are None."""
-    arrays = {name: array(only_column(part)) for name, part in given.items() if part is not None}
+def sample_from(family: BaseFamily, **given: ArrayLike) -> Sample:
+    """From some of the `ARRAY_ROLES`."""
+    arrays = {name: array(only_column(part)) for name, part in given.items()}
     n, mean, tau, values, sd = map(arrays.get, ("n", "mean", "tau", "values", "sd"))
     if not all(np.isfinite(part).all() for part in arrays.values()):
         raise LuckError("The data hold nan or inf. Remove those entries.")
@@ -29,7 +29,7 @@ def sample_from(family: BaseFamily, **given: ArrayLike | None) -> Sample:
     if (sd is None) == ("sd" in family.summary_roles):
         raise LuckError("Give sd with a summary for normal_unknown_sd, and for no other family.")
     rows = (family.read_total if mean is None else family.read_summary)({"sd": array(sd)} | arrays)
-    return Sample.of(rows.n, rows.tau, rows.ss)
+    return Sample.of(rows.n, rows.tau, rows.ss, rows.timed)
 
 
 def _statistics(family: BaseFamily, x: Array) -> Array:

@@ -59,7 +59,7 @@ Choice = Annotated[
     list[str] | dict[str, str],
     Parsed(_choice, written=Text | list[Text] | dict[str, Text | list[Text]]),
 ]
-MAY_BE_EMPTY = ("before", "end")  # the roles in which an empty cell says that the unit has not failed
+MAY_BE_EMPTY = ("before", "end", "as_of")  # an empty cell is no gap: the unit has not failed, or has an end
 Blank = Literal["yes", "no", "skip"]
 OutcomeLabels = Annotated[Texts, Field(min_length=1)]
 RoleValue = Annotated[Any, Parsed(_cells, written=Text | list[Text])]

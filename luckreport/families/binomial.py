@@ -80,7 +80,7 @@ class Binomial(Family):
         counts_failures = "failures" in keys or "failure" in keys
         if counts_successes and counts_failures:
             raise InputError(
-                "Some data count successes and others failures, but a scenario is about one probability. "
+                "Some data count successes and others failures, but an analysis is about one probability. "
                 "Count the same outcome throughout.",
                 "datasets",
             )

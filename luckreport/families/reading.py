@@ -57,7 +57,8 @@ class Reading(ABC):
             raise RowError(
                 f"tau / n is a mean that the model cannot give: {error}", "tau", error.index
             ) from None
-        return rows._replace(tau=tau)
+        # Time without a failure can only come from a test that was stopped at that time.
+        return rows._replace(tau=tau, timed=(n == 0) & (tau > 0))
 
     def best_y(self, n: Array, tau: Array) -> Array:
         """The y at which `log_occam` takes the likelihood: the sample mean, if there is one."""

@@ -1,5 +1,6 @@
 """One set of priors, for use from Python."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -8,14 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from luckreport.analysis.plane import outlines
-from luckreport.datasets.arrays import ARRAY_ROLES, sample_from
 from luckreport.datasets.sample import NO_DATA, Sample
 from luckreport.errors import LuckError, suggest
 from luckreport.families import BaseFamily
-from luckreport.families.rows import RowError
 from luckreport.inference.conflict import Conflict, graded
+from luckreport.interactive.data import read_data
 from luckreport.interactive.describe import described
-from luckreport.interactive.stated import dataset
 from luckreport.numerics.arrays import Array, array
 from luckreport.numerics.events import Event
 from luckreport.posteriors import ConjugateSet, PosteriorSet, posterior_set
@@ -49,6 +48,7 @@ class Model:
     groups: tuple[str, ...] = ()  # after an update with `by`, in the order of the bounds' entries
     categories: tuple[str, ...] = ()
     statement: str = ""  # the prior's keys, as they were given
+    roles: frozenset[str] = frozenset()  # those of its data so far
 
     def update(self, frame: Any = None, /, **roles: Any) -> "Model":
         """Add data, in the roles of a scenario's dataset. With a DataFrame first, roles name its columns.
@@ -62,29 +62,16 @@ class Model:
         Bounds(lower=1.2, upper=1.6)
         """
         roles = {role: given for role, given in roles.items() if given is not None}
-        groups: tuple[str, ...] = ()
-        family = self._family_for(roles)
-        if (
-            frame is None
-            and roles.keys() <= ARRAY_ROLES
-            and self._are_numbers(roles)
-            and family.has_statistic
-        ):
-            try:
-                added = sample_from(self.family.component, **roles)
-            except RowError as error:
-                raise LuckError(f"Bad {error.role}: {error}.") from None
-        else:
-            data = dataset(family, frame, roles)
-            data.align(list(self.categories))
-            added, groups = (
-                (data.groups, tuple(data.group_names)) if data.group_names else (data.pooled.take(0), ())
-            )
+        family, keys = self._family_for(roles), self.roles.union(roles)
+        copy.copy(family).speak_as_data_do(keys)  # refuses successes on top of failures
+        added, groups = read_data(family, self.categories, frame, roles)
         if self.groups and groups and self.groups != groups:
             raise LuckError(
                 "These data have other groups than the earlier ones. Give all rows in one update."
             )
-        return replace(self, family=family, sample=self._with(added), groups=groups or self.groups)
+        return replace(
+            self, family=family, sample=self._with(added), groups=groups or self.groups, roles=keys
+        )
 
     def _family_for(self, roles: dict[str, Any]) -> BaseFamily:
         """Inspections call for a variant of the family that keeps its data whole."""
@@ -106,11 +93,6 @@ class Model:
         if self.categories:  # their counts have an axis more, and no squared deviations
             return Sample.of(self.sample.n + added.n, self.sample.tau + added.tau)
         return self.sample.plus(added)
-
-    def _are_numbers(self, roles: dict[str, Any]) -> bool:
-        """As opposed to labels, or numbers that are written as text."""
-        is_text = (np.asarray(given).dtype.kind in "US" for given in roles.values())
-        return not (self.categories or any(is_text))
 
     def category(self, *names: str) -> "Model":
         """For the categorical family: the model of one category's share, or of several together.

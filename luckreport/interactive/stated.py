@@ -1,24 +1,23 @@
-"""Priors and data that Python gives in a scenario's own words, read by the scenario's own reader."""
+"""Priors that Python states with a scenario's keys."""
 
 import re
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from luckreport.datasets.read import read_dataset
-from luckreport.datasets.sample import Dataset
-from luckreport.datasets.spec import MAY_BE_EMPTY, DatasetSpec
-from luckreport.errors import LuckError, suggest
+from luckreport.errors import LuckError
 from luckreport.families import BaseFamily, Registry
-from luckreport.scenario.document import YamlFile
+from luckreport.families.base import check_within
+from luckreport.numerics.arrays import Array, array
+from luckreport.priors.region import PriorSet, Rectangle
+from luckreport.priors.space import prior_space
 from luckreport.scenario.items import Scenario
-from luckreport.scenario.load import as_plain, load_scenario
-from luckreport.scenario.problems import Problems
+from luckreport.scenario.load import load_scenario
 from luckreport.scenario.spec import ConfigSpec
 
-_NOT_COLUMNS = ("success", "failure", "blank", "label", "note", "dates", "as_of")
+Bounded = ArrayLike | tuple[ArrayLike, ArrayLike]
 
 
 def prior_alone(keys: Mapping[str, Any], prior: Mapping[str, Any], plugins: Registry) -> Scenario:
@@ -29,38 +28,27 @@ def prior_alone(keys: Mapping[str, Any], prior: Mapping[str, Any], plugins: Regi
         raise LuckError(re.sub(r"(?m)^scenario, (priors\.prior(: |\.))?", "", str(error))) from None
 
 
-def _column(frame: Any, name: Any, may_be_empty: bool = False) -> Any:
-    """A column, if a role names one. `counts` and `interval` name several."""
-    if isinstance(name, Mapping):
-        return {key: _column(frame, inner) for key, inner in name.items()}
-    if isinstance(name, list | tuple) and all(isinstance(inner, str) for inner in name):
-        return np.column_stack([_column(frame, inner) for inner in name])
-    if not isinstance(name, str):
-        return name
-    if name not in frame.columns:
-        raise LuckError(f"The DataFrame has no column '{name}'. {suggest(name, map(str, frame.columns))}")
-    if may_be_empty:
-        return frame[name].astype(object).where(frame[name].notna(), None)
-    if frame[name].isna().any():
-        row = frame.index[frame[name].isna()][0]
-        raise LuckError(f"The column '{name}' is empty in the row {row}. Fill it in, or drop that row.")
-    return frame[name]
+def _ends(name: str, value: Bounded) -> tuple[Array, Array]:
+    pair = value if isinstance(value, tuple | list) and len(value) == 2 else (value, value)
+    if isinstance(value, tuple | list) and len(value) != 2:
+        raise LuckError(f"{name} is a number, a NumPy array or a pair (lower, upper).")
+    lower, upper = array(pair[0]), array(pair[1])
+    if not (np.isfinite(lower).all() and np.isfinite(upper).all() and (lower <= upper).all()):
+        raise LuckError(f"{name} must be finite, with its lower end first.")
+    return lower, upper
 
 
-def dataset(family: BaseFamily, frame: Any, roles: Mapping[str, Any]) -> Dataset:
-    """With a DataFrame, a role that is text names one of its columns, as it does beside `file`."""
-    if frame is not None:
-        if not hasattr(frame, "columns"):
-            raise LuckError(
-                "Name the role of the data, as in update(values=data). Only a DataFrame comes first."
-            )
-        roles = {
-            key: given if key in _NOT_COLUMNS else _column(frame, given, key in MAY_BE_EMPTY)
-            for key, given in roles.items()
-        }
-    problems = Problems("update", YamlFile(as_plain(roles)))
-    spec = problems.validate(DatasetSpec)
-    problems.check()
-    with problems.at():
-        return read_dataset(spec, family, Path())
-    raise problems.error()
+def rectangles(family: BaseFamily, n0: Bounded, y0: Bounded, sd0: Bounded | None = None) -> PriorSet:
+    """Unlike a scenario's ranges, these may hold arrays."""
+    if (sd0 is None) == ("sd0" in prior_space(family).coordinates):
+        raise LuckError("Give sd0 for normal_unknown_sd, and for no other family.")
+    strength, expectation = _ends("n0", n0), _ends("y0", y0)
+    region = Rectangle(strength, expectation)
+    check_within(strength[0].min(initial=1.0), (0, np.inf), "n0", closed=True)
+    check_within(strength[1].min(initial=1.0), (0, np.inf), "n0, or the upper end of its range,")
+    for end in (expectation[0].min(initial=0.5), expectation[1].max(initial=0.5)):
+        check_within(end, family.y_domain, "y0", closed=True)
+    if sd0 is not None:
+        region.sd0 = _ends("sd0", sd0)
+        check_within(np.min(region.sd0[0]), (0, np.inf), "sd0")
+    return PriorSet((region,))

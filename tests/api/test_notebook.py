@@ -105,6 +105,16 @@ def test_tau_is_a_role_of_a_scenario():
         (lambda: model("binomial", **BETA).update([0, 1]), r"update\(values=data\)"),
         (lambda: model("binomial", **BETA).update(pd.DataFrame({"won": [1]}), values="wn"), "mean 'won'"),
         (lambda: model("binomial", **BETA).update(pd.DataFrame({"x": [1, None]}), values="x"), "the row 1"),
+        (
+            lambda: model("binomial", **BETA).update(successes=9, trials=10).update(failures=1, trials=10),
+            "successes and others failures",
+        ),
+        (
+            lambda: model("weibull", n0=2, y0=9, known={"shape": [1, 2]}).update(
+                values=[3, 4], failed=[1, 0]
+            ),
+            "array of known constants",
+        ),
         (lambda: model("binomial", **BETA).conflict(), "Call update first"),
         (lambda: model("binomial", **BETA, robust=0.2).hdi(), "Use central"),
         (lambda: model("poisson", preset="jeffreys").plot_cdf(Figure().add_subplot()), "improper"),
@@ -141,6 +151,23 @@ def test_dates_are_read_in_the_unit(prior):
     frame = pd.DataFrame({"on": ["2024-01-01", "2024-02-01"], "off": ["2024-01-15", "2024-02-29"]})
     updated = model("exponential", unit="weeks", **prior).update(frame, start="on", end="off")
     assert updated.mean().lower == pytest.approx((20 + 2 + 4) / 3)
+
+
+def test_a_frame_names_several_groups_and_the_dates_last_seen():
+    columns = {"on": "2024-01-01", "off": ["2024-01-05", None], "seen": [None, "2024-01-11"]}
+    frame = pd.DataFrame(columns | {"site": "North", "pump": [1, 2]})
+    prior = model("exponential", n0=1, y0=20, unit="days")
+    updated = prior.update(frame, start="on", end="off", as_of="seen", by=["site", "pump"])
+    assert updated.groups == ("North / 1", "North / 2")
+    assert_allclose(updated.mean().lower, [(20 + 4) / 2, 20 + 10])
+
+
+def test_a_time_without_failures_can_conflict():
+    no_failure = (40 / (40 + 5000)) ** 3  # under Gamma(3, 40)
+    prior, data = {"n0": 2, "y0": 20}, {"n": 0, "tau": 5000}
+    assert model("exponential", **prior).update(**data).conflict().tail_upper == pytest.approx(2 * no_failure)
+    result = luckreport.analyse({"family": "exponential", "priors": {"p": prior}, "datasets": {"d": data}})
+    assert result.tables["conflict"].tail_p_upper[0] == pytest.approx(2 * no_failure)
 
 
 def test_life_records_have_no_tau_in_their_repr():
