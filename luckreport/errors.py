@@ -1,7 +1,8 @@
 """The errors that users are meant to read."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import SequenceMatcher, get_close_matches
 
 Key = tuple[str | int, ...]
@@ -17,6 +18,15 @@ class InputError(LuckError):
     def __init__(self, message: str, *key: str | int) -> None:
         super().__init__(message)
         self.key: Key = key
+
+
+@contextmanager
+def faults_under(*key: str | int) -> Iterator[None]:
+    """For work on the item at this key, whose faults lead on from there."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(str(error), *key, *error.key) from None
 
 
 class SearchError(LuckError):

@@ -8,21 +8,8 @@ from typing import Literal
 
 Order = Literal["dmy", "mdy"]
 
-_MONTHS = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-]
-_MONTH_NUMBERS = {name[:letters]: n for n, name in enumerate(_MONTHS, 1) for letters in (3, 4, 9)}
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {name[:letters]: n for n, name in enumerate(_MONTHS.split(), 1) for letters in (3, 4, 9)}
 _CLOCK = (
     r"(?:(?:T|,?\s+|:)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?\s*(?P<half>[ap]m)?"
     r"\s*(?:Z|UTC|GMT|(?P<zone>[-+]\d\d(?::?\d\d)?))?)?"

@@ -78,6 +78,11 @@ def read_outcomes(source: Source, spec: DatasetSpec, role: str) -> None:
     table.numbers[role], table.missing[role] = outcomes, np.isnan(outcomes)
 
 
+def _named(spec: DatasetSpec) -> tuple[str, list[str]]:
+    """The outcome whose labels the scenario names, and those labels."""
+    return ("success", spec.success) if spec.success else ("failure", spec.failure or [])
+
+
 def _spelling(label: str) -> str:
     """One spelling for labels that say the same: Won and won, 2 and 2.0, yes and 1."""
     word = " ".join(label.casefold().split())
@@ -147,7 +152,7 @@ def _is_misspelt(word: str, other: str) -> bool:
 
 def _by_name(spec: DatasetSpec, role: str, column: list[str]) -> Answers:
     """A named label may be absent, as in data without events, unless the other labels suggest a slip."""
-    key, named = ("success", spec.success) if spec.success else ("failure", spec.failure or [])
+    key, named = _named(spec)
     wanted, words = {_spelling(label) for label in named}, {_spelling(label) for label in column}
     others = words - wanted
     none_held = wanted.isdisjoint(words)
@@ -168,7 +173,7 @@ def _by_name(spec: DatasetSpec, role: str, column: list[str]) -> Answers:
 
 def _reading(spec: DatasetSpec, held: Collection[str], column: Collection[str]) -> str:
     """Which labels counted, so that a reader sees a stray or absent one."""
-    key, named = ("success", spec.success) if spec.success else ("failure", spec.failure or [])
+    key, named = _named(spec)
     wanted, words = {_spelling(label) for label in named}, {_spelling(label) for label in column}
     text = f"a {key} is {_listed(named)}"
     if others := [label for label in held if _spelling(label) not in wanted]:

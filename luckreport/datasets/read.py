@@ -30,40 +30,16 @@ def read_dataset(spec: DatasetSpec, family: BaseFamily, folder: Path, by_row: bo
     layout = _layout(spec, family)
     source = source_of(spec, family, folder)
     try:
-        if role := outcome_role(spec, family):
-            read_outcomes(source, spec, role)
-        elif tallies := tally_roles(spec, family):
-            read_blank_tallies(source, spec, tallies)
-        if spec.start is not None:
-            read_service(source, spec, family)
-        if spec.before is not None:
-            _read_survivors(source)
-        if spec.trend is not None:
-            read_times(source, spec, family)
-        _check_gaps(source)
-        table = source.table = source.table.complete()
-        for role, column in table.numbers.items():
-            require(
-                (np.abs(column) <= 1e140) | np.isinf(column) & (role == "before"),
-                role,
-                "the limit is 1e140. Use another unit",
-            )
+        _interpret(source, spec, family)
         rows, category = _rows(spec, layout, source)
     except RowError as error:
         raise source.fault(error) from None
+    table = source.table
     by, count = table.labels.get("by"), len(rows.n)
     if by_row and not by and not category and count <= limits.STUDIES:
         by = Labels(np.arange(count), [str(number + 1) for number in range(count)])
-    if by and len(by.names) > limits.GROUPS:
-        raise InputError(f"Found {len(by.names):,} groups; the limit is {limits.GROUPS:,}.", "by")
-    if not family.has_statistic:
-        _check_size_of_records(rows, by)
-    if category and len(category.names) > limits.CATEGORIES:
-        raise InputError(f"Found {len(category.names):,} categories; the limit is {limits.CATEGORIES}.")
-    if (size := np.sum(rows.n * rows.repeats)) > 1e15 and family.whole_n:
-        raise InputError(f"Found {size:g} {family.n_words}; the limit is 1e15.")
-    if (repeated := np.broadcast_to(rows.repeats, count).sum()) > 1e15:
-        raise InputError(f"The counts add up to {repeated:g}; the limit is 1e15.", "count")
+    repeated = np.broadcast_to(rows.repeats, count).sum()
+    _check_limits(family, rows, repeated, by, category)
     # Censoring belongs to the test as a whole, also where no unit of some group was censored.
     rows = rows._replace(timed=bool(np.any(rows.timed & (array(rows.repeats) > 0))))
     pooled = reduce(family, rows, Grouping(np.zeros(count, dtype=int), 1), category)
@@ -78,16 +54,22 @@ def read_dataset(spec: DatasetSpec, family: BaseFamily, folder: Path, by_row: bo
     observations = []
     if layout.observed and not category and not fractional:
         observations = kept_for_checks(rows, table.numbers.get("values"), by)
+    trend = None
+    if spec.trend is not None:
+        trend = Trend.of(family, rows, table.numbers["trend"], table.labels.get("by"))
     return Dataset(
-        *(pooled, groups, by.names if by else [], path, observations, in_order),
+        pooled=pooled,
+        groups=groups,
+        group_names=by.names if by else [],
+        path=path,
+        observations=observations,
+        in_order=in_order,
         categories=category.names if category else [],
         source=source.description,
         from_file=spec.file is not None,
         used=len(table.rows),
         skipped=dict(table.skipped),
-        trend=None
-        if spec.trend is None
-        else Trend.of(family, rows, table.numbers["trend"], table.labels.get("by")),
+        trend=trend,
         fractional=fractional,
         footprint=None if spec.file is None else Footprint.of(folder / spec.file, table),
     )
@@ -147,6 +129,25 @@ def source_of(spec: DatasetSpec, family: BaseFamily, folder: Path, also: Iterabl
     return sources.inline(wanted)
 
 
+def _interpret(source: Source, spec: DatasetSpec, family: BaseFamily) -> None:
+    """Turns the source's outcomes, blanks and dates into numbers, and drops the rows that still miss one."""
+    if role := outcome_role(spec, family):
+        read_outcomes(source, spec, role)
+    elif tallies := tally_roles(spec, family):
+        read_blank_tallies(source, spec, tallies)
+    if spec.start is not None:
+        read_service(source, spec, family)
+    if spec.before is not None:
+        _read_survivors(source)
+    if spec.trend is not None:
+        read_times(source, spec, family)
+    _check_gaps(source)
+    source.table = source.table.complete()
+    for role, column in source.table.numbers.items():
+        is_survivor = np.isinf(column) & (role == "before")
+        require((np.abs(column) <= 1e140) | is_survivor, role, "the limit is 1e140. Use another unit")
+
+
 def _read_survivors(source: Source) -> None:
     """An empty `before` is no gap: that unit has not failed."""
     table = source.table
@@ -155,6 +156,21 @@ def _read_survivors(source: Source) -> None:
     table.missing.pop("before", None)
     advice = "this row has a failure, which skipping it would hide. If it passed no inspection, write 0"
     require(survives | ~np.isnan(table.numbers["after"]), "after", advice)
+
+
+def _check_limits(
+    family: BaseFamily, rows: Rows, repeated: float, by: Labels | None, category: Labels | None
+) -> None:
+    if by and len(by.names) > limits.GROUPS:
+        raise InputError(f"Found {len(by.names):,} groups; the limit is {limits.GROUPS:,}.", "by")
+    if not family.has_statistic:
+        _check_size_of_records(rows, by)
+    if category and len(category.names) > limits.CATEGORIES:
+        raise InputError(f"Found {len(category.names):,} categories; the limit is {limits.CATEGORIES}.")
+    if (size := np.sum(rows.n * rows.repeats)) > 1e15 and family.whole_n:
+        raise InputError(f"Found {size:g} {family.n_words}; the limit is 1e15.")
+    if repeated > 1e15:
+        raise InputError(f"The counts add up to {repeated:g}; the limit is 1e15.", "count")
 
 
 def _check_size_of_records(rows: Rows, by: Labels | None) -> None:

@@ -1,5 +1,7 @@
 """Times in service, from the dates on which it started and ended."""
 
+from functools import partial
+
 import numpy as np
 
 from luckreport.datafiles import MISSING
@@ -8,7 +10,7 @@ from luckreport.datasets.sources import Source
 from luckreport.datasets.spec import DatasetSpec
 from luckreport.errors import InputError
 from luckreport.families import BaseFamily
-from luckreport.families.rows import RowError, require
+from luckreport.families.rows import require
 from luckreport.numerics.arrays import Array, array
 
 _DAY = 86400.0
@@ -56,13 +58,7 @@ def _unit_length(family: BaseFamily) -> float:
 
 def dates_of(source: Source, role: str, told: Order | None, settled: Order | None) -> Array:
     """In seconds; nan where a cell is missing."""
-    labels, moments = source.table.labels[role], []
-    for code, cell in enumerate(labels.names):
-        try:
-            moments.append(np.nan if cell in MISSING else seconds(cell, told, settled))
-        except DateError as error:
-            raise RowError(str(error), role, int(np.argmax(labels.codes == code))) from None
-    return array(array(moments)[labels.codes])
+    return source.as_numbers(role, partial(seconds, told=told, settled=settled))
 
 
 def order_in(source: Source, roles: list[str]) -> Order | None:

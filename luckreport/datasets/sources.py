@@ -1,6 +1,6 @@
 """A dataset's columns, from the scenario itself, a file or a simulation."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from luckreport.errors import InputError
 from luckreport.families import BaseFamily
 from luckreport.families.rows import RowError
 from luckreport.fields import as_list, is_number, parse_number, shown
-from luckreport.numerics.arrays import array
+from luckreport.numerics.arrays import Array, array
 
 Wanted = Mapping[str, tuple[Any, Kind]]  # role -> what the scenario gives, and the kind of its cells
 _SIZES = ("exposure", "trials", "demands", "time")
@@ -32,6 +32,16 @@ class Source:
     @property
     def description(self) -> str:
         return f"{self.origin} ({'; '.join(self.readings)})" if self.readings else self.origin
+
+    def as_numbers(self, role: str, read: Callable[[str], float]) -> Array:
+        """A column of labels, with nan where one is missing. `read` says in a `ValueError` what is wrong."""
+        labels, numbers = self.table.labels[role], []
+        for code, cell in enumerate(labels.names):
+            try:
+                numbers.append(np.nan if cell in MISSING else read(cell))
+            except ValueError as error:
+                raise RowError(str(error), role, int(np.argmax(labels.codes == code))) from None
+        return array(array(numbers)[labels.codes])
 
     def fault(self, error: RowError) -> InputError:
         """Say where a bad value stands."""
@@ -75,9 +85,9 @@ def _table(spec: DatasetSpec, columns: dict[str, Column], path: Path) -> tuple[D
         return read_table(
             path, columns, where=spec.where, sheet=spec.sheet, decimal=spec.decimal, dates=spec.dates
         ), []
-    except InputError as error:
+    except NoColumnError:
         role = next((role for role in _SIZES if role in columns and is_number(columns[role].name)), None)
-        if role is None or not isinstance(error, NoColumnError):
+        if role is None:
             raise
     size = parse_number(columns.pop(role).name)
     table, readings = _table(spec, columns, path)

@@ -1,18 +1,19 @@
 """Whether a rate rises or falls along the rows of counts."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from luckreport.datafiles import MISSING, Labels
+from luckreport.datafiles import Labels
 from luckreport.datafiles.dates import is_date
 from luckreport.datasets.service import dates_of, order_in
 from luckreport.datasets.sources import Source
 from luckreport.datasets.spec import DatasetSpec
 from luckreport.errors import InputError
 from luckreport.families import BaseFamily, Family
-from luckreport.families.rows import RowError, Rows, require
+from luckreport.families.rows import Rows, require
 from luckreport.fields import parse_number
 from luckreport.numerics.arrays import Array, array
 
@@ -49,27 +50,22 @@ class Trend(NamedTuple):
         return cls(np.where(information > 0, score / np.sqrt(information), np.nan))
 
 
+def _time(decimal: str | None, cell: str) -> float:
+    try:
+        return parse_number(cell.replace(",", ".") if decimal == "," else cell)
+    except ValueError:
+        raise ValueError("a time is a number, such as 2024, or a date") from None
+
+
 def read_times(source: Source, spec: DatasetSpec, family: BaseFamily) -> None:
     """Turns the role `trend` into numbers. It may hold dates."""
     table = source.table
     if not ((isinstance(family, Family) and family.discrete) or spec.time is not None):
         raise InputError("A trend is tested in rows of counts, such as events with exposure.", "trend")
-    labels = table.labels["trend"]
-    if any(is_date(cell) for cell in labels.names[:100]):
+    if any(is_date(cell) for cell in table.labels["trend"].names[:100]):
         times = dates_of(source, "trend", spec.dates, order_in(source, ["trend"]))
     else:
-        numbers = []
-        for code, cell in enumerate(labels.names):
-            try:
-                numbers.append(
-                    np.nan
-                    if cell in MISSING
-                    else parse_number(cell.replace(",", ".") if spec.decimal == "," else cell)
-                )
-            except ValueError:
-                first = int(np.argmax(labels.codes == code))
-                raise RowError("a time is a number, such as 2024, or a date", "trend", first) from None
-        times = array(numbers)[labels.codes]
+        times = source.as_numbers("trend", partial(_time, spec.decimal))
     table.missing.pop("trend", None)
     is_skipped = np.any([np.zeros(len(times), bool), *table.missing.values()], axis=0)
     require(~np.isnan(times) | is_skipped, "trend", "each row of counts needs its time")

@@ -8,7 +8,7 @@ import numpy as np
 from luckreport.errors import InputError
 from luckreport.families.base import Parameter, State, Truth
 from luckreport.families.lifetimes import RecordedLifetimes
-from luckreport.families.rows import Columns, Layout, Rows, amounts, require
+from luckreport.families.rows import Columns, Layout, Rows, amounts, failure_flags, require
 from luckreport.numerics.arrays import Array, Values, array
 from luckreport.numerics.weibull import fits
 from luckreport.numerics.weibull.records import SHAPES
@@ -49,7 +49,7 @@ class FreeWeibull(RecordedLifetimes):
 
     def read_values(self, columns: Columns) -> Rows:
         x = amounts(columns, "values")
-        failed = columns.get("failed", 1 - columns.get("censored", np.zeros(len(x))))
+        failed = failure_flags(columns)
         advice = "a failure at the age of 0 fits no Weibull shape. Leave out units that were dead on arrival"
         require((x > 0) | (failed == 0), "values", f"{advice}, or give after: 0 and before: the first check")
         return Rows(failed, x, timed=failed == 0)

@@ -8,7 +8,16 @@ import numpy as np
 from scipy import special
 
 from luckreport.families.base import Family, State, Textbook
-from luckreport.families.rows import Columns, Layout, Rows, amounts, counts, require
+from luckreport.families.rows import (
+    Columns,
+    Layout,
+    Rows,
+    amounts,
+    counts,
+    failure_flags,
+    require,
+    require_representable,
+)
 from luckreport.numerics.arrays import Array, Values, array, compute_where
 from luckreport.numerics.beta import Beta, MappedBeta
 from luckreport.numerics.counts import NegativeBinomial, Poisson
@@ -57,9 +66,8 @@ class GammaStatistic(Family):
         x = columns["values"]
         require(x >= self.minimum, "values", f"a value cannot be below {self.minimum:g}")
         t = self.statistic(x)
-        representable = (t < 1e280) & ((t > 1e-280) | (x == self.minimum))
-        require(representable, "values", "its statistic leaves floating-point range. Use another unit")
-        failed = columns.get("failed", 1 - columns.get("censored", np.zeros(len(x))))
+        require_representable(t, x == self.minimum, "values")
+        failed = failure_flags(columns)
         base = self.log_slope(x) + special.xlogy(self.k - 1, t) - special.gammaln(self.k)
         return Rows(failed, t, log_base=np.where(failed > 0, base, 0.0), timed=failed == 0)
 

@@ -11,7 +11,7 @@ from scipy import special
 
 from luckreport.errors import InputError
 from luckreport.families.base import ConjugateFamily, Parameter, State
-from luckreport.families.rows import Columns, Layout, Rows, amounts, require
+from luckreport.families.rows import Columns, Layout, Rows, amounts, require, require_representable
 from luckreport.families.words import LifetimeWords
 from luckreport.numerics.arrays import Array, Values, array, compute_where, no_float_warnings
 from luckreport.numerics.weibull import fits
@@ -92,11 +92,7 @@ class RecordedLifetimes(LifetimeFamily):
             "a unit cannot have failed before the age of 0. For a survivor, leave it empty",
         )
         tau = after**self._power
-        require(
-            (tau < 1e280) & ((tau > 1e-280) | (after == 0)),
-            "after",
-            "its statistic leaves floating-point range. Use another unit",
-        )
+        require_representable(tau, after == 0, "after")
         failed = np.isfinite(before)
         return Rows(
             array(failed),

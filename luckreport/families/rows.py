@@ -66,6 +66,16 @@ def amounts(columns: Columns, role: str) -> Array:
     return columns[role]
 
 
+def failure_flags(columns: Columns) -> Array:
+    """1 for each of the `values` that ended in a failure, and 0 for one that is censored."""
+    return columns.get("failed", 1 - columns.get("censored", np.zeros(len(columns["values"]))))
+
+
+def require_representable(statistic: Array, is_exactly_zero: Array, role: str) -> None:
+    in_range = (statistic < 1e280) & ((statistic > 1e-280) | is_exactly_zero)
+    require(in_range, role, "its statistic leaves floating-point range. Use another unit")
+
+
 def whole_total(n: Array, columns: Columns) -> Array:
     """n times the mean, where the statistic is a count."""
     total = n * amounts(columns, "mean")

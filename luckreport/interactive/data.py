@@ -15,7 +15,7 @@ from luckreport.errors import LuckError, suggest
 from luckreport.families import BaseFamily
 from luckreport.families.rows import RowError
 from luckreport.scenario.document import YamlFile
-from luckreport.scenario.load import as_plain
+from luckreport.scenario.opening import as_plain
 from luckreport.scenario.problems import Problems
 
 _NAME_COLUMNS = {*Roles.model_fields, "by", "count", "trend"}

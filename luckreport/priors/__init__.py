@@ -5,7 +5,7 @@ from typing import Annotated, Any, Union
 from pydantic import Field
 
 from luckreport.datasets.spec import DatasetSpec
-from luckreport.errors import InputError, suggest
+from luckreport.errors import InputError, faults_under, suggest
 from luckreport.fields import Parsed, shown
 from luckreport.priors import (
     boat,
@@ -75,10 +75,8 @@ class AnyOfForm(Form):
     def shape(self, context: Context) -> PriorSet:
         parts = []
         for index, form in enumerate(self.any_of):
-            try:
+            with faults_under("any_of", index):
                 parts.append(form.model_copy(update={"sd0": form.sd0 or self.sd0}).build(context))
-            except InputError as error:
-                raise InputError(str(error), "any_of", index, *error.key) from None
             if not parts[-1].is_conjugate:
                 raise InputError(
                     "Only conjugate priors can be joined. List this one apart, or put robust beside any_of.",

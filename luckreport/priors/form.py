@@ -9,7 +9,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from luckreport.datasets.spec import DatasetSpec
-from luckreport.errors import InputError
+from luckreport.errors import InputError, faults_under
 from luckreport.families import BaseFamily
 from luckreport.families.base import check_within
 from luckreport.fields import Named, PositiveRange, RangeFromZero, Span
@@ -58,10 +58,8 @@ class Form(Named):
         prior = context.space.with_shape(self._discounted(context), self.weibull_shape)
         if self.robust is None:
             return prior
-        try:
+        with faults_under("robust"):
             return self.robust.around(prior, context.space, context.medians)
-        except InputError as error:
-            raise InputError(str(error), "robust", *error.key) from None
 
     def _discounted(self, context: Context) -> PriorSet:
         prior = self.shape(context)

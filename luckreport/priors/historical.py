@@ -5,7 +5,7 @@ import numpy as np
 from luckreport.datasets.read import read_dataset
 from luckreport.datasets.spec import DatasetSpec
 from luckreport.datasets.studies import Studies, rows_are_studies, rows_used
-from luckreport.errors import InputError
+from luckreport.errors import InputError, faults_under
 from luckreport.priors.form import Context, Form
 from luckreport.priors.region import PriorSet, Rectangle
 
@@ -23,11 +23,9 @@ class HistoricalForm(Form):
 
     def shape(self, context: Context) -> PriorSet:
         family, spec = context.family, self.historical
-        try:
+        with faults_under("historical"):
             data = read_dataset(spec, family, context.folder, by_row=rows_are_studies(spec))
             data.align(context.space.categories)
-        except InputError as error:
-            raise InputError(str(error), "historical", *error.key) from None
         studies = (
             Studies.of(data, named=spec.by is not None) if data.group_names and not data.categories else None
         )

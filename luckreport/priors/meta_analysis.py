@@ -8,7 +8,7 @@ import numpy as np
 from luckreport import limits
 from luckreport.datasets.spec import DatasetSpec
 from luckreport.datasets.studies import Studies, read_studies, rows_are_studies
-from luckreport.errors import InputError
+from luckreport.errors import InputError, faults_under
 from luckreport.families import Family
 from luckreport.fields import PositiveRange, Span
 from luckreport.numerics.arrays import Array, Values, array
@@ -56,13 +56,11 @@ class MetaAnalysisForm(Form):
 
     def shape(self, context: Context) -> PriorSet:
         family = with_likelihood(context.family, "meta_analysis")
-        try:
+        with faults_under("meta_analysis"):
             studies = self._studies(family, context)
             likelihood = family.likelihood(studies.sample.n, studies.sample.tau)
             scales, centre = self._scales(family, likelihood), self._centre(family, likelihood)
             model = RandomEffects(likelihood, centre, scales)
-        except InputError as error:
-            raise InputError(str(error), "meta_analysis", *error.key) from None
         return MetaAnalyticPriors(
             (),
             remark=studies.remark,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from luckreport import limits
-from luckreport.errors import InputError
+from luckreport.errors import InputError, faults_under
 from luckreport.families.base import State
 from luckreport.fields import Number, shown
 from luckreport.priors.form import Context, Form
@@ -39,14 +39,12 @@ class MixtureForm(Form):
     def shape(self, context: Context) -> PriorSet:
         weights, parts = [], []
         for index, part in enumerate(self.mixture):
-            try:
+            with faults_under("mixture", index):
                 if part.weight < 0:
                     raise InputError(
                         f"Found {shown(part.weight)}, but a weight cannot be negative.", "weight"
                     )
                 state = part.state(context.space)
-            except InputError as error:
-                raise InputError(str(error), "mixture", index, *error.key) from None
             if part.weight > 0:
                 weights.append(part.weight)
                 parts.append(state)

@@ -8,7 +8,7 @@ from luckreport import limits
 from luckreport.datasets.read import read_dataset
 from luckreport.datasets.sample import Dataset, Sample
 from luckreport.datasets.spec import DatasetSpec
-from luckreport.errors import InputError
+from luckreport.errors import InputError, faults_under
 from luckreport.families import BaseFamily
 from luckreport.priors.form import Context, Form
 from luckreport.priors.region import PriorSet
@@ -70,13 +70,11 @@ def components_of(
         raise InputError(f"Found {len(samples):,} groups; the limit is {limits.COMPONENTS:,}.", "by")
 
     def build(form: Form) -> PriorSet:
-        try:
+        with faults_under("prior"):
             built = form.build(context)
             if data:
                 context.space.check_data(built, dataset, data.pooled)
             return built
-        except InputError as error:
-            raise InputError(str(error), "prior", *error.key) from None
 
     if spec.file and spec.by is not None:
         by_group = priors_by_group(prior, spec, context, build)

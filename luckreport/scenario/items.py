@@ -1,6 +1,6 @@
 """A checked scenario, with every name resolved."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -58,33 +58,39 @@ class Contrast(NamedTuple):
 
 
 @dataclass
-class Scenario:
+class Heading:
+    """What a scenario of any kind says of itself."""
+
     id: str
     title: str
     description: str
-    family: BaseFamily
     unit: str
     levels: list[float]
     alpha: float
-    interval: str  # hdi or central
     detail: str  # full or summary
+    labels: dict[tuple[str, str], str]  # by (section, name)
+    notes: dict[tuple[str, str], str]
+    source: dict[str, Any]  # as written, with aliases expanded and defaults filled in
+    hashes: dict[str, str]  # of the input files, by file name
+
+    def label(self, section: str, name: str) -> str:
+        return self.labels.get((section, name)) or name
+
+
+@dataclass
+class Scenario(Heading):
+    family: BaseFamily
+    interval: str  # hdi or central
     categories: list[str]
     units: dict[str, Unit]  # by the name of the prior
     hopes: dict[str, PriorSet]  # the priors that only serve as assurance, and analyse nothing
     datasets: dict[str, Dataset]
     questions: dict[str, Question]
+    quantiles: dict[str, Quantile]
     contrasts: dict[str, Contrast]
     designs: dict[str, Design]
     rows: RowIndex
-    labels: dict[tuple[str, str], str]  # by (section, name)
-    notes: dict[tuple[str, str], str]
-    source: dict[str, Any]  # as written, with aliases expanded and defaults filled in
-    hashes: dict[str, str]  # of the input files, by file name
-    quantiles: dict[str, Quantile] = field(default_factory=dict)
 
     @cached_property
     def priors(self) -> dict[str, PriorSet]:
         return {name: unit.prior for name, unit in self.units.items()}
-
-    def label(self, section: str, name: str) -> str:
-        return self.labels.get((section, name)) or name

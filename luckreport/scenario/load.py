@@ -1,10 +1,9 @@
 """Reads a scenario and everything that it refers to."""
 
-import json
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
-from pathlib import Path, PureWindowsPath
-from typing import Any, NamedTuple, Protocol, TypeVar
+from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -12,16 +11,16 @@ from luckreport import families, limits
 from luckreport.datasets.read import read_dataset
 from luckreport.datasets.sample import Dataset
 from luckreport.families import BaseFamily, Registry
-from luckreport.fields import Span, only_column
-from luckreport.hashes import of_file
+from luckreport.fields import Span
 from luckreport.numerics.arrays import no_float_warnings
 from luckreport.posteriors import posterior_set
-from luckreport.priors.form import Context
+from luckreport.priors.form import Context, Form
 from luckreport.priors.region import PriorSet
 from luckreport.priors.space import PriorSpace, prior_space
 from luckreport.scenario.designs import Stated, design
-from luckreport.scenario.document import YamlFile, data_files, read_document
+from luckreport.scenario.document import YamlFile, read_document
 from luckreport.scenario.items import Quantile, Question, Scenario
+from luckreport.scenario.opening import SECTIONS, Opened, opened
 from luckreport.scenario.overlap import refuse_shared_rows
 from luckreport.scenario.pairing import only_for_assurance, pair_priors
 from luckreport.scenario.problems import Problems
@@ -29,9 +28,6 @@ from luckreport.scenario.questions import contrast, question
 from luckreport.scenario.rows import POOL, RowIndex
 from luckreport.scenario.spec import ConfigSpec, ScenarioSpec, WordsSpec
 from luckreport.scenario.unit import Unit
-
-T = TypeVar("T")
-_SECTIONS = ("priors", "datasets", "questions", "contrasts", "designs")
 
 
 def load_config(paths: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> ConfigSpec:
@@ -46,29 +42,6 @@ def load_config(paths: Sequence[Path], overrides: Mapping[str, Any] | None = Non
     return ConfigSpec.model_validate(given)
 
 
-class Opened(NamedTuple):
-    """A scenario whose keys are yet to be checked."""
-
-    problems: Problems
-    name: str
-    folder: Path
-    own_hash: dict[str, str]  # if it is a file
-
-    def hashes(self) -> dict[str, str]:
-        files = data_files(self.problems.document.data)
-        return self.own_hash | {_public(file): of_file(self.folder / file) for file in dict.fromkeys(files)}
-
-    def source(self) -> dict[str, Any]:
-        return dict(_without_folders(self.problems.document.data))
-
-
-def opened(source: Path | Mapping[str, Any]) -> Opened:
-    if isinstance(source, Path):
-        problems = Problems(source.name, read_document(source))
-        return Opened(problems, source.stem, source.parent, {source.name: of_file(source)})
-    return Opened(Problems("scenario", YamlFile(as_plain(source))), "scenario", Path(), {})
-
-
 def load_scenario(
     source: Path | Mapping[str, Any], config: ConfigSpec, plugins: Registry | None = None
 ) -> Scenario:
@@ -76,22 +49,12 @@ def load_scenario(
     return build(opened(source), config, plugins)
 
 
-def as_plain(source: Mapping[str, Any]) -> Any:
-    """With lists for arrays, Series and DataFrames of one column, as a YAML file would hold them."""
-
-    def plain(value: Any) -> Any:
-        value = only_column(value)
-        return value.tolist() if hasattr(value, "tolist") else str(value)
-
-    return json.loads(json.dumps(source, default=plain))
-
-
 @no_float_warnings
 def build(file: Opened, config: ConfigSpec, plugins: Registry | None) -> Scenario:
-    problems, name, folder, _ = file
+    problems, folder = file.problems, file.folder
     spec, raw = problems.validate(ScenarioSpec), problems.document.data
-    names = {key: list(raw[key]) if isinstance(raw.get(key), dict) else [] for key in _SECTIONS}
-    family = _family(problems, spec, plugins)
+    names = {key: list(raw[key]) if isinstance(raw.get(key), dict) else [] for key in SECTIONS}
+    family = shared_family(problems, spec, plugins)
     if not names["priors"]:
         problems.add(("priors",), "Give at least one prior, such as wide: {n0: [1, 8], y0: [0.2, 0.4]}.")
     if (pairs := len(spec.priors) * max(len(spec.datasets), 1)) > limits.PRIORS_BY_DATASETS:
@@ -100,14 +63,7 @@ def build(file: Opened, config: ConfigSpec, plugins: Registry | None) -> Scenari
         )
         raise problems.error()
 
-    def each(section: str, make: Callable[[Any], T]) -> dict[str, T]:
-        made = {}
-        for key, item in getattr(spec, section).items():
-            with problems.at(section, key):
-                made[key] = make(item)
-        return made
-
-    datasets = each("datasets", lambda item: read_dataset(item, family, folder))
+    datasets = problems.each("datasets", spec.datasets, lambda item: read_dataset(item, family, folder))
     context = Context(family, _space(problems, spec, family, datasets), folder, partial(medians, family))
     categories = context.space.categories
     rows = (
@@ -115,14 +71,14 @@ def build(file: Opened, config: ConfigSpec, plugins: Registry | None) -> Scenari
     )
     if rows > limits.PRIORS_BY_GROUPS:
         problems.add(("datasets",), f"Priors × groups is {rows:,}; the limit is {limits.PRIORS_BY_GROUPS:,}.")
-    priors = each("priors", lambda item: item.build(context))
-    asked = each("questions", lambda item: question(item, family, categories))
-    questions = {name: own for name, own in asked.items() if isinstance(own, Question)}
-    quantiles = {name: own for name, own in asked.items() if isinstance(own, Quantile)}
+    priors = problems.each("priors", spec.priors, lambda item: item.build(context))
+    questions, quantiles = read_questions(problems, spec, family, categories)
     names["questions"] = [name for name in names["questions"] if name not in quantiles]  # none can be a rule
-    contrasts = each("contrasts", lambda item: contrast(item, family, names, datasets))
+    contrasts = problems.each(
+        "contrasts", spec.contrasts, lambda item: contrast(item, family, names, datasets)
+    )
     stated = Stated(names, priors, datasets, questions, contrasts)
-    designs = each("designs", lambda item: design(item, family, stated))
+    designs = problems.each("designs", spec.designs, lambda item: design(item, family, stated))
     for shared in sorted(questions.keys() & contrasts.keys()):
         problems.add(("contrasts", shared), f"A question is also named '{shared}'. Rename one.")
     pairing = pair_priors(problems, spec, names, contrasts, designs)
@@ -139,26 +95,18 @@ def build(file: Opened, config: ConfigSpec, plugins: Registry | None) -> Scenari
 
     hopes = {prior: priors.pop(prior) for prior in sorted(only_for_assurance(spec, contrasts, designs))}
     index = RowIndex(datasets, list(priors), pairing, len(categories))
-    levels = list(dict.fromkeys(spec.level or config.level))
-    alpha = spec.conflict_alpha or config.conflict_alpha
-    interval = spec.interval or config.interval
-    items = {(section, key): item for section in _SECTIONS for key, item in getattr(spec, section).items()}
-    resolved = file.source() | {
+    heading, interval = file.heading(spec, config), spec.interval or config.interval
+    heading.source |= {
         "parameter": family.parameter_name,
-        "level": levels,
+        "level": heading.levels,
         "interval": interval,
-        "conflict_alpha": alpha,
+        "conflict_alpha": heading.alpha,
     }
+    heading.hashes |= family.plugin
     return Scenario(
-        id=name,
-        title=spec.title or name,
-        description=spec.description,
+        **vars(heading),
         family=family,
-        unit=spec.unit,
-        levels=levels,
-        alpha=alpha,
         interval=interval,
-        detail=spec.detail or config.detail,
         categories=categories,
         units={prior: _unit(prior, family, priors[prior], index) for prior in priors},
         hopes=hopes,
@@ -168,11 +116,15 @@ def build(file: Opened, config: ConfigSpec, plugins: Registry | None) -> Scenari
         contrasts=contrasts,
         designs=designs,
         rows=index,
-        labels={key: item.label for key, item in items.items()},
-        notes={key: item.note for key, item in items.items()},
-        source=resolved,
-        hashes=file.hashes() | family.plugin,
     )
+
+
+def read_questions(
+    problems: Problems, spec: ScenarioSpec, family: BaseFamily, categories: list[str]
+) -> tuple[dict[str, Question], dict[str, Quantile]]:
+    asked = problems.each("questions", spec.questions, lambda item: question(item, family, categories))
+    questions = {name: own for name, own in asked.items() if isinstance(own, Question)}
+    return questions, {name: own for name, own in asked.items() if isinstance(own, Quantile)}
 
 
 def medians(family: BaseFamily, prior: PriorSet) -> Span:
@@ -201,11 +153,13 @@ def family_of(spec: StatesFamily, unit: str, keys: Collection[str], plugins: Reg
     return family
 
 
-def _family(problems: Problems, spec: ScenarioSpec, plugins: Registry | None) -> BaseFamily:
+def shared_family(problems: Problems, spec: ScenarioSpec, plugins: Registry | None) -> BaseFamily:
+    """The one of all the scenario's data, with those in its priors. Nothing can be checked without it."""
     with problems.at():
         families.find(spec.family, plugins)
         if not problems.touches("known", "parameter"):
-            histories = [history for form in spec.priors.values() for history in form.histories()]
+            forms = (prior for prior in spec.priors.values() if isinstance(prior, Form))
+            histories = [history for form in forms for history in form.histories()]
             keys = {key for data in (*spec.datasets.values(), *histories) for key in data.model_fields_set}
             return family_of(spec, spec.unit, keys, plugins)
     raise problems.error()
@@ -224,16 +178,3 @@ def _space(
                 data.align(space.categories)
         return space
     raise problems.error()
-
-
-def _public(file: str) -> str:
-    """A report shows relative paths as written, and no folder of an absolute one."""
-    path = PureWindowsPath(file)
-    return path.name if path.anchor else file
-
-
-def _without_folders(data: Any) -> Any:
-    if isinstance(data, dict):
-        inner = {key: _without_folders(item) for key, item in data.items()}
-        return inner | {"file": _public(data["file"])} if isinstance(data.get("file"), str) else inner
-    return [_without_folders(item) for item in data] if isinstance(data, list) else data

@@ -23,12 +23,13 @@ from luckreport.scenario.components import (
     counts_successes,
     data_of,
 )
-from luckreport.scenario.items import Question, Scenario
+from luckreport.scenario.items import Scenario
+from luckreport.scenario.opening import Opened, opened
 from luckreport.scenario.overlap import refuse_shared_rows
 from luckreport.scenario.plant import Component, Plant
 from luckreport.scenario.plant_spec import ColumnPriorsSpec, ComponentSpec, PlantSpec
 from luckreport.scenario.problems import Problems
-from luckreport.scenario.questions import known, question
+from luckreport.scenario.questions import known
 from luckreport.scenario.rows import POOL
 from luckreport.scenario.spec import ConfigSpec
 from luckreport.scenario.structures import system
@@ -39,13 +40,13 @@ def load_any(
     source: Path | Mapping[str, Any], config: ConfigSpec, plugins: Registry | None = None
 ) -> Scenario | Plant:
     """A scenario of either kind. Raises one `LuckError` that lists every fault found."""
-    opened = load.opened(source)
-    raw = opened.problems.document.data
+    file = opened(source)
+    raw = file.problems.document.data
     if isinstance(raw, dict) and ("components" in raw or "systems" in raw):
-        return _of_components(opened, config, plugins)
+        return _of_components(file, config, plugins)
     if isinstance(raw, dict) and _has_column_priors(raw):
-        return _of_groups(opened, config, plugins)
-    return load.build(opened, config, plugins)
+        return _of_groups(file, config, plugins)
+    return load.build(file, config, plugins)
 
 
 def _has_column_priors(raw: Mapping[str, Any]) -> bool:
@@ -58,16 +59,16 @@ def _has_column_priors(raw: Mapping[str, Any]) -> bool:
 
 
 @no_float_warnings
-def _of_components(opened: load.Opened, config: ConfigSpec, plugins: Registry | None) -> Plant:
-    problems = opened.problems
+def _of_components(file: Opened, config: ConfigSpec, plugins: Registry | None) -> Plant:
+    problems = file.problems
     spec = problems.validate(PlantSpec)
     if not spec.components and not problems.faults:
         problems.add(("components",), "Give at least one component, with its family and its prior.")
-    plant = _empty_plant(opened, spec, config, spec.level, ("components", "systems"))
+    plant = Plant(**vars(file.heading(spec, config)))
     by_name: dict[str, Component] = {}
     for name, entry in spec.components.items():
         with problems.at("components", name):
-            for component in _of_entry(problems, plant, name, entry, opened.folder, plugins):
+            for component in _of_entry(problems, plant, name, entry, file.folder, plugins):
                 if (other := by_name.setdefault(component.name, component)) is not component:
                     advice = "Rename one, or give each entry its own rows with where."
                     raise InputError(f"'{other.dataset}' has a component '{component.name}' too. {advice}")
@@ -89,7 +90,7 @@ def _of_components(opened: load.Opened, config: ConfigSpec, plugins: Registry | 
     for name, stated in spec.systems.items():
         with problems.at("systems", name):
             plant.systems[name] = system(stated, by_name, failures)
-    return _finished(opened, plant)
+    return _finished(problems, plant)
 
 
 def _of_entry(
@@ -124,35 +125,25 @@ def _of_entry(
 
 
 @no_float_warnings
-def _of_groups(opened: load.Opened, config: ConfigSpec, plugins: Registry | None) -> Plant:
-    problems = opened.problems
+def _of_groups(file: Opened, config: ConfigSpec, plugins: Registry | None) -> Plant:
+    problems = file.problems
     spec = problems.validate(ColumnPriorsSpec)
     for section in (section for section in ("contrasts", "designs") if getattr(spec, section)):
         advice = "State the priors that they need with numbers, in a scenario of their own."
         problems.add((section,), f"With a prior from columns, a scenario takes no {section}. {advice}")
     problems.check()
-    plant = _empty_plant(
-        opened, spec, config, spec.level or config.level, ("priors", "datasets", "questions")
-    )
-    plant.priors = list(spec.priors)
-    forms = [prior for prior in spec.priors.values() if not isinstance(prior, ColumnPrior)]
-    stated = [*spec.datasets.values(), *(history for form in forms for history in form.histories())]
+    plant = Plant(**vars(file.heading(spec, config)), priors=list(spec.priors))
+    family = load.shared_family(problems, spec, plugins)
     with problems.at():
-        keys = {key for data in stated for key in data.model_fields_set}
-        context = context_of(load.family_of(spec, spec.unit, keys, plugins), opened.folder)
+        context = context_of(family, file.folder)
     problems.check()
     for name, data in spec.datasets.items():
         with problems.at("datasets", name):
-            plant.datasets[name] = read_dataset(data, context.family, opened.folder)
+            plant.datasets[name] = read_dataset(data, family, file.folder)
             plant.components += _under_priors(problems, spec, name, plant.datasets[name], context)
     _check_count(problems, plant, "datasets")
-    for name, asked in spec.questions.items():
-        with problems.at("questions", name):
-            if isinstance(own := question(asked, context.family, []), Question):
-                plant.questions[name] = own
-            else:
-                plant.quantiles[name] = own
-    return _finished(opened, plant)
+    plant.questions, plant.quantiles = load.read_questions(problems, spec, family, [])
+    return _finished(problems, plant)
 
 
 def _under_priors(
@@ -186,42 +177,11 @@ def _check_count(problems: Problems, plant: Plant, section: str) -> None:
         )
 
 
-def _empty_plant(
-    opened: load.Opened,
-    spec: PlantSpec | ColumnPriorsSpec,
-    config: ConfigSpec,
-    levels: list[float],
-    sections: tuple[str, ...],
-) -> Plant:
-    items = {(section, key): item for section in sections for key, item in getattr(spec, section).items()}
-    return Plant(
-        id=opened.name,
-        title=spec.title or opened.name,
-        description=spec.description,
-        unit=spec.unit,
-        levels=list(dict.fromkeys(levels)),
-        alpha=spec.conflict_alpha or config.conflict_alpha,
-        detail=spec.detail or config.detail,
-        components=[],
-        priors=[],
-        datasets={},
-        from_successes=[],
-        systems={},
-        questions={},
-        quantiles={},
-        labels={key: item.label for key, item in items.items()},
-        notes={key: item.note for key, item in items.items()},
-        source={},
-        hashes={},
-    )
-
-
-def _finished(opened: load.Opened, plant: Plant) -> Plant:
-    opened.problems.check()
+def _finished(problems: Problems, plant: Plant) -> Plant:
+    problems.check()
     for data in plant.datasets.values():
         data.footprint = None
-    plant.source = opened.source() | {"level": plant.levels, "conflict_alpha": plant.alpha}
-    plant.hashes = opened.hashes()
+    plant.source |= {"level": plant.levels, "conflict_alpha": plant.alpha}
     for family in {component.family for component in plant.components}:
         plant.hashes |= family.plugin
     return plant

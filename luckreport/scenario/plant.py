@@ -1,13 +1,13 @@
 """A checked scenario in which each component has its own prior, and nothing is pooled."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from luckreport.datasets.sample import Dataset, Sample
 from luckreport.families import BaseFamily
 from luckreport.priors.form import Form
 from luckreport.priors.region import PriorSet
-from luckreport.scenario.items import Quantile, Question
+from luckreport.scenario.items import Heading, Quantile, Question
 from luckreport.systems.system import System
 
 
@@ -27,25 +27,13 @@ class Component(NamedTuple):
 
 
 @dataclass
-class Plant:
-    id: str
-    title: str
-    description: str
-    unit: str
-    levels: list[float]
-    alpha: float
-    detail: str
-    components: list[Component]
-    priors: list[str]  # that each group is under, in an ordinary scenario; otherwise empty
-    datasets: dict[str, Dataset]
-    from_successes: list[str]  # datasets that count successes, which were turned into failures
-    systems: dict[str, System]
-    questions: dict[str, Question]
-    quantiles: dict[str, Quantile]
-    labels: dict[tuple[str, str], str]  # by (section, name)
-    notes: dict[tuple[str, str], str]
-    source: dict[str, Any]
-    hashes: dict[str, str]
-
-    def label(self, section: str, name: str) -> str:
-        return self.labels.get((section, name)) or name
+class Plant(Heading):
+    components: list[Component] = field(default_factory=list)
+    priors: list[str] = field(default_factory=list)  # that each group is under, in an ordinary scenario
+    datasets: dict[str, Dataset] = field(default_factory=dict)
+    from_successes: list[str] = field(
+        default_factory=list
+    )  # datasets whose successes were turned into failures
+    systems: dict[str, System] = field(default_factory=dict)
+    questions: dict[str, Question] = field(default_factory=dict)
+    quantiles: dict[str, Quantile] = field(default_factory=dict)

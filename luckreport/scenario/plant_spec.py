@@ -6,9 +6,9 @@ from pydantic import Field
 
 from luckreport import limits
 from luckreport.datasets.spec import DatasetSpec
-from luckreport.fields import Named, Number, Numbers, Parsed, Range, Share, Shares, Spec, Text, Texts
+from luckreport.fields import Named, Number, Numbers, Parsed, Range, Share, Text, Texts
 from luckreport.scenario.column_priors import PriorOrColumns
-from luckreport.scenario.spec import Detail, Name, ScenarioSpec, WordsSpec
+from luckreport.scenario.spec import Levels, Name, ScenarioSpec, SharedKeys, WordsSpec
 
 # `structures.py` reads these, with messages that name the place of a fault inside them.
 Tree = Annotated[Any, Parsed(lambda value: value, written=Text | dict[str, Any])]
@@ -48,14 +48,9 @@ class SystemSpec(Named):
 Systems = Annotated[dict[Name, SystemSpec], Field(max_length=limits.SYSTEMS)]
 
 
-class PlantSpec(Spec):
-    title: Text = ""
-    description: Text = ""
-    unit: Text = ""
-    level: Annotated[Shares, Field(min_length=1, max_length=10)] = [0.9]
+class PlantSpec(SharedKeys):
+    level: Levels = [0.9]
     interval: Literal["central"] = "central"
-    detail: Detail | None = None
-    conflict_alpha: Share | None = None
     components: dict[Name, ComponentSpec]
     systems: Systems = {}
 

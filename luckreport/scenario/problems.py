@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -13,6 +13,7 @@ from luckreport.fields import UnknownKey, shown
 from luckreport.scenario.document import Fault, YamlFile
 
 M = TypeVar("M", bound=BaseModel)
+T = TypeVar("T")
 _MOST_SHOWN = 40
 _NEEDED = {
     "dict_type": "a mapping of names to entries is needed",
@@ -38,6 +39,14 @@ class Problems:
         except LuckError as error:
             inner_key = error.key if isinstance(error, InputError) else ()
             self.add((*key, *inner_key), str(error))
+
+    def each(self, section: str, items: Mapping[str, Any], make: Callable[[Any], T]) -> dict[str, T]:
+        """What `make` gives for those of a section's items that have no fault."""
+        made = {}
+        for name, item in items.items():
+            with self.at(section, name):
+                made[name] = make(item)
+        return made
 
     def validate(self, model: type[M]) -> M:
         """The document as `model`. Faulty entries are recorded and left out, so the rest can be checked."""

@@ -140,6 +140,7 @@ FigureFormat = Literal["svg", "pdf", "png"]
 FigureFormats = Annotated[
     list[FigureFormat], BeforeValidator(as_list, json_schema_input_type=FigureFormat | list[FigureFormat])
 ]
+Levels = Annotated[Shares, Field(min_length=1, max_length=10)]
 Detail = Literal["full", "summary"]
 
 
@@ -154,27 +155,32 @@ class WordsSpec(Spec):
     """What is estimated, such as response rate."""
 
 
-class ScenarioSpec(Spec):
-    """A luckreport scenario."""
+class SharedKeys(Spec):
+    """Those of a scenario of either kind."""
 
     title: Text = ""
     description: Text = ""
     """Markdown. Raw HTML stays text."""
+    unit: Text = ""
+    """Of the observations, or of exposure."""
+    level: Levels | None = None
+    """One credible level or several; the first leads in the report."""
+    detail: Detail | None = None
+    """With `summary`, the report has only its summary, inputs and provenance."""
+    conflict_alpha: Share | None = None
+
+
+class ScenarioSpec(SharedKeys):
+    """A luckreport scenario."""
+
     family: Text
     parameter: Text | None = None
     """Which of the family's parameters is reported; by default its first."""
     known: dict[Text, Number] = {}
     """The family's constants, such as {sd: 2}."""
-    unit: Text = ""
-    """Of the observations, or of exposure."""
-    level: Annotated[Shares, Field(min_length=1, max_length=10)] | None = None
-    """One credible level or several; the first leads in the report."""
     words: WordsSpec = Field(default_factory=WordsSpec)
     interval: IntervalKind | None = None
     """The intervals that lead in the report: highest-density, or equal-tailed."""
-    detail: Detail | None = None
-    """With `summary`, the report has only its summary, inputs and provenance."""
-    conflict_alpha: Share | None = None
     priors: dict[Name, PriorSpec]
     """The first is the primary prior."""
     datasets: dict[Name, AnalysedDatasetSpec] = {}
@@ -203,7 +209,7 @@ class ConfigSpec(Spec):
 
     title: Text = ""
     author: Text = ""
-    level: Annotated[Shares, Field(min_length=1, max_length=10)] = [0.95]
+    level: Levels = [0.95]
     interval: IntervalKind = "hdi"
     detail: Detail = "full"
     conflict_alpha: Share = 0.05
