@@ -11,7 +11,8 @@ from luckreport.analysis.records import Keys
 from luckreport.analysis.study import Study
 from luckreport.inference.verdict import Verdict, verdict
 from luckreport.numerics.arrays import Array, Values, array
-from luckreport.priors.region import PriorSet, Rectangle
+from luckreport.priors.region import Rectangle
+from luckreport.priors.sets import PriorSet
 from luckreport.scenario.items import Contrast, Question
 from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.search.bounds import Member

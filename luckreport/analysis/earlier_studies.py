@@ -13,7 +13,7 @@ from luckreport.inference.checks.homogeneity import homogeneity
 from luckreport.inference.checks.misfit import LEVEL
 from luckreport.numerics.arrays import Array, array
 from luckreport.priors.meta_analysis import MetaAnalyticPriors
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 from luckreport.priors.space import prior_space
 from luckreport.scenario.rows import BEFORE_DATA
 

@@ -18,8 +18,9 @@ from luckreport.analysis.tipping import NO_BORROWING, WEIGHTS
 from luckreport.inference.conflict import tail_bounds
 from luckreport.numerics.arrays import Array, array, thinned
 from luckreport.posteriors.base import HasHdi
-from luckreport.priors.region import PriorSet, Rectangle
+from luckreport.priors.region import Rectangle
 from luckreport.priors.robust import RobustPriors
+from luckreport.priors.sets import PriorSet
 from luckreport.priors.shape import ShapePriors
 from luckreport.priors.space import prior_space
 from luckreport.scenario.items import Question

@@ -18,8 +18,8 @@ from luckreport.posteriors import ConjugateSet, PosteriorSet, posterior_set
 from luckreport.posteriors.base import HasHdi
 from luckreport.posteriors.lifetimes import LifetimeSet
 from luckreport.posteriors.robust import RobustSet
-from luckreport.priors.region import PriorSet
 from luckreport.priors.robust import RobustPriors
+from luckreport.priors.sets import PriorSet
 from luckreport.scenario.items import Scenario
 from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.scenario.unit import Unit

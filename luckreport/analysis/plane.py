@@ -9,7 +9,7 @@ from luckreport.datasets.sample import Sample
 from luckreport.inference.conflict import Conflict, Grade, conflict
 from luckreport.numerics.arrays import Array, array, no_float_warnings
 from luckreport.posteriors import ConjugateSet
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 from luckreport.search.bounds import Bounds, Member
 
 

@@ -9,7 +9,7 @@ from luckreport.analysis.records import Keys, cells
 from luckreport.analysis.study import Study
 from luckreport.inference.conflict import Conflict
 from luckreport.numerics.arrays import Array
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 from luckreport.priors.shape import ShapePriors
 
 

@@ -19,8 +19,8 @@ from luckreport.inference.verdict import margin
 from luckreport.numerics.arrays import Array, array
 from luckreport.numerics.roots import crossings
 from luckreport.posteriors.order import Subject
-from luckreport.priors.region import PriorSet
 from luckreport.priors.robust import RobustPriors
+from luckreport.priors.sets import PriorSet
 from luckreport.priors.space import SpreadSpace, prior_space
 from luckreport.scenario.rows import BEFORE_DATA
 

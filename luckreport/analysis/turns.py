@@ -18,8 +18,8 @@ from luckreport.inference.verdict import margin
 from luckreport.numerics.arrays import Array, Values, array
 from luckreport.numerics.links import Transform
 from luckreport.numerics.roots import all_crossings, crossings, outermost_root
-from luckreport.priors.region import PriorSet
 from luckreport.priors.robust import RobustPriors
+from luckreport.priors.sets import PriorSet
 from luckreport.priors.shape import ShapePriors
 from luckreport.scenario.items import Contrast
 from luckreport.search.bounds import Member

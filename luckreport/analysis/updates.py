@@ -10,7 +10,7 @@ from luckreport.analysis.study import Study
 from luckreport.families.base import Textbook
 from luckreport.numerics.arrays import Array
 from luckreport.numerics.mixture import Mixture
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 from luckreport.search.bounds import Member
 
 

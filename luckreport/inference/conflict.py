@@ -22,8 +22,9 @@ from luckreport.posteriors.regions import RegionSet, scanned_strengths
 from luckreport.posteriors.robust import RobustSet
 from luckreport.priors.density import DensityPriors
 from luckreport.priors.mixture import MixturePrior
-from luckreport.priors.region import PriorSet, Region
+from luckreport.priors.region import Region
 from luckreport.priors.robust import RobustPriors
+from luckreport.priors.sets import PriorSet
 from luckreport.search.extreme import both_sides, extreme
 
 Tail = Callable[[Any, bool], Array]  # a family's lower or upper prior predictive tail
@@ -228,7 +229,7 @@ def _surprised_strengths(posteriors: RegionSet, tail: Tail, alpha: float) -> tup
         """Not negative where even the least surprised prior of this strength is surprised."""
         strength = np.exp(log_strength)
         (own,) = posteriors.prior.take(rows).regions
-        prior = posteriors.prior.with_regions(*own.between(strength, strength).regions)
+        prior = posteriors.prior.with_regions(own.between(strength, strength))
         alike = replace(posteriors, prior=prior, sample=posteriors.sample.take(rows))
         return array(np.log(alpha / np.maximum(_tail_probability(alike, tail, True), 1e-300)))
 

@@ -19,7 +19,7 @@ from luckreport.numerics.arrays import Array, array
 from luckreport.numerics.events import Event
 from luckreport.posteriors import ConjugateSet, PosteriorSet, posterior_set
 from luckreport.posteriors.base import HasHdi
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 from luckreport.search.bounds import Bounds
 
 if TYPE_CHECKING:

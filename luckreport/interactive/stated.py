@@ -11,7 +11,8 @@ from luckreport.errors import LuckError
 from luckreport.families import BaseFamily, Registry
 from luckreport.families.base import check_within
 from luckreport.numerics.arrays import Array, array
-from luckreport.priors.region import PriorSet, Rectangle
+from luckreport.priors.region import Rectangle
+from luckreport.priors.sets import PriorSet
 from luckreport.priors.space import prior_space
 from luckreport.scenario.items import Scenario
 from luckreport.scenario.load import load_scenario

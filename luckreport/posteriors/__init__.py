@@ -17,8 +17,8 @@ from luckreport.posteriors.robust import RobustSet
 from luckreport.posteriors.tabulated import TabulatedSet
 from luckreport.priors.density import DensityPriors
 from luckreport.priors.mixture import MixturePrior
-from luckreport.priors.region import PriorSet
 from luckreport.priors.robust import RobustPriors
+from luckreport.priors.sets import PriorSet
 
 __all__ = ["ConjugateSet", "JointPosteriorSet", "PosteriorSet", "conjugate_set", "posterior_set"]
 

@@ -17,7 +17,7 @@ from luckreport.numerics.events import Event
 from luckreport.numerics.roots import LARGEST_COUNT, outermost_root
 from luckreport.posteriors.information import effective_size
 from luckreport.posteriors.order import Order, Subject, Trend
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 from luckreport.search.bounds import Bounds, Member
 from luckreport.search.extreme import Quantity, both_sides, extreme
 from luckreport.search.space import Batch, Patch, Space

@@ -11,7 +11,7 @@ import numpy as np
 from luckreport.families.base import State
 from luckreport.numerics.arrays import Array, Mask, Values, array, no_float_warnings
 from luckreport.posteriors.order import Order, Subject, Trend
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 from luckreport.search.bounds import Bounds
 
 if TYPE_CHECKING:
@@ -54,9 +54,9 @@ def _around_kinks(posteriors: "ConjugateSet", dimensions: int) -> Iterator[tuple
         for first, last in pairwise(region.knots):
             if not np.any(small := (first + n < _SMALL) & (first < last)):
                 continue
-            stretch = replace(posteriors, prior=region.between(first, last))
+            stretch = replace(posteriors, prior=PriorSet((region.between(first, last),)))
             nearest = stretch.bound(nearness, Order(Trend.RISING), where=small)
             for gap, member in ((nearest.lower, nearest.lower_at), (nearest.upper, nearest.upper_at)):
                 if np.any(near := (np.abs(gap) < 0.5) & (member.n0 + n < _SMALL)):
                     cuts = np.clip(np.where(near, member.n0, first) * steps, first, last)
-                    yield region.between(cuts[:-1], cuts[1:]), near
+                    yield PriorSet((region.between(cuts[:-1], cuts[1:]),)), near

@@ -17,8 +17,8 @@ from luckreport.numerics.maximise import ENDS, scan
 from luckreport.numerics.mixture import Mixture, mixed
 from luckreport.posteriors.base import JointPosteriorSet, PosteriorSet
 from luckreport.posteriors.order import Order, Subject, Trend
-from luckreport.priors.region import PriorSet
 from luckreport.priors.robust import RobustPriors
+from luckreport.priors.sets import PriorSet
 from luckreport.search.bounds import Bounds, Member
 from luckreport.search.space import Axis, Batch, Patch, Position, pick
 

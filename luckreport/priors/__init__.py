@@ -20,7 +20,7 @@ from luckreport.priors import (
     textbook,
 )
 from luckreport.priors.form import Context, Form
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 
 FORMS: tuple[type[Form], ...] = (
     textbook.TextbookForm,

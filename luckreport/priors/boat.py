@@ -7,7 +7,8 @@ import numpy as np
 from luckreport.fields import Number, Positive, RangeFromZero, Span, Spec
 from luckreport.numerics.arrays import Array, Values
 from luckreport.priors.form import Context, Form
-from luckreport.priors.region import PriorSet, Region
+from luckreport.priors.region import Region
+from luckreport.priors.sets import PriorSet
 
 
 class BoatSpec(Spec):

@@ -10,7 +10,7 @@ from luckreport.errors import InputError, suggest
 from luckreport.families.base import check_within
 from luckreport.fields import Span
 from luckreport.numerics.arrays import Array, Values, array
-from luckreport.priors.region import Rectangle
+from luckreport.priors.region import Rectangle, cut_each
 
 
 class Box(Rectangle):
@@ -45,7 +45,7 @@ class Box(Rectangle):
 
     def cut(self, rows: Callable[[Values], Array]) -> "Box":
         box = copy.copy(self)
-        box.knots = tuple(rows(knot) if np.ndim(knot) else knot for knot in self.knots)
+        box.knots = cut_each(rows, self.knots)
         return box
 
     def marginal(self, categories: Sequence[int]) -> Rectangle:

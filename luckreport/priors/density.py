@@ -11,7 +11,8 @@ from luckreport.errors import InputError
 from luckreport.families import BaseFamily, Family
 from luckreport.numerics.arrays import Array, Values, log_blend
 from luckreport.numerics.tabulated import Densities
-from luckreport.priors.region import PriorSet
+from luckreport.priors.region import cut_each
+from luckreport.priors.sets import PriorSet
 
 Ends = tuple[Values, Values]
 
@@ -51,8 +52,7 @@ class DensityPriors(PriorSet, ABC):
         return [*self.location, *self.spread]
 
     def cut(self, rows: Callable[[Values], Array]) -> Self:
-        a, b, c, d = (rows(end) if np.ndim(end) else end for end in self.arrays)
-        return replace(self, location=(a, b), spread=(c, d))
+        return replace(self, location=cut_each(rows, self.location), spread=cut_each(rows, self.spread))
 
 
 def with_likelihood(family: BaseFamily, key: str) -> Family:

@@ -17,7 +17,7 @@ from luckreport.numerics.links import IDENTITY
 from luckreport.numerics.maximise import maximise, scan
 from luckreport.numerics.roots import crossings, find_root
 from luckreport.priors.form import Context, Form
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 
 _LOG_SHAPES = np.linspace(-9, 28, 297)  # shapes from 1e-4 to 1e12, in steps of an eighth in the log
 

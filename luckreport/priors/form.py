@@ -13,8 +13,9 @@ from luckreport.errors import InputError, faults_under
 from luckreport.families import BaseFamily
 from luckreport.families.base import check_within
 from luckreport.fields import Named, PositiveRange, RangeFromZero, Span
-from luckreport.priors.region import Improper, PriorSet
+from luckreport.priors.region import Improper
 from luckreport.priors.robust import Robust
+from luckreport.priors.sets import PriorSet
 from luckreport.priors.shape import Shape
 from luckreport.priors.space import PriorSpace
 

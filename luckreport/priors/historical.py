@@ -7,7 +7,8 @@ from luckreport.datasets.spec import DatasetSpec
 from luckreport.datasets.studies import Studies, rows_are_studies, rows_used
 from luckreport.errors import InputError, faults_under
 from luckreport.priors.form import Context, Form
-from luckreport.priors.region import PriorSet, Rectangle
+from luckreport.priors.region import Rectangle
+from luckreport.priors.sets import PriorSet
 
 
 class HistoricalForm(Form):

@@ -17,7 +17,7 @@ from luckreport.numerics.quadrature import landmarks
 from luckreport.numerics.tabulated import Densities
 from luckreport.priors.density import DensityPriors, with_likelihood
 from luckreport.priors.form import Context, Form
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 
 _Z95 = float(special.ndtri(0.95))
 

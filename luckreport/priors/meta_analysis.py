@@ -18,7 +18,7 @@ from luckreport.numerics.tabulated import Densities
 from luckreport.priors.density import DensityPriors, with_likelihood
 from luckreport.priors.form import Context, Form
 from luckreport.priors.named import NormalSpec
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from luckreport.families.base import State
 from luckreport.fields import Number, shown
 from luckreport.priors.form import Context, Form
 from luckreport.priors.part import Part
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 
 _ROUNDING = 1e-3  # printed weights may miss 1 by this much
 

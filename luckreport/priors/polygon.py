@@ -9,7 +9,8 @@ from luckreport.errors import InputError
 from luckreport.fields import Number
 from luckreport.numerics.arrays import Array, Values, array
 from luckreport.priors.form import Context, Form
-from luckreport.priors.region import PriorSet, Rectangle, Region
+from luckreport.priors.region import Rectangle, Region
+from luckreport.priors.sets import PriorSet
 
 
 class _Chain(NamedTuple):

@@ -5,7 +5,7 @@ import numpy as np
 from luckreport.errors import InputError, suggest
 from luckreport.fields import RangeFromZero, Span, Text
 from luckreport.priors.form import Context, Form
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 
 _IGNORANT = "near_ignorance"
 _WORDS = {"jeffreys": "Jeffreys' prior", "uniform": "A flat prior", _IGNORANT: "Near-ignorance"}

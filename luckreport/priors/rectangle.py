@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from luckreport.errors import InputError
 from luckreport.fields import Parsed, Range, RangeFromZero, Span, Text, adapter, parse_range
 from luckreport.priors.form import Context, Form
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 
 _BY_CATEGORY = adapter(dict[Text, Range])
 

@@ -13,7 +13,8 @@ from luckreport.families.base import State, check_within
 from luckreport.fields import Parsed, Range, Span, parse_range
 from luckreport.numerics.arrays import Array, Values
 from luckreport.priors.part import Part
-from luckreport.priors.region import Improper, PriorSet
+from luckreport.priors.region import Improper, cut_each
+from luckreport.priors.sets import PriorSet
 from luckreport.priors.space import PriorSpace
 
 
@@ -42,7 +43,7 @@ class RobustPriors(PriorSet):
         return [*self.borrowed.arrays, *self.weight, self.vague.n0, self.vague.tau0]
 
     def cut(self, rows: Callable[[Values], Array]) -> Self:
-        lower, upper, n0, tau0 = (rows(part) if np.ndim(part) else part for part in self.arrays[-4:])
+        lower, upper, n0, tau0 = cut_each(rows, (*self.weight, self.vague.n0, self.vague.tau0))
         vague = self.vague._replace(n0=n0, tau0=tau0)
         return replace(self.around(self.borrowed.cut(rows)), weight=(lower, upper), vague=vague)
 
@@ -80,17 +81,7 @@ class RobustSpec(Part):
             vague = _default_vague(borrowed, space, medians)
         else:
             vague = self.state(space)
-        return RobustPriors(
-            borrowed.regions,
-            borrowed.origin,
-            borrowed.remark,
-            borrowed.discount,
-            borrowed.undiscounted,
-            borrowed.studies,
-            borrowed=borrowed,
-            weight=self.weight,
-            vague=vague,
-        )
+        return RobustPriors(**borrowed.common_fields(), borrowed=borrowed, weight=self.weight, vague=vague)
 
 
 def _default_vague(borrowed: PriorSet, space: PriorSpace, medians: Callable[[PriorSet], Span]) -> State:

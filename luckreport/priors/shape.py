@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from scipy import special
@@ -15,7 +15,8 @@ from luckreport.families.lifetimes import RecordedLifetimes
 from luckreport.fields import Number, Parsed, Span, parse_number, parse_range, positive, shown
 from luckreport.numerics.weibull.members import ShapePrior
 from luckreport.numerics.weibull.records import SHAPES
-from luckreport.priors.region import Improper, PriorSet, Rectangle, Region
+from luckreport.priors.region import Improper, Rectangle, Region
+from luckreport.priors.sets import PriorSet
 from luckreport.priors.space import PriorSpace, prior_space
 
 OPEN = ShapePrior(0.1, 100.0)
@@ -121,7 +122,7 @@ class ShapeSpace(PriorSpace):
                 f"The Weibull shape is unknown, so this prior must say what it believes of it. {_WAYS} "
                 "If the shape is known, add known: {shape: ...} to the scenario."
             )
-        own = {field.name: getattr(prior, field.name) for field in fields(prior)}
+        own = prior.common_fields()
         own["undiscounted"] = prior.undiscounted and self.with_shape(prior.undiscounted, shape)
         return ShapePriors(**own, shape=shape or OPEN)
 

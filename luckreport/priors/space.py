@@ -18,7 +18,8 @@ from luckreport.fields import Span
 from luckreport.numerics.arrays import Array
 from luckreport.numerics.weibull.members import ShapePrior
 from luckreport.priors.box import Box
-from luckreport.priors.region import Improper, PriorSet, Ray, Rectangle, Region
+from luckreport.priors.region import Improper, Ray, Rectangle, Region
+from luckreport.priors.sets import PriorSet
 
 Stated = Span | dict[str, Span]  # one range, or one for each category
 

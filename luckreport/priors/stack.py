@@ -7,8 +7,9 @@ from typing import Any
 
 from luckreport.numerics.arrays import Array, Mask, Values, array, blend
 from luckreport.priors.lognormal import LogNormalPriors
-from luckreport.priors.region import PriorSet, Ray, Rectangle
+from luckreport.priors.region import Ray, Rectangle
 from luckreport.priors.robust import RobustPriors
+from luckreport.priors.sets import PriorSet
 
 
 class Rectangles(Rectangle):

@@ -4,7 +4,7 @@ from luckreport.errors import InputError
 from luckreport.fields import Positive, Span, Text, shown
 from luckreport.priors.form import Context, Form
 from luckreport.priors.named import NAMES, NamedDistribution
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 
 
 class TextbookForm(NamedDistribution, Form):

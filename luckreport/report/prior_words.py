@@ -12,8 +12,8 @@ from luckreport.numerics.links import IDENTITY, LOG, LOGIT, link_of
 from luckreport.priors.lognormal import LogNormalPriors
 from luckreport.priors.meta_analysis import MetaAnalyticPriors
 from luckreport.priors.mixture import MixturePrior
-from luckreport.priors.region import PriorSet
 from luckreport.priors.robust import RobustPriors
+from luckreport.priors.sets import PriorSet
 from luckreport.priors.shape import ShapePriors
 from luckreport.report.blocks import Text, joined, plain
 from luckreport.report.context import ReportContext

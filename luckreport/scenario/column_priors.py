@@ -15,7 +15,7 @@ from luckreport.families import BaseFamily
 from luckreport.fields import NotANumberError, printable, shown
 from luckreport.priors import PriorSpec, choose_form
 from luckreport.priors.form import Context, Form
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 from luckreport.scenario.problems import explain
 
 

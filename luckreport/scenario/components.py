@@ -11,7 +11,7 @@ from luckreport.datasets.spec import DatasetSpec
 from luckreport.errors import InputError, faults_under
 from luckreport.families import BaseFamily
 from luckreport.priors.form import Context, Form
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 from luckreport.priors.space import prior_space
 from luckreport.scenario.column_priors import ColumnPrior, Stated, priors_by_group
 from luckreport.scenario.load import medians

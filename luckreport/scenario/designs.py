@@ -13,7 +13,7 @@ from luckreport.errors import InputError
 from luckreport.families import BaseFamily, Family
 from luckreport.fields import shown
 from luckreport.posteriors import posterior_set
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 from luckreport.scenario.design_spec import Design, DesignSpec, GivenData, Sizes
 from luckreport.scenario.items import Contrast, Question
 from luckreport.scenario.questions import Names, known, one_of, with_one_parameter

@@ -8,7 +8,7 @@ from luckreport.datasets.sample import Dataset
 from luckreport.families import BaseFamily
 from luckreport.numerics.events import Event
 from luckreport.numerics.scales import ContrastScale
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 from luckreport.scenario.design_spec import Design, GivenData
 from luckreport.scenario.rows import RowIndex
 from luckreport.scenario.unit import Unit

@@ -15,7 +15,7 @@ from luckreport.fields import Span
 from luckreport.numerics.arrays import no_float_warnings
 from luckreport.posteriors import posterior_set
 from luckreport.priors.form import Context, Form
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 from luckreport.priors.space import PriorSpace, prior_space
 from luckreport.scenario.designs import Stated, design
 from luckreport.scenario.document import YamlFile, read_document

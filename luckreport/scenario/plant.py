@@ -6,7 +6,7 @@ from typing import NamedTuple
 from luckreport.datasets.sample import Dataset, Sample
 from luckreport.families import BaseFamily
 from luckreport.priors.form import Form
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 from luckreport.scenario.items import Heading, Quantile, Question
 from luckreport.systems.system import System
 

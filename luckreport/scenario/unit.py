@@ -7,7 +7,7 @@ import numpy as np
 from luckreport.datasets.sample import Sample
 from luckreport.families import BaseFamily
 from luckreport.numerics.arrays import Array, distinct_places
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,9 @@ from luckreport.inference.contrast import Pair
 from luckreport.numerics.events import Event
 from luckreport.numerics.scales import ContrastScale
 from luckreport.posteriors import posterior_set
-from luckreport.priors.region import PriorSet, Rectangle
+from luckreport.priors.region import Rectangle
 from luckreport.priors.robust import RobustPriors
+from luckreport.priors.sets import PriorSet
 from luckreport.scenario.load import load_scenario
 from luckreport.scenario.spec import ConfigSpec
 

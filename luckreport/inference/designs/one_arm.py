@@ -17,7 +17,7 @@ from luckreport.numerics.arrays import Array, Values, array, thinned
 from luckreport.numerics.events import Event
 from luckreport.numerics.roots import crossings
 from luckreport.posteriors import PosteriorSet, posterior_set
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 
 
 class Criterion(NamedTuple):

@@ -13,7 +13,7 @@ from luckreport.numerics.arrays import Array, Values, array
 from luckreport.numerics.events import Event
 from luckreport.numerics.scales import ContrastScale
 from luckreport.posteriors import PosteriorSet, posterior_set
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 from luckreport.search.bounds import Member
 from luckreport.search.extreme import Extreme
 

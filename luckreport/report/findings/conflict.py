@@ -11,7 +11,7 @@ from luckreport.analysis.plane import Plane
 from luckreport.analysis.shown import Case, telling
 from luckreport.inference.conflict import Conflict, Grade
 from luckreport.priors.density import DensityPriors
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 from luckreport.report.blocks import Finding, Inline, Text, joined
 from luckreport.report.context import TONES, ReportContext
 from luckreport.report.findings.lifetimes import has_unknown_shape, shape_conflict

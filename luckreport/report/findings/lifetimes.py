@@ -9,7 +9,7 @@ from luckreport.analysis.fit import Fit
 from luckreport.families.lifetimes import RecordedLifetimes
 from luckreport.families.words import Noun, Words
 from luckreport.numerics.weibull.members import ShapePrior
-from luckreport.priors.region import PriorSet
+from luckreport.priors.sets import PriorSet
 from luckreport.priors.shape import ShapePriors
 from luckreport.report.blocks import Text, joined
 from luckreport.report.context import ReportContext
