@@ -86,9 +86,10 @@ def _clutter(cells: Cells, used: dict[int, Cells], header: Header) -> dict[str, 
     if "#" in "".join(cells[:, 0].tolist()):
         comment[:] = [is_comment(row, header) for row in cells.tolist()]
     if sum(1 for name in header.names if name) > 1:  # then text alone in the first cell may be a remark
-        remark = _SENTENCE if 0 in header.numeric else _FOOTNOTE
         for at in np.flatnonzero(cells[:, 1] == ""):
-            comment[at] |= bool(remark.match(cells[at, 0].strip())) and not "".join(cells[at, 1:]).strip()
+            text = cells[at, 0].strip()
+            is_remark = _FOOTNOTE.match(text) or (0 in header.numeric and _SENTENCE.match(text))
+            comment[at] |= bool(is_remark) and not "".join(cells[at, 1:]).strip()
     names = [fold(name) for name in header.names]
     i = next(iter(used))
     name = header.names[i]

@@ -126,6 +126,7 @@ def test_a_last_survivor_is_no_total_for_lacking_a_failure_mode(read):
         "t,x 5,F 6,S 11,Total",
         "t,x 5,1 6,0 11,Total",
         "x,t F,5 S,6 Total,",
+        "x,t F,5 S,6 Total,11 ```",
         "id,t,x a,5,F b,6,S Total,,2",
     ],
 )
