@@ -54,14 +54,22 @@ def scan(intervals: int) -> Array:
 
 
 def maximise(
-    f: Objective, count: int, axes: Sequence[Array], noise: float = 0.0, relative: float = 0.0
+    f: Objective,
+    count: int,
+    axes: Sequence[Array],
+    noise: float = 0.0,
+    relative: float = 0.0,
+    order: Array | None = None,
 ) -> Maximum:
     """For each of `count` rows, the maximum of `f` and where it lies.
 
     An axis is `FIXED`, `ENDS` (only its two ends are compared) or a `scan`. Gains below `noise`, the
-    absolute accuracy of `f`, are not pursued. Nor are those below its `relative` accuracy.
+    absolute accuracy of `f`, are not pursued. Nor are those below its `relative` accuracy. Many rows are
+    searched a block at a time, in this `order`.
     """
-    best = _best(f, axes, _Noise(noise, relative + _ROUNDING), np.arange(count))
+    rows = np.arange(count) if order is None else order
+    best = np.empty((1 + len(axes), count))
+    best[:, rows] = _best(f, axes, _Noise(noise, relative + _ROUNDING), rows)
     return Maximum(best[_VALUE], best[_POSITION:])
 
 

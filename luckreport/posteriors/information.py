@@ -6,6 +6,7 @@ and O'Hagan 2020). Both integrals here run over z, the link of the reported para
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from luckreport.numerics.arrays import Array, array, compute_where, distinct_row
 from luckreport.numerics.distribution import ParameterDistribution
 from luckreport.numerics.mixture import Mixture
 from luckreport.numerics.quadrature import landmarks, log_integrals_over_line
+from luckreport.numerics.roots import crossings
 
 if TYPE_CHECKING:
     from luckreport.posteriors.base import PosteriorSet
@@ -24,6 +26,7 @@ PriorsOf = Callable[[Array], ParameterDistribution]  # some members, by their fl
 
 _NUDGE = 1e-5  # of a central difference, in widths. Its rounding error and its bias are both about 1e-10.
 _FLAT = 1e-8  # a smaller slope is that rounding error
+_NEAR = np.array([-12, -4, 0, 4, 12])  # in widths
 
 
 def effective_size(priors: "PosteriorSet[Any]", point: Any) -> Array:
@@ -67,17 +70,27 @@ def of_density(family: Family, priors_of: PriorsOf, count: int) -> Array:
     centre, width = _bulk(priors_of(np.arange(count)), count)
     stretch = family.likelihood(array(1.0), array(1.0)).stretch
 
+    def factors(rows: Array, z: Array) -> tuple[Array, Array]:
+        """m' and m' + c."""
+        bulk = centre[rows], width[rows]
+        score = _slope(priors_of(rows).link_log_density, z, *bulk) - stretch(z)
+        score = np.where(np.abs(score * width[rows]) > _FLAT, score, 0.0)
+        return score, score + 2 * stretch(z) - _slope(family.log_information, z, *bulk)
+
     def log_part(entries: Array, z: Array) -> Array:
         rows, sign = entries % count, np.where(entries < count, 1, -1)
-        prior, bulk = priors_of(rows), (centre[rows], width[rows])
-        score = _slope(prior.link_log_density, z, *bulk) - stretch(z)
-        score = np.where(np.abs(score * width[rows]) > _FLAT, score, 0.0)
-        product = score * (score + 2 * stretch(z) - _slope(family.log_information, z, *bulk))
-        return array(
-            prior.link_log_density(z) - family.log_information(z) + np.log(np.fmax(sign * product, 0))
-        )
+        part = np.fmax(sign * np.multiply(*factors(rows, z)), 0)
+        return array(priors_of(rows).link_log_density(z) - family.log_information(z) + np.log(part))
 
-    edges = np.tile(landmarks(centre, width), (2, 1))
+    def factor_in_widths(which: int, z: Array, rows: Array) -> Array:
+        return array(factors(rows, z)[which] * width[rows])
+
+    # Each part has a kink where a factor passes 0. Panels that end there are spared many halvings.
+    near, kinks = centre[:, None] + width[:, None] * _NEAR, np.column_stack([centre, centre])
+    for which in range(2):
+        zeros = crossings(partial(factor_in_widths, which), near, np.arange(count))
+        kinks[zeros.row, which] = zeros.x
+    edges = np.tile(np.hstack([landmarks(centre, width), kinks]), (2, 1))
     positive, negative = np.exp(log_integrals_over_line(log_part, edges)).reshape(2, count)
     return np.where(np.isfinite(positive + negative), positive - negative, np.nan)
 

@@ -90,15 +90,18 @@ class TabulatedSet(PosteriorSet[DensityPoint]):
     @no_float_warnings
     def _table(self, location: Array, spread: Array, n: Array, tau: Array) -> Table:
         prior, likelihood = self.prior.densities(location, spread), self.family.likelihood(n, tau)
+        link, has_data = link_of(self.family.parameter.domain), (n != 0) | (tau != 0)
+        if not has_data.any():
+            return Table(prior, len(n), link)
 
         def log_density(rows: Array, z: Array) -> Array:
             return array(prior.log(rows, z) + likelihood.take(rows).log(z))
 
         def marks(rows: Array) -> Array:
-            own, has_data = prior.landmarks(rows), (n[rows, None] != 0) | (tau[rows, None] != 0)
-            return np.hstack([own, np.where(has_data, landmarks(*likelihood.take(rows).bulk()), own)])
+            own, of_data = prior.landmarks(rows), landmarks(*likelihood.take(rows).bulk())
+            return np.hstack([own, np.where(has_data[rows, None], of_data, own)])
 
-        return Table(Densities(log_density, marks), len(n), link_of(self.family.parameter.domain))
+        return Table(Densities(log_density, marks), len(n), link)
 
     def _y(self, z: Array) -> Array:
         return self.family.y_of(link_of(self.family.parameter.domain).back(z))

@@ -77,7 +77,7 @@ def _search(
 
     grids = [axis.grid for _, axis in axes] or [FIXED]
     if len(upper):
-        best, coordinates = maximise(objective, len(upper), grids, *noises)
+        best, coordinates = maximise(objective, len(upper), grids, *noises, order=_side_by_side(upper))
     else:
         best, coordinates = np.empty(0), np.empty((len(grids), 0))
     if limits := [place for place, (_, axis) in enumerate(axes) if axis.from_limit]:
@@ -90,6 +90,11 @@ def _search(
             row[:] = values
         members.append(Member(tuple(described), table))
     return Extreme(best, members)
+
+
+def _side_by_side(upper: Array) -> Array:
+    """An order of the rows in which a block holds both bounds of its samples, which share their members."""
+    return np.where(upper, upper.cumsum(), (~upper).cumsum()).argsort(kind="stable")
 
 
 def _at_the_limit(
