@@ -39,6 +39,7 @@ _COLOURS = {
     "good": "00664B",
     "warn": "7A5200",
     "bad": "B3261E",
+    "plain": "4D565F",
     "link": "005A8F",
     "ink": "1B1F24",
     "rule": "AAB1B9",
@@ -83,6 +84,14 @@ def _fill(paragraph: WordParagraph, text: Text) -> WordParagraph:
 def _add_picture(paragraph: WordParagraph, svg: bytes, alt: str, width: Length) -> None:
     png = io.BytesIO(convert_figure(svg, "png", _PIXELS_PER_INCH))
     paragraph.add_run().add_picture(png, width)._inline.docPr.set("descr", _legal(alt))
+
+
+def _add_side_rule(paragraph: WordParagraph, colour: str) -> None:
+    paragraph.paragraph_format.left_indent = Pt(9)
+    rule = _element(
+        "left", val="single", sz="20", space="6", color=colour
+    )  # in eighths of a point, and points
+    paragraph._p.get_or_add_pPr().find(qn("w:ind")).addprevious(_element("pBdr", rule))
 
 
 class _Writer:
@@ -175,15 +184,22 @@ class _Writer:
                 self._list(inner, depth + 1)
 
     def _finding(self, finding: Finding) -> None:
-        self.paragraph(runs(finding.title), "Heading 2")
-        if not finding.gauge:
-            for text in finding.paragraphs:
-                self.paragraph(text)
-            return
-        words, gauge = self._grid([_TEXT_WIDTH - _GAUGE_WIDTH - Mm(4), _GAUGE_WIDTH + Mm(4)]).add_row().cells
-        for place, text in enumerate(finding.paragraphs):
-            _fill(words.add_paragraph() if place else words.paragraphs[0], text)
-        _add_picture(gauge.paragraphs[0], finding.gauge.svg, finding.alt, _GAUGE_WIDTH)
+        heading = self.paragraph(runs(finding.title), "Heading 2")
+        if finding.gauge:
+            grid = self._grid([_TEXT_WIDTH - _GAUGE_WIDTH - Mm(4), _GAUGE_WIDTH + Mm(4)])
+            no_margin = _element(
+                "tblCellMar", _element("left", w="0", type="dxa")
+            )  # so that the rule is straight
+            grid._tbl.tblPr.find(qn("w:tblLayout")).addnext(no_margin)
+            words, gauge = grid.add_row().cells
+            holders = [words.paragraphs[0], *(words.add_paragraph() for _ in finding.paragraphs[1:])]
+            _add_picture(gauge.paragraphs[0], finding.gauge.svg, finding.alt, _GAUGE_WIDTH)
+        else:
+            holders = [self.word.add_paragraph() for _ in finding.paragraphs]
+        for paragraph in (heading, *map(_fill, holders, finding.paragraphs)):
+            _add_side_rule(paragraph, _COLOURS[finding.tone or "plain"])
+        # Word joins the rules of neighbours with equal indents, and would join one finding to the next.
+        heading.paragraph_format.right_indent, heading.paragraph_format.space_after = Pt(1), Pt(0)
 
     def add(self, block: Block | Heading) -> None:
         match block:

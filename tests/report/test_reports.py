@@ -221,6 +221,15 @@ def test_word_has_real_headings_captions_and_the_tables_of_the_html(name):
     )
 
 
+def test_each_finding_in_word_has_a_side_rule_of_its_tone():
+    word = word_document(result("purdue"))
+    ruled = word.element.xpath("//w:p[w:pPr/w:pBdr/w:left]")
+    colours = {p.text[:15]: p.xpath("w:pPr/w:pBdr/w:left/@w:color")[0] for p in ruled}
+    assert colours["A winning team?"] == colours["Depends on the "] == "7A5200"
+    assert colours["Do the data con"] == colours["Not as a whole."] == "4D565F"
+    assert "Priors and data" not in colours
+
+
 def test_the_users_words_replace_the_familys():
     scenario = {"family": "binomial", "priors": {"p": {"n0": [1, 8], "y0": [0.1, 0.2]}}}
     scenario["datasets"] = {"d": {"successes": 1, "trials": 30}}
