@@ -47,6 +47,7 @@ class AxesPanel(Panel):
         return self.axes.bbox.width * points_per_pixel, self.axes.bbox.height * points_per_pixel
 
     def set_scales(self, x: Scale, y: Scale) -> None:
+        """Fix the range and the ticks of both axes."""
         self.axes.set_xscale("log" if x.log else "linear")
         self.axes.set_yscale("log" if y.log else "linear")
         self.axes.set_xlim(x.lower, x.upper)

@@ -140,8 +140,7 @@ class Views(NamedTuple):
         """With a legend of the priors that no title names."""
         unnamed = (prior for view in self.panels if len(view.title) == 1 for prior in view.priors)
         drawing = with_legend(study, page, unnamed, *more, marked=marked)
-        if not self.is_whole:
-            drawing.shows.add("left_out")
+        drawing.record(left_out=not self.is_whole)
         return drawing
 
 

@@ -56,10 +56,10 @@ def densities(study: Study, page: Page) -> Drawn:
     if study.rows.pooled:
         legend += [("Posterior", Style(INK)), ("Likelihood (shaded)", Style("#a9b0b8"))]
     drawing = shown.drawing(study, page, *legend)
-    drawing.shows |= {"update"} if study.rows.pooled else set()
-    drawing.shows |= {"set"} if has_set(study) else set()
-    drawing.shows |= {"shared"} if len(drawn) > 1 == len(tops) else set()
-    panels = drawing.grid(shown.titles, xs, ys if len(tops) > 1 else ys[0], shown.columns, 58)
+    drawing.record(update=study.rows.pooled)
+    drawing.record(set=has_set(study))
+    drawing.record(shared=len(drawn) > 1 == len(tops))
+    panels = drawing.grid(shown.titles, xs, ys, shown.columns, 58)
     for panel, view, curves in zip(panels, shown.panels, drawn, strict=True):
         x, colour = curves.x, looks[curves.keys.prior].colour
         if len(x):
@@ -68,8 +68,8 @@ def densities(study: Study, page: Page) -> Drawn:
         if view.case.has_data:
             panel.band(x, curves.posterior_left, curves.posterior_right, Style(colour), 0, 1.2)
         has_curves = (np.nan_to_num([curves.prior_left, curves.prior_right]) > 0).any(axis=1).all()
-        drawing.shows |= set() if has_curves else {"undrawn"}
-        drawing.shows |= {"cut"} if _heights(curves).max(initial=0) > panel.y.upper else set()
+        drawing.record(undrawn=not has_curves)
+        drawing.record(cut=_heights(curves).max(initial=0) > panel.y.upper)
     yield "densities", drawing
 
 
@@ -109,7 +109,7 @@ def predictive(study: Study, page: Page) -> Drawn:
         y = Scale("Probability" if single else "Density", 0, 1.06 * top or 1.0, bare=not single)
         drawing = shown.drawing(study, page)
         drawing.is_telling = asked is not None
-        drawing.shows |= {"set"} if has_set(study) else set()
+        drawing.record(set=has_set(study))
         for panel, view in zip(
             drawing.grid(shown.titles, x, y, shown.columns, 62), shown.panels, strict=True
         ):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from luckreport.analysis import contrasts, tipping
 from luckreport.analysis.decisions import Decision, is_reported
@@ -33,8 +34,13 @@ def contrast_bands(study: Study, page: Page) -> Drawn:
         yield figure_name("contrast", name), drawing
 
 
+def _falls_short(panel: Panel, x: ArrayLike, y: ArrayLike) -> None:
+    """In every figure of a verdict, grey is where the probability is below the threshold."""
+    panel.area(x, y, GREY, 0.17)
+
+
 def _draw_map(panel: Panel, curve: tipping.TippingCurve) -> None:
-    panel.area(*curve.shaded(), GREY, 0.17)
+    _falls_short(panel, *curve.shaded())
     for n0, y0 in curve.branches():
         panel.line(n0, y0, Style(INK), 1.4)
 
@@ -68,16 +74,16 @@ def tipping_curves(study: Study, page: Page) -> Drawn:
         unnamed = (decision.prior for own in shown if len(own) > 1 for decision, _ in own)
         drawing = with_legend(study, page, unnamed, marked=True)
         drawing.is_telling = any(len(own[0][1].n0) for own in shown)
-        drawing.shows |= {"left_out"} if len(shown) < len(maps) else set()
-        drawing.shows |= {"other_arm"} if name in study.scenario.contrasts else set()
-        drawing.shows |= set() if study.family.y_is_readable else {"guesses"}
+        drawing.record(left_out=len(shown) < len(maps))
+        drawing.record(other_arm=name in study.scenario.contrasts)
+        drawing.record(guesses=not study.family.y_is_readable)
         frames = [own[0][1] for own in shown]
         # Each curve is known within its own frame only, so two arms keep theirs.
         xs = [Scale(f"Prior's strength n₀ ({study.family.n_words})", *f.n0_range, log=True) for f in frames]
         ys = [y_scale(study, Scale.around("Expectation y₀", f.y0_range, pad=0.02)) for f in frames]
-        drawing.shows |= {"own_axes"} if len({*xs}) > 1 or len({*ys}) > 1 else set()
+        drawing.record(own_axes=len({*xs}) > 1 or len({*ys}) > 1)
         titles = [_map_title(study, own) for own in shown]
-        panels = drawing.grid(titles, xs, ys if len(set(ys)) > 1 else ys[0], height=80)
+        panels = drawing.grid(titles, xs, ys, height=80)
         for panel, own in zip(panels, shown, strict=True):
             _draw_map(panel, own[0][1])
             for decision, _ in own:
@@ -99,7 +105,8 @@ def _along(
     """The probability along a share. `used` gives the range that a prior states for it."""
     scenario, looks = study.scenario, styles(study)
     for name in dict.fromkeys(band.decision.question for band in bands):
-        own = [band for band in bands if band.decision.question == name][:SHOWN_CASES]
+        every = [band for band in bands if band.decision.question == name]
+        own = every[:SHOWN_CASES]
         threshold = (scenario.questions.get(name) or scenario.contrasts[name]).threshold or np.nan
         titles = [
             [scenario.label("priors", keys.prior), phrases.row_name(study, keys.row(study.rows))]
@@ -108,13 +115,15 @@ def _along(
         heights = gathered((band.lower, band.upper) for band in own)
         y = Scale.around("Probability", [*heights, threshold], pad=0.08)
         drawing = Drawing(page)
-        drawing.shows |= set() if np.isnan(threshold) else {"threshold"}
+        drawing.record(threshold=not np.isnan(threshold), left_out=len(own) < len(every))
         panels = drawing.grid(titles, Scale(label, 0, 1).showing(PERCENT), y, height=72)
         for panel, (decision, shares, lower, upper) in zip(panels, own, strict=True):
-            least, most = used(decision.keys.prior)
-            panel.shade(least - 0.003, most + 0.003)  # a single value shows as a strip
+            (least, most), look = used(decision.keys.prior), looks[decision.keys.prior]
+            if not np.isnan(threshold):
+                _falls_short(panel, [0, 1, 1, 0], [y.lower, y.lower, threshold, threshold])
+            panel.shade(least - 0.003, most + 0.003, look.colour)  # a single value shows as a strip
             panel.horizontal(threshold)
-            panel.band(shares, lower, upper, looks[decision.keys.prior])
+            panel.band(shares, lower, upper, look)
         yield figure_name(kind, name), drawing
 
 

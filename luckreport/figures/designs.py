@@ -31,8 +31,13 @@ def _truth_scale(study: Study, design: Design, arm: str, values: Array) -> Scale
     return Scale.around(label, values, 200).showing(written)
 
 
+def _limit(design: Design) -> float:
+    """On the type I error; nan, which is not drawn, if any is accepted."""
+    return design.alpha if design.alpha < 1 else np.nan
+
+
 def _risk_scale(design: Design, highest: float) -> Scale:
-    highest = max(highest, design.alpha if design.alpha < 1 else 0.0)
+    highest = np.fmax(highest, _limit(design))
     return Scale.around("Chance", [0, highest or 1], pad=0.06).showing(amounts.PERCENT)
 
 
@@ -52,7 +57,9 @@ def _draw_verdicts(drawing: Drawing, study: Study, design: Design, evaluation: E
             control = study.get(amounts.of_parameter).brief(curve.truths[0, 1])
             name += f", with {control} for {phrases.design_arms(study.scenario, design)['b']}"
         entries.append((name, _plain_look(i)))
-    drawing.legend([*entries, *[("Power asked for", RULE)] * bool(design.power)], marked=bool(design.truths))
+    if design.power:
+        entries.append(("Power asked for", RULE))
+    drawing.legend(entries, marked=bool(design.truths))
     depends = any(curve.undecided.max() > _VISIBLE for _, curve in curves)
     x = _truth_scale(study, design, "a", np.concatenate([curve.truths[:, 0] for _, curve in curves]))
     titles = ["Met", "Depends on the prior"] if depends else ["Met"]
@@ -63,8 +70,7 @@ def _draw_verdicts(drawing: Drawing, study: Study, design: Design, evaluation: E
         for panel, y in zip(panels, (curve.met, curve.undecided), strict=False):
             panel.line(curve.truths[:, 0], y, _plain_look(i))
             panel.points(curve.truths[listed, 0], y[listed], _plain_look(i))
-    if design.truths:
-        drawing.shows.add("listed")
+    drawing.record(listed=design.truths)
 
 
 def _draw_drift(drawing: Drawing, study: Study, design: Design, evaluation: Evaluation) -> None:
@@ -81,12 +87,14 @@ def _draw_drift(drawing: Drawing, study: Study, design: Design, evaluation: Eval
         return
     drifts = [drifts[i] for i in thinned(len(drifts), _MOST_CURVES)]
     entries = [(phrases.sizes(study.scenario, sizes), _plain_look(i)) for i, (sizes, _) in enumerate(drifts)]
-    drawing.legend([*entries, *[("Limit", RULE)] * (design.alpha < 1)], marked=bool(design.truths))
+    if design.alpha < 1:
+        entries.append(("Limit", RULE))
+    drawing.legend(entries, marked=bool(design.truths))
     drawing.shows.add("drift")
     x = _truth_scale(study, design, "b", np.concatenate([drift.controls for _, drift in drifts]))
     y = _risk_scale(design, max(np.nanmax(drift.risks) for _, drift in drifts))
     (panel,) = drawing.grid(["Type I error"], x, y, height=96)
-    panel.horizontal(design.alpha if design.alpha < 1 else np.nan)
+    panel.horizontal(_limit(design))
     for i, (_, drift) in enumerate(drifts):
         panel.line(drift.scan[0], drift.scan[1], _plain_look(i))
         listed = np.isin(drift.controls, evaluation.truths[:, 1])
@@ -114,16 +122,15 @@ def size_curves(study: Study, page: Page) -> Drawn:
         power = Scale.around("Chance", [lowest, max(curve.power.max(), design.power or 0)], pad=0.06)
         scales = [power.showing(amounts.PERCENT), _risk_scale(design, curve.risk.max())]
         panels = drawing.grid(["Power", "Type I error"], x, scales, height=96)
-        limits = array([design.power or np.nan, design.alpha if design.alpha < 1 else np.nan])
+        limits = array([design.power or np.nan, _limit(design)])
         for panel, y, limit in zip(panels, (curve.power, curve.risk), limits, strict=True):
             panel.horizontal(limit)
             panel.vertical(curve.needed)
             panel.line(curve.n, y, _plain_look(0), weight=0.8)
-        features = {
-            "asked": np.isfinite(limits).any(),
-            "needed": np.isfinite(curve.needed),
-            "teeth": study.family.discrete,
-            "sketch": study.family.discrete and study.family.whole_n and np.diff(curve.n).max() > 1,
-        }
-        drawing.shows |= {feature for feature, is_shown in features.items() if is_shown}
+        drawing.record(
+            asked=np.isfinite(limits).any(),
+            needed=np.isfinite(curve.needed),
+            teeth=study.family.discrete,
+            sketch=study.family.discrete and study.family.whole_n and np.diff(curve.n).max() > 1,
+        )
         yield figure_name("size", name), drawing

@@ -1,7 +1,7 @@
 """The layout of one figure, in points from the top left, and its two forms: SVG, and a `Figure` of `Axes`."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -42,6 +42,10 @@ class Drawing:
         self.is_telling = True  # otherwise a report does without it
         self._parts: list[Frame | Mark] = []
 
+    def record(self, **features: object) -> None:
+        """Add those that are true to `shows`."""
+        self.shows.update(name for name, is_shown in features.items() if is_shown)
+
     def panel(self, left: float, top: float, width: float, height: float, x: Scale, y: Scale) -> Frame:
         """A panel at this place, with no axis showing."""
         frame = Frame(left, top, width, height, x, y)
@@ -52,12 +56,10 @@ class Drawing:
         """Text that belongs to no panel. `y` is the middle of the line."""
         self._parts.append(marks.text(x, y, text, align, bold))
 
-    def legend(
-        self, entries: Mapping[str, Style] | Sequence[tuple[str, Style]], marked: bool = False
-    ) -> None:
+    def legend(self, entries: Iterable[tuple[str, Style]], marked: bool = False) -> None:
         """Samples of lines with their labels, flowing over as many rows as they need."""
         x = 2.0
-        for label, style in entries.items() if isinstance(entries, Mapping) else entries:
+        for label, style in entries:
             (label,) = wrap(label, self.width - 40, 1)
             if x > 2 and x + 28 + width(label) > self.width:
                 x, self.bottom = 2.0, self.bottom + LINE + 2
@@ -77,11 +79,12 @@ class Drawing:
         columns: int = 0,
         height: float = 0,
     ) -> list[Frame]:
-        """One panel per title, which is a text or several. A single scale is shared by all of them."""
-        count, shared_y = len(titles), isinstance(y, Scale)
+        """One panel per title, which is a text or several. Panels with equal scales share their y axis."""
+        count = len(titles)
         columns = min(columns or _columns_for(count), self.page.most_columns)
         height = height or _height_for(count, columns)
         xs, ys = ([scale] * count if isinstance(scale, Scale) else scale for scale in (x, y))
+        shared_y = len(set(ys)) == 1
         y_labels = [label for scale in set(ys) for label in scale.ticks(height, upright=True).values()]
         margin = 20 + max(map(width, y_labels), default=-4)
         gap = 16 if shared_y else margin + 10

@@ -52,9 +52,6 @@ class Frame(Panel):
     def size(self) -> tuple[float, float]:
         return self.width, self.height
 
-    def set_scales(self, x: Scale, y: Scale) -> None:
-        self._x, self._y = x, y
-
     def add(self, mark: Mark) -> None:
         self.marks.append(mark)
 

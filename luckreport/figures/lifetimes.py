@@ -7,8 +7,8 @@ import numpy as np
 
 from luckreport.analysis import checks, reliability, shapes
 from luckreport.analysis.study import Study
-from luckreport.figures.common import Drawn, by_view, gathered, has_set, steps, styles, views, with_legend
-from luckreport.figures.drawing import Page
+from luckreport.figures.common import Drawn, by_view, gathered, has_set, steps, styles, views
+from luckreport.figures.drawing import Drawing, Page
 from luckreport.figures.scale import Scale
 from luckreport.inference.checks.misfit import LEVEL
 from luckreport.numerics.arrays import Array, array
@@ -67,7 +67,7 @@ def curves(study: Study, page: Page) -> Drawn:
     y = WeibullScale.over(phrases.reliability_words(study.family), np.append(hazards, observed), True)
     x = Scale(_age_label(study), 0, float(drawn[0].time[-1]))
     drawing = shown.drawing(study, page, *([("Data alone", _DATA)] if data else []))
-    drawing.shows |= {"set"} if has_set(study) else set()
+    drawing.record(set=has_set(study))
     drawing.shows |= {"turnbull" if own.is_inspected else "kaplan_meier" for own in data}
     panels = drawing.grid(shown.titles, x, y, shown.columns, 110 if len(shown.panels) < 3 else 80)
     for panel, view in zip(panels, shown.panels, strict=True):
@@ -97,8 +97,8 @@ def probability_plot(study: Study, page: Page) -> Drawn:
     rows = [row for row in study.rows.leading if row in lines and len(points[row].time) > 1]
     if not rows:
         return
-    drawing = with_legend(study, page, [])
-    drawing.shows |= {"left_out"} if len(rows) > _MOST_PLOTS else set()
+    drawing = Drawing(page)
+    drawing.record(left_out=len(rows) > _MOST_PLOTS)
     # Beside an exponential model, whose reader may never have met a Weibull, it only explains a misfit.
     is_poor = any(check.result and check.result.p < LEVEL for check in study.get(checks.model_checks))
     drawing.is_telling = is_poor or "scale" in study.family.parameters
@@ -124,7 +124,7 @@ def shape_densities(study: Study, page: Page) -> Drawn:
     top = gathered((curve.posterior_left, curve.posterior_right) for curve in drawn).max()
     drawing = shown.drawing(study, page, ("Prior", Style(INK, _PRIOR_DASHES)), ("Posterior", Style(INK)))
     drawing.is_telling = study.family.y_fixes_parameter  # otherwise the parameter's own figure shows it
-    drawing.shows |= {"set"} if has_set(study) else set()
+    drawing.record(set=has_set(study))
     y = Scale("Density", 0, 1.08 * float(top), bare=True)
     for panel, curve in zip(drawing.grid(shown.titles, x, y, shown.columns, 52), drawn, strict=True):
         colour = looks[curve.keys.prior].colour

@@ -9,7 +9,7 @@ from luckreport.figures import marks
 from luckreport.figures.marks import Mark
 from luckreport.figures.scale import Scale
 from luckreport.numerics.arrays import Array
-from luckreport.wording.styles import GREY, INK, Style
+from luckreport.wording.styles import HIGHLIGHT, INK, Style
 
 RULE = Style(INK, (3, 2), "")
 RULE_WEIGHT = 0.8
@@ -31,10 +31,6 @@ class Panel(ABC):
     @abstractmethod
     def size(self) -> tuple[float, float]:
         """Width and height in points."""
-
-    @abstractmethod
-    def set_scales(self, x: Scale, y: Scale) -> None:
-        """Fix the range and the ticks of both axes."""
 
     @abstractmethod
     def add(self, mark: Mark) -> None:
@@ -88,19 +84,15 @@ class Panel(ABC):
         """A dashed rule from side to side."""
         self.add(marks.stroke([0, 1], [y, y], RULE, RULE_WEIGHT)._replace(x_is_share=True))
 
-    def shade(self, lower: float, upper: float) -> None:
-        """A grey strip over this range of x. Either end may be infinite."""
-        strip = marks.fill([lower, upper, upper, lower], [0, 0, 1, 1], GREY, 0.13)
+    def shade(self, lower: float, upper: float, colour: str = HIGHLIGHT) -> None:
+        """A strip over this range of x. Either end may be infinite."""
+        strip = marks.fill([lower, upper, upper, lower], [0, 0, 1, 1], colour, 0.22)
         self._fill(strip._replace(y_is_share=True))
 
     def label(self, x: float, y: float, text: str, down: float = 0) -> None:
         """Text centred on a point of the data, or `down` points below it."""
         mark = marks.text(x, y, text, "center")
         self.add(mark._replace(down=mark.down + down))
-
-    def note(self, text: str) -> None:
-        """Text in the middle of the panel."""
-        self.add(marks.text(0.5, 0.5, text, "center")._replace(x_is_share=True, y_is_share=True))
 
     def beside(self, y: float, text: str, right: float, bold: bool = False) -> None:
         """Text at the height of `y`, which starts `right` points from the panel's left edge."""

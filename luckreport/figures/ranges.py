@@ -77,7 +77,7 @@ def _forest_of_categories(study: Study, page: Page) -> Drawing:
         clusters = _clusters(study, case.component)
         kept = fitting(clusters, MOST_BARS // len(shown) - 3)
         _parameter_bars(study, drawing, kept, case.component)
-        drawing.shows |= {"left_out"} if len(kept) < len(clusters) or len(shown) < len(first_data) else set()
+        drawing.record(left_out=len(kept) < len(clusters) or len(shown) < len(first_data))
     return drawing
 
 
@@ -135,7 +135,7 @@ def imprecision(study: Study, page: Page) -> Drawn:
         drawing.is_telling = (
             bool(widened) and study.family.y_is_readable and sum(len(cluster.bars) for cluster in kept) > 1
         )
-        drawing.shows |= {"left_out"} if len(kept) < len(clusters) else set()
+        drawing.record(left_out=len(kept) < len(clusters))
         label = f"Δy: width of the posterior range of y. {phrases.y_axis(study.scenario)}"
         scale = Scale(label, 0, 1.04 * (float(np.nanmax(extent(kept))) or 1.0))
         draw_bars(drawing, kept, scale.showing(of_statistic(study)))

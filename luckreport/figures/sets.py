@@ -66,13 +66,13 @@ def plane(study: Study, page: Page) -> Drawn:
     is_readable = study.family.y_is_readable
     observed = f"Observed {phrases.observed_words(study.scenario)}" if is_readable else "The data alone"
     drawing = shown.drawing(study, page, *([(observed, RULE)] if np.isfinite(means).any() else []))
-    drawing.shows |= set() if is_readable else {"guesses"}
+    drawing.record(guesses=not is_readable)
     drawing.is_telling = any(_has_a_shape_to_show(own, case.row) for (case, _), own in planes.items())
-    if study.rows.pooled:
-        drawing.shows.add("update")
-    if any(study.fit(prior, case.component).borrowed for case, (prior,), _ in shown.panels):
-        drawing.shows.add("borrowed")
-    panels = drawing.grid(shown.titles, x, ys if len(heights) > 1 else ys[0], shown.columns, 68)
+    drawing.record(update=study.rows.pooled)
+    drawing.record(
+        borrowed=any(study.fit(prior, case.component).borrowed for case, (prior,), _ in shown.panels)
+    )
+    panels = drawing.grid(shown.titles, x, ys, shown.columns, 68)
     for panel, view, own_shapes, mean in zip(panels, shown.panels, shapes, means, strict=True):
         panel.horizontal(mean)
         for outline, filled in own_shapes:
@@ -92,8 +92,8 @@ def simplex(study: Study, page: Page) -> Drawn:
         return
     rows, looks, unit = study.rows.reported[:6], styles(study), Scale("", -0.03, 1.03)
     drawing = with_legend(study, page, study.shown.priors, marked=True)
-    drawing.shows |= {"update"} if study.rows.pooled else set()
-    drawing.shows |= {"left_out"} if len(rows) < len(study.rows.reported) else set()
+    drawing.record(update=study.rows.pooled)
+    drawing.record(left_out=len(rows) < len(study.rows.reported))
     columns = min(len(rows), 2, page.most_columns)
     for i, row in enumerate(rows):
         left, top = (i % columns + 0.5) * page.width / columns - 75, drawing.bottom + 2.6 * LINE

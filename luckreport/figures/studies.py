@@ -38,10 +38,8 @@ def _study_bars(rows: StudyRows) -> list[Bar]:
 
 def _prior_bar(label: str, style: Style, fit: Fit) -> Bar:
     """With its median, since its mean is often infinite."""
-    interval, median = (
-        fit.intervals[Interval.CENTRAL][0].take(BEFORE_DATA),
-        fit.estimates["median"].take(BEFORE_DATA),
-    )
+    interval = fit.intervals[Interval.CENTRAL][0].take(BEFORE_DATA)
+    median = fit.estimates["median"].take(BEFORE_DATA)
     return Bar(
         label,
         style,
@@ -61,5 +59,5 @@ def forest_of_studies(study: Study, page: Page) -> Drawn:
         if fit.borrowed:
             priors.append(_prior_bar("With the vague part", style, fit))
         draw_bars(drawing, clusters, scale)
-        drawing.shows |= {"thinned"} if len(rows.study) > _MOST_STUDIES else set()
+        drawing.record(thinned=len(rows.study) > _MOST_STUDIES)
         yield figure_name("studies", rows.prior), drawing

@@ -35,14 +35,14 @@ def response(study: Study, page: Page) -> Drawn:
         study.fit(prior, view.case.component).prior.n0 for view in shown.panels for prior in view.priors
     )
     drawing.is_telling = study.family.y_is_readable and any(n0.lower < n0.upper for n0 in strengths)
-    drawing.shows |= {"counts"} if study.family.discrete else set()
+    drawing.record(counts=study.family.discrete)
     if count == 1:
         panels = drawing.grid(shown.titles * 2, xs * 2, ranges + widths, height=72)
     else:
         panels = [
             panel
             for ys in (ranges, widths)
-            for panel in drawing.grid(shown.titles, xs, ys if len(set(ys)) > 1 else ys[0], shown.columns, 58)
+            for panel in drawing.grid(shown.titles, xs, ys, shown.columns, 58)
         ]
     for of_range, of_width, (case, priors, _) in zip(
         panels[:count], panels[count:], shown.panels, strict=True
@@ -58,10 +58,8 @@ def response(study: Study, page: Page) -> Drawn:
 
 def _parameter_scale(study: Study, component: str, courses: list[Course]) -> Scale:
     """The usual range, widened towards the estimates and the later intervals."""
-    axis, comparable = (
-        study.get(parameter_ranges)[component],
-        [c for c in courses if c.keys.component == component],
-    )
+    axis = study.get(parameter_ranges)[component]
+    comparable = [course for course in courses if course.keys.component == component]
     later = [end[len(end) // 3 :] for curve in comparable for end in (curve.hdi_lower, curve.hdi_upper)]
     values = gathered([*((curve.mean_lower, curve.mean_upper) for curve in comparable), *later])
     ends = array([axis.lower, axis.upper])
@@ -84,13 +82,12 @@ def sequence(study: Study, page: Page) -> Drawn:
     drawing = shown.drawing(study, page)
     # A summary has no order of its own, and grows at its observed mean.
     in_order = [study.scenario.datasets[view.case.dataset].in_order for view in shown.panels]
-    drawing.is_telling = any(in_order) and not study.rows.groups
-    drawing.shows |= set() if all(in_order) else {"summary"}
-    panels = drawing.grid(shown.titles, x, ys if len(set(ys)) > 1 else ys[0], shown.columns, 72)
+    drawing.is_telling = any(in_order) and not study.rows.groups and (family.y_is_readable or not timed)
+    drawing.record(summary=not all(in_order))
+    panels = drawing.grid(shown.titles, x, ys, shown.columns, 72)
     for panel, (case, priors, _) in zip(panels, shown.panels, strict=True):
         for prior in priors:
             curve = records[case, prior]
             panel.band(curve.progress(timed), curve.hdi_lower, curve.hdi_upper, looks[prior], 0, 0.6)
             panel.band(curve.progress(timed), curve.mean_lower, curve.mean_upper, looks[prior], 0.25, 1.4)
-    drawing.is_telling &= study.family.y_is_readable or not what_if.runs_by_time(study)
     yield "sequence", drawing

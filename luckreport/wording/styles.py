@@ -13,6 +13,7 @@ class Style(NamedTuple):
 
 
 INK, GREY, FAINT = "#1b1f24", "#59626c", "#e3e6ea"
+HIGHLIGHT = "#f0d442"  # behind the values that a claim is about; no prior has it
 _STYLES = (
     Style("#0072b2"),
     Style("#b07400", (4, 1.6), "s"),

@@ -50,7 +50,7 @@ def updates(study: PlantStudy, page: Page) -> Drawn:
             break
         by_axis.setdefault(axis, []).append(place)
     drawing = Drawing(page)
-    drawing.legend({"Before the data": _BEFORE, "Updated": _AFTER}, marked=True)
+    drawing.legend([("Before the data", _BEFORE), ("Updated", _AFTER)], marked=True)
     for axis, places in sorted(by_axis.items(), key=lambda entry: min(entry[1])):
         bars = []
         for place in sorted(places):

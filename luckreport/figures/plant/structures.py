@@ -57,13 +57,9 @@ def _gate_words(gate: Gate, form: str) -> str:
     count = len(gate.parts)
     if form == "works":
         return "all must work" if gate.fatal == 1 else f"{gate.needed} of {count} must work"
-    return (
-        "any fails"
-        if gate.fatal == 1
-        else "all fail"
-        if gate.fatal == count
-        else f"{gate.fatal} of {count} fail"
-    )
+    if gate.fatal == 1:
+        return "any fails"
+    return "all fail" if gate.fatal == count else f"{gate.fatal} of {count} fail"
 
 
 def _tree(part: Gate | str, runs_down: bool) -> Sketch:

@@ -111,5 +111,5 @@ def drivers(study: PlantStudy, page: Page) -> Drawn:
         if len(names) > 1 and risk + spread:
             drawing = Drawing(page)
             draw_bars(drawing, risk + spread, Scale("Share", 0, 1.001).showing(PERCENT))
-            drawing.shows |= {"range"} if spread else set()
+            drawing.record(range=spread)
             yield figure_name("drivers", name), drawing
