@@ -1,1 +1,1 @@
-"""From a study to blocks of content, and from those to HTML and PDF."""
+"""From a study to blocks of content, and from those to HTML, PDF and Word."""

@@ -15,17 +15,19 @@ from luckreport.inference.conflict import Grade
 from luckreport.numerics.arrays import Array
 from luckreport.report.answers import Answer, answers
 from luckreport.report.blocks import Finding, Run, Text, joined, plain, runs
-from luckreport.report.context import MOST_ROWS, ReportContext, estimate_text, graded
+from luckreport.report.context import CLASHES, MOST_ROWS, ReportContext, estimate_text, graded
 from luckreport.report.events import contrast_event, question_event
 from luckreport.report.findings.basis import data_words
 from luckreport.report.findings.cautions import cautions
-from luckreport.report.findings.conflict import CLASHES, groups_in_conflict, meetings
+from luckreport.report.findings.conflict import groups_in_conflict, meetings
 from luckreport.report.findings.contrasts import effect_sentence
 from luckreport.report.findings.designs import design_finding
 from luckreport.report.findings.estimates import subject
-from luckreport.report.language import label, listing
+from luckreport.report.findings.quantiles import future_words
+from luckreport.report.language import listing
 from luckreport.report.prior_words import prior_words
 from luckreport.report.sections.inputs import model_sentence
+from luckreport.report.sections.provenance import in_one_line
 from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import phrases, rounding
 from luckreport.wording.amounts import PLAIN, Amounts
@@ -61,7 +63,7 @@ class ComponentLines(NamedTuple):
 
     places: dict[str, int]  # by the key under which two scenarios' components match
     names: list[str]
-    axes: list[str]
+    quantities: list[str]
     after: Summary
     grades: Array
 
@@ -101,7 +103,7 @@ def _estimate(ctx: ReportContext) -> Text:
         if contrast.has_data and (said := effect_sentence(ctx, name)):
             return said
     (case,) = ctx.study.shown.foremost(ctx.study.cases, 1)
-    hull, what = ctx.study.get(overall.hulls)[case], subject(ctx, label(case.component))
+    hull, what = ctx.study.get(overall.hulls)[case], subject(ctx, ctx.study.categories_of(case.component))
     if not hull:
         return ctx.say("overviews.index.estimate.improper", what=what)
     return ctx.say(
@@ -153,7 +155,7 @@ def _lines(ctx: ReportContext) -> list[Line]:
 
 
 def _inputs(ctx: ReportContext) -> dict[tuple[str, str], Input]:
-    scenario, inputs = ctx.scenario, {}
+    scenario, rows, inputs = ctx.scenario, ctx.study.rows, {}
     inputs["model", ""] = Input("", plain(model_sentence(ctx)))
     for name in list(scenario.priors)[:MOST_ROWS]:
         # Its results before any data tell two priors apart, however they were stated.
@@ -170,15 +172,41 @@ def _inputs(ctx: ReportContext) -> dict[tuple[str, str], Input]:
         totals = [np.ravel(total) for total in data.pooled.sufficient.values()]
         if not ctx.family.has_statistic:  # then one of those is only the number of a record
             totals = [data.pooled.n, data.pooled.tau]
-        inputs["dataset", name] = Input(scenario.label("datasets", name), plain(words), digits(totals))
-    rules = {("questions", name): question_event(ctx, asked) for name, asked in scenario.questions.items()}
-    rules |= {("contrasts", name): contrast_event(ctx, own) for name, own in scenario.contrasts.items()}
-    for (section, name), event in rules.items():
+        inputs["dataset", name] = Input(
+            scenario.label("datasets", name), plain(words), (digits(totals), len(data.group_names))
+        )
+        if len(priors := rows.priors_of(rows.pooled[name])) < len(scenario.priors):
+            inputs["pairing", name] = Input(
+                scenario.label("datasets", name), plain(ctx.prior_names(priors)), set(priors)
+            )
+    return inputs | inputs_of_rules(ctx)
+
+
+def inputs_of_rules(ctx: ReportContext) -> dict[tuple[str, str], Input]:
+    """What is asked of the priors and the data."""
+    scenario, inputs = ctx.scenario, {}
+    events = {("questions", name): question_event(ctx, asked) for name, asked in scenario.questions.items()}
+    events |= {("contrasts", name): contrast_event(ctx, own) for name, own in scenario.contrasts.items()}
+    for (section, name), event in events.items():
         rule = getattr(scenario, section)[name]
-        threshold = rule.threshold
-        key = "overviews.comparison.with_rule" if threshold else "overviews.comparison.without_rule"
-        words = ctx.say(key, event=event, threshold=rounding.exact(threshold or 0))
+        key = "overviews.comparison.with_rule" if rule.threshold else "overviews.comparison.without_rule"
+        words = ctx.say(key, event=event, threshold=rounding.exact(rule.threshold or 0))
         inputs["rule", name] = Input(scenario.label(section, name), plain(words), rule)
+    for name, asked in scenario.quantiles.items():
+        words = ctx.say(
+            "overviews.comparison.quantile",
+            share=rounding.percent(asked.share),
+            future=future_words(ctx, name),
+        )
+        inputs["rule", name] = Input(scenario.label("questions", name), plain(words), asked)
+    for name, design in scenario.designs.items():
+        stated = in_one_line(scenario.source["designs"][name])
+        settings = {key: value for key, value in design._asdict().items() if key != "family"}
+        inputs["design", name] = Input(scenario.label("designs", name), stated, settings)
+    for name in scenario.hopes:
+        inputs["assurance", name] = Input(
+            scenario.label("priors", name), in_one_line(scenario.source["priors"][name])
+        )
     inputs["intervals", ""] = Input("", f"{ctx.level} {ctx.interval}")
     inputs["alpha", ""] = Input("", rounding.exact(scenario.alpha))
     return inputs

@@ -8,9 +8,10 @@ from luckreport.figures.bars import Cluster
 from luckreport.figures.drawing import PAPER, PHONE
 from luckreport.figures.ranges import bar_scale, on_pages
 from luckreport.report.abstract import Abstract, told_apart
-from luckreport.report.blocks import Blocks, Document, Finding, Inline, Run, paragraph, plain, section
+from luckreport.report.blocks import Blocks, Document, Inline, Run, paragraph, plain, section
 from luckreport.report.context import figure, graded, table
 from luckreport.report.differences import Pairing
+from luckreport.report.findings.cautions import cautions_finding
 from luckreport.report.language import capitalised, label, listing, say
 from luckreport.report.markdown import from_markdown
 from luckreport.report.plant.comparison import PlantPairing, components_side_by_side
@@ -57,8 +58,7 @@ def _differences(abstracts: Sequence[Abstract], valid: Sequence[Abstract], suffi
     cautions = [
         say("common.about", name=label(each.title), text=text) for each in valid for text in each.cautions
     ]
-    if cautions:
-        yield Finding("Cautions", cautions, "warn")
+    yield from cautions_finding(cautions)
     yield from _inputs(pairings)
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import SupportsFloat
 
 import numpy as np
@@ -15,13 +14,16 @@ from luckreport.figures.picture import Picture
 from luckreport.inference.conflict import Grade
 from luckreport.inference.verdict import Verdict
 from luckreport.report.blocks import Blocks, Figure, Inline, Run, Table, Text, joined, paragraph, plain
-from luckreport.report.language import entry, label, listing, say
+from luckreport.report.language import entry, filled, label, listing, say
+from luckreport.scenario.items import Scenario
+from luckreport.scenario.plant import Plant
 from luckreport.search.bounds import Bounds
 from luckreport.wording import amounts, phrases, rounding
 from luckreport.wording.amounts import Amounts
 from luckreport.wording.styles import style_of
 
 MOST_ROWS = 100
+CLASHES = (Grade.STRONG, Grade.PARTIAL)
 TONES: dict[str, str] = {
     Verdict.MET: "good",
     Verdict.UNDECIDED: "warn",
@@ -31,21 +33,61 @@ TONES: dict[str, str] = {
 }
 
 
-@dataclass
-class ReportContext:
-    study: Study
-    pictures: dict[str, Picture]
-    tables: dict[str, bytes]  # as CSV
+class Context:
+    """What is common to the report on an ordinary scenario and that on one of components."""
 
-    def __post_init__(self) -> None:
-        self.scenario, self.family = self.study.scenario, self.study.family
-        self.amounts = self.study.get(amounts.of_parameter)
-        self.guesses = self.study.get(amounts.guesses)
-        self.level = rounding.percent(self.scenario.levels[0])
-        self.interval: str = entry(f"common.interval.{self.study.interval}")
-        self.has_data = bool(self.study.rows.pooled)
+    def __init__(
+        self, scenario: Scenario | Plant, pictures: dict[str, Picture], tables: dict[str, bytes]
+    ) -> None:
+        """`tables` are CSV text."""
+        self.scenario, self.pictures, self.tables = scenario, pictures, tables
+        self.level = rounding.percent(scenario.levels[0])
+        self._vocabulary: dict[str, Inline] = {"level": self.level, "alpha": rounding.exact(scenario.alpha)}
+
+    def say(self, key: str, /, **slots: Inline) -> Text:
+        """Every sentence may use the scenario's own words, as `_vocabulary` lists them."""
+        return filled(key, self._vocabulary | slots)
+
+    def named(self, section: str, name: str) -> Run:
+        """An item of the scenario, by its label."""
+        return label(self.scenario.label(section, name))
+
+    def figure(self, name: str, kind: str, source: str = "", **slots: Inline) -> Iterator[Figure]:
+        """Nothing, if it was not drawn. `kind` is its table in `sentences/figures.toml`."""
+        if name in self.pictures:
+            yield figure(self.pictures[name], kind, self.source(source), **(self._vocabulary | slots))
+
+    def table(
+        self,
+        caption: Text,
+        header: Sequence[str],
+        rows: Sequence[Sequence[Inline]],
+        source: str,
+        labels: int = 2,
+    ) -> Table:
+        return table(caption, header, rows, labels, self.source(source))
+
+    def source(self, name: str) -> str:
+        """The file that holds a table."""
+        return f"{name}.csv" if name in self.tables else ""
+
+    def note(self, section: str, name: str) -> Blocks:
+        if note := self.scenario.notes.get((section, name)):
+            yield paragraph(note, small=True)
+
+
+class ReportContext(Context):
+    scenario: Scenario
+
+    def __init__(self, study: Study, pictures: dict[str, Picture], tables: dict[str, bytes]) -> None:
+        super().__init__(study.scenario, pictures, tables)
+        self.study, self.family = study, study.family
+        self.amounts = study.get(amounts.of_parameter)
+        self.guesses = study.get(amounts.guesses)
+        self.interval: str = entry(f"common.interval.{study.interval}")
+        self.has_data = bool(study.rows.pooled)
         self._order = {prior: i for i, prior in enumerate(self.scenario.priors)}
-        self._vocabulary: dict[str, Inline] = {
+        self._vocabulary |= {
             "parameter": self.family.parameter.words,
             "guessed": self.guesses.words,
             "observed": phrases.observed_words(self.scenario),
@@ -54,16 +96,16 @@ class ReportContext:
             "events": self.family.event.plural,
             "family": self.family.name.replace("_", " "),
             "axis": phrases.parameter_axis(self.scenario),
-            "level": self.level,
             "interval": self.interval,
             "stage": "posterior" if self.has_data else "prior",
             "average": self.family.estimated_by,
-            "alpha": rounding.exact(self.scenario.alpha),
         }
 
-    def say(self, key: str, /, **slots: Inline) -> Text:
-        """Every sentence may use the scenario's own words, as `_vocabulary` lists them."""
-        return say(key, **(self._vocabulary | slots))
+    def source(self, name: str) -> str:
+        """The leading rows of grouped data are in the table's pooled twin."""
+        rows = self.study.rows
+        is_pooled = any(rows.pooled[dataset] in rows.leading for dataset in rows.groups)
+        return (is_pooled and super().source(f"pooled_{name}")) or super().source(name)
 
     # Names
 
@@ -91,7 +133,9 @@ class ReportContext:
     def prior_cell(self, prior: str) -> Run:
         return Run(self.scenario.label("priors", prior), swatch=style_of(self._order[prior]).colour)
 
-    def _named(self, name: str, is_only: bool, priors: Sequence[str]) -> Iterator[tuple[list[Inline], str]]:
+    def _name_cells(
+        self, name: str, is_only: bool, priors: Sequence[str]
+    ) -> Iterator[tuple[list[Inline], str]]:
         """Data are named in their first row, and not at all if there are no others."""
         for place, prior in enumerate(priors):
             yield ["" if place or is_only else name, self.prior_cell(prior)], prior
@@ -105,7 +149,7 @@ class ReportContext:
                 prior: self.study.fit(prior, case.component) for prior in self.study.rows.priors_of(case.row)
             }
             name, priors = phrases.case_name(self.study, case), [p for p, fit in fits.items() if where(fit)]
-            for names, prior in self._named(name, self.is_only(case.row, case.component), priors):
+            for names, prior in self._name_cells(name, self.is_only(case.row, case.component), priors):
                 yield names, fits[prior], case, prior
 
     def planes(self) -> Iterator[tuple[list[Inline], Plane, Case, str]]:
@@ -119,7 +163,7 @@ class ReportContext:
         rows = self.study.rows
         for row in rows.reported:
             name = phrases.row_name(self.study, row)
-            for names, prior in self._named(name, self.is_only(row), rows.priors_of(row)):
+            for names, prior in self._name_cells(name, self.is_only(row), rows.priors_of(row)):
                 yield names, Case(row, rows.dataset[row], ""), prior
 
     def is_only(self, row: int, component: str = "") -> bool:
@@ -149,34 +193,6 @@ class ReportContext:
     def prediction_text(self, bounds: Bounds) -> str:
         whole = self.family.discrete and np.isfinite(bounds.upper)
         return (rounding.stated if whole else rounding.span)(bounds.lower, bounds.upper)
-
-    # Blocks
-
-    def figure(self, name: str, kind: str, source: str, **slots: Inline) -> Iterator[Figure]:
-        """Nothing, if it was not drawn. `kind` is its table in `sentences/figures.toml`."""
-        if name in self.pictures:
-            yield figure(self.pictures[name], kind, self.source(source), **(self._vocabulary | slots))
-
-    def table(
-        self,
-        caption: Text,
-        header: Sequence[str],
-        rows: Sequence[Sequence[Inline]],
-        source: str,
-        labels: int = 2,
-    ) -> Table:
-        return table(caption, header, rows, labels, self.source(source))
-
-    def source(self, name: str) -> str:
-        """The file that holds a table's leading rows. Those of grouped data are in its pooled twin."""
-        rows = self.study.rows
-        is_pooled = any(rows.pooled[dataset] in rows.leading for dataset in rows.groups)
-        found = f"pooled_{name}" if is_pooled and f"pooled_{name}" in self.tables else name
-        return f"{found}.csv" if found in self.tables else ""
-
-    def note(self, section: str, name: str) -> Blocks:
-        if note := self.scenario.notes.get((section, name)):
-            yield paragraph(note, small=True)
 
 
 def figure(picture: Picture, kind: str, source: str = "", **slots: Inline) -> Figure:

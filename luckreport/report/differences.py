@@ -37,9 +37,8 @@ def _names(abstract: Abstract, kind: str) -> list[str]:
 
 
 def _hull(ends: Sequence[tuple[float, float]]) -> tuple[float, float]:
-    return float(np.fmin.reduce([lower for lower, _ in ends])), float(
-        np.fmax.reduce([upper for _, upper in ends])
-    )
+    lowers, uppers = zip(*ends, strict=True)
+    return float(np.fmin.reduce(lowers)), float(np.fmax.reduce(uppers))
 
 
 class Pairing:
@@ -95,7 +94,7 @@ class Pairing:
         for when, lines in (("before", before), ("after", after)):
             own = [line for line in lines if line.prior in priors]
             unions.append(union := _hull([line.bar.thin for line in own]))
-            width = np.nan_to_num(union[1] - union[0], nan=np.inf)
+            width = union[1] - union[0]
             slots[when] = estimate_text(written, *_hull([line.means for line in own]), width)
             slots[f"range_{when}"] = written.bare.span(*union)
         is_same = slots["before"] == slots["after"] and slots["range_before"] == slots["range_after"]
@@ -145,6 +144,13 @@ class Pairing:
             key=lambda pair: not pair[1],
         )
 
+    def designs(self) -> Iterator[Text]:
+        """Those whose headlines differ."""
+        headlines = {design.title: design.headline for design in self.baseline.designs}
+        for design in self.other.designs:
+            if (before := headlines.get(design.title)) and design.headline not in ("", before):
+                yield _say("design_changes", name=label(design.title), before=before, after=design.headline)
+
     def finding(self) -> Finding:
         baseline, other, differing = self.baseline, self.other, self.inputs()
         title = plain(_say("title", other=other.title))
@@ -160,6 +166,7 @@ class Pairing:
         answers, estimates = self.answers(), list(self.estimates())
         paragraphs = [
             joined([opening, self.prior_sentence()]),
+            *self.designs(),
             *(text for text, _ in answers[:_MOST]),
             *estimates[:_MOST],
         ]

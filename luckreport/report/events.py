@@ -7,7 +7,7 @@ from luckreport.numerics.scales import ContrastScale
 from luckreport.report.blocks import Run, Text
 from luckreport.report.context import ReportContext
 from luckreport.report.language import label, listing, say
-from luckreport.scenario.items import Contrast, Quantile, Question
+from luckreport.scenario.items import Contrast, Question
 from luckreport.wording import amounts, phrases
 from luckreport.wording.amounts import Amounts
 
@@ -27,12 +27,12 @@ def range_words(event: Event, written: Amounts, counts: bool = False) -> Text:
     return say(f"events.range.{key}", lower=written.bare.exact(lower), upper=written.exact(upper))
 
 
-def category_names(ctx: ReportContext, asked: Question | Quantile) -> Text:
-    return listing([label(ctx.scenario.categories[i]) for i in asked.categories], 6, "or")
+def category_names(ctx: ReportContext, categories: tuple[int, ...]) -> Text:
+    return listing([label(ctx.scenario.categories[i]) for i in categories], 6, "or")
 
 
 def question_event(ctx: ReportContext, asked: Question) -> Text:
-    family, categories = ctx.family, category_names(ctx, asked)
+    family, categories = ctx.family, category_names(ctx, asked.categories)
     if asked.size is None:
         key = "category" if categories else "parameter"
         return ctx.say(f"events.{key}", range=range_words(asked.event, ctx.amounts), categories=categories)

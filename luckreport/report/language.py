@@ -6,7 +6,7 @@ read as markup.
 """
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from string import Formatter
@@ -66,6 +66,10 @@ def say(key: str, /, **slots: Inline) -> Text:
     >>> [run.text for run in say("common.and", first="one", last="**two**")]
     ['one', ' and ', '**two**']
     """
+    return filled(key, slots)
+
+
+def filled(key: str, slots: Mapping[str, Inline]) -> Text:
     sentence: Text = []
     for words, slot, is_bold in _pieces(key):
         sentence += words

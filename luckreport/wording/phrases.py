@@ -38,8 +38,12 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def with_unit(words: str, unit: str) -> str:
+    return f"{words} ({unit})" if unit else words
+
+
 def axis(words: str, unit: str) -> str:
-    return capital(words) + (f" ({unit})" if unit else "")
+    return capital(with_unit(words, unit))
 
 
 def parameter_axis(scenario: Scenario) -> str:

@@ -8,8 +8,8 @@ from luckreport.families.words import Noun, is_rate
 from luckreport.numerics.arrays import Array
 from luckreport.scenario.plant import Component, Plant
 from luckreport.wording import rounding
-from luckreport.wording.amounts import Amounts, unit_of
-from luckreport.wording.phrases import axis
+from luckreport.wording.amounts import NO_UNIT, Amounts, unit_of
+from luckreport.wording.phrases import with_unit
 
 
 def amounts_of(family: BaseFamily) -> Amounts:
@@ -17,17 +17,21 @@ def amounts_of(family: BaseFamily) -> Amounts:
     return Amounts(unit_of(family, family.parameter.unit_power))
 
 
-def axis_of(family: BaseFamily) -> str:
-    return axis(family.parameter.words, amounts_of(family).unit.plural)
+def quantity_of(family: BaseFamily) -> str:
+    """Such as "failure rate (per hour)"."""
+    return with_unit(family.parameter.words, amounts_of(family).unit.plural)
+
+
+def group_of(plant: Plant, component: Component) -> str:
+    """In an ordinary scenario: with its dataset, if there are several."""
+    if component.group and len(plant.datasets) > 1:
+        return f"{plant.label('datasets', component.dataset)}: {component.label}"
+    return component.label
 
 
 def name_of(plant: Plant, component: Component) -> str:
     """In an ordinary scenario, with whatever else tells it from the others."""
-    if not plant.priors:
-        return component.label
-    name = component.label
-    if component.group and len(plant.datasets) > 1:
-        name = f"{plant.label('datasets', component.dataset)}: {name}"
+    name = group_of(plant, component) if plant.priors else component.label
     return f"{name} ({plant.label('priors', component.prior_name)})" if len(plant.priors) > 1 else name
 
 
@@ -40,15 +44,14 @@ def record_of(component: Component, in_full: bool = False) -> str:
     if np.isnan(exposure):
         return family.size_noun.after(rounding.exact(sample.n, 7))
     noun = family.unit if family.censoring else family.size_noun
-    size = (
-        noun.after(rounding.exact(exposure, 7)) if noun.plural else f"a time of {rounding.exact(exposure, 7)}"
-    )
+    amount = rounding.exact(exposure, 7)
+    size = noun.after(amount) if noun.plural else f"a time of {amount}"
     count = rounding.exact(failures)
     return f"{family.event.after(count) if in_full else count} in {size}"
 
 
 def time_unit(plant: Plant) -> Noun:
-    return Noun("", "") if is_rate(plant.unit) else Noun.of_unit(plant.unit)
+    return NO_UNIT if is_rate(plant.unit) else Noun.of_unit(plant.unit)
 
 
 def mission(plant: Plant, time: float) -> str:

@@ -110,7 +110,7 @@ def is_point(lower: SupportsFloat, upper: SupportsFloat) -> bool:
 
 
 def span(lower: SupportsFloat, upper: SupportsFloat, width: SupportsFloat | None = None) -> str:
-    """A range, or one number if it has no width. Digits follow `width`, by default its own."""
+    """A range, or one number if it has no width. Digits follow `width`: by default its own, none if nan."""
     lower, upper = float(lower), float(upper)
     if math.isnan(lower) or math.isnan(upper):
         return MISSING

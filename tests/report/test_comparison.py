@@ -1,11 +1,15 @@
 """A comparison opens with what differs, like for like."""
 
+import pytest
 from hard_scenarios import EXAMPLES
 from reading import context, text_of
 from scipy import stats
 
+import luckreport
 from luckreport.report.abstract import abstract_of
+from luckreport.report.blocks import plain
 from luckreport.report.comparison import comparison_report
+from luckreport.report.differences import Pairing
 from luckreport.report.formats import render
 from luckreport.scenario.spec import ConfigSpec
 
@@ -44,6 +48,41 @@ def test_an_extra_prior_is_no_change_in_the_result():
     said = opening({"priors": LAST_YEAR["priors"] | {"grim": {"beta": {"a": 30, "b": 70}}}})
     assert "under the priors that both use (generic), and leave out grim" in said
     assert "The verdict stays “met”" in said and "in both" in said
+
+
+PLAN = {"question": "good", "n": 100, "truth": 0.005, "power": 0.8}
+BOTH = LAST_YEAR["priors"] | {"flat": {"preset": "uniform"}}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "named"),
+    [
+        ({"designs": {"plan": PLAN}}, {"designs": {"plan": PLAN | {"n": 200}}}, "the design plan"),
+        (
+            {"questions": {"spares": {"next": {"trials": 50}, "quantile": 0.9}}},
+            {"questions": {"spares": {"next": {"trials": 50}, "quantile": 0.99}}},
+            "the rule of spares",
+        ),
+        (
+            {"priors": BOTH},
+            {"priors": BOTH, "datasets": {"y1": {"failures": 1, "demands": 200, "priors": ["flat"]}}},
+            "the priors of y1",
+        ),
+        ({}, {"datasets": {"y1": {"failures": [1, 0], "demands": 100, "by": ["a", "b"]}}}, "the data"),
+    ],
+)
+def test_no_change_passes_for_the_same_inputs(before, after, named):
+    abstracts = [abstract_of(context(LAST_YEAR | change)) for change in (before, after, before)]
+    differing, same = (plain(Pairing(abstracts[0], other).finding().paragraphs[0]) for other in abstracts[1:])
+    assert differing == f"Inputs that differ: {named}." and same == "The inputs are the same."
+
+
+def test_the_sizes_that_two_designs_need_are_compared():
+    scenarios = [LAST_YEAR | {"designs": {"plan": PLAN | {"power": power}}} for power in (0.5, 0.9)]
+    before, after = (luckreport.analyse(each).tables["design_sizes"].n[0] for each in scenarios)
+    said = text_of(comparison_report("", "", "", [abstract_of(context(each)) for each in scenarios], "html"))
+    assert f"plan: Size needed: {after:g} demands. In the baseline: Size needed: {before:g} demands." in said
+    assert "question: good, n: 100, truth: 0.005, power: 0.9" in said
 
 
 def test_a_prior_that_kept_its_name_and_changed_is_named():

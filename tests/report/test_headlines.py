@@ -48,6 +48,18 @@ def test_a_failing_dataset_reaches_the_index_however_late_it_comes():
     assert "good: not met (d13)" in index(PUMPS | {"datasets": datasets})
 
 
+def test_a_summary_gives_each_estimate_once():
+    scenario = PUMPS | {"datasets": {"d": {"failures": 2, "demands": 2000}}}
+    estimate = f"is estimated at {2.831 / (2.831 + 218 + 1998):.5f}"
+    scenario["questions"] = PUMPS["questions"] | {"better": {"parameter": {"below": 1e-3}}}
+    said = findings(scenario)
+    assert said.count(estimate) == 1 and said.index(estimate) < said.index("two") and "Estimate" not in said
+    # A question that the summary has no room for cannot take the estimate with it.
+    future = {f"q{count}": {"next": {"at_least": count, "trials": 9}} for count in (1, 2, 3)}
+    said = findings(scenario | {"questions": future | {"last": {"parameter": {"below": 1e-3}}}})
+    assert said.count(estimate) == 1 and f"Estimate The failure probability {estimate}" in said
+
+
 def test_misfit_reaches_the_index():
     scenario = {"family": "normal", "known": {"sd": 1}, "priors": {"p": {"n0": [1, 5], "y0": [-1, 1]}}}
     scenario["datasets"] = {"d": {"values": [-9, 8, -7, 10, -11, 9, 0, 0.5]}}

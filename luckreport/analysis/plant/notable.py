@@ -16,10 +16,15 @@ def middles(ends: Array) -> Array:
 
 
 def changes(study: PlantStudy) -> Array:
-    """By component, the log of the factor by which the data moved its estimate; 0 if that has no meaning."""
+    """By component, the log of the factor by which the data moved its estimate; 0 if that has no meaning.
+
+    A parameter that may be negative moves by a difference instead.
+    """
     found = study.get(estimates)
-    logs = np.log(middles(found.after.estimate) / middles(found.before.estimate))
-    return np.where(np.isfinite(logs) & (np.abs(logs) > 1e-9), logs, 0.0)
+    before, after = middles(found.before.estimate), middles(found.after.estimate)
+    is_signed = np.array([own.family.parameter.domain[0] < 0 for own in study.scenario.components])
+    moves = np.where(is_signed, after - before, np.log(after / before))
+    return np.where(np.isfinite(moves) & ~np.isclose(after, before, rtol=1e-9, atol=0), moves, 0.0)
 
 
 def ranked(study: PlantStudy) -> Array:

@@ -66,7 +66,7 @@ class Batch:
                 designs={},
                 hopes={},
                 rows=rows,
-                labels={},
+                labels=plant.labels,
                 notes={},
                 source={},
                 hashes={},

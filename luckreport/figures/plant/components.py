@@ -13,7 +13,8 @@ from luckreport.figures.drawing import Drawing, Page
 from luckreport.figures.ranges import CONFLICT_MARKS
 from luckreport.figures.scale import Scale
 from luckreport.numerics.arrays import array
-from luckreport.wording.plant import axis_of, name_of
+from luckreport.wording.phrases import capital
+from luckreport.wording.plant import name_of, quantity_of
 from luckreport.wording.styles import GREY, Style, style_of
 
 _BEFORE, _AFTER = Style(GREY, (), "s"), style_of(0)
@@ -44,7 +45,7 @@ def updates(study: PlantStudy, page: Page) -> Drawn:
     by_axis: dict[str, list[int]] = {}
     room = MOST_BARS + _AXIS_ROWS
     for place in study.get(ranked).tolist():
-        axis = axis_of(plant.components[place].family)
+        axis = capital(quantity_of(plant.components[place].family))
         room -= 2 + _AXIS_ROWS * (axis not in by_axis)
         if room < 0:
             break
@@ -61,6 +62,5 @@ def updates(study: PlantStudy, page: Page) -> Drawn:
             if plant.components[place].sample:
                 bars.append(summary_bar("", _AFTER, found.after, place))
         draw_bars(drawing, [Cluster("", bars)], component_scale(axis, [Cluster("", bars)]))
-    if room < 0:
-        drawing.shows.add("some")
+    drawing.record(some=room < 0)
     yield "components", drawing

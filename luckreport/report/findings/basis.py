@@ -6,7 +6,7 @@ from luckreport.families.lifetimes import RecordedLifetimes
 from luckreport.report.blocks import Blocks, Text, joined, paragraph
 from luckreport.report.context import ReportContext, width_of
 from luckreport.report.findings.lifetimes import record_words
-from luckreport.report.language import label, listing
+from luckreport.report.language import listing
 from luckreport.wording import rounding
 
 
@@ -44,7 +44,7 @@ def data_words(ctx: ReportContext, name: str) -> Text:
 def basis(ctx: ReportContext) -> Blocks:
     scenario, first = ctx.scenario, ctx.study.components[0]
     datasets = [
-        ctx.say("summary.named", name=label(scenario.label("datasets", name)), detail=data_words(ctx, name))
+        ctx.say("summary.named", name=ctx.named("datasets", name), detail=data_words(ctx, name))
         for name in scenario.datasets
     ]
     fits = {prior: ctx.study.fit(prior, first) for prior in scenario.priors}

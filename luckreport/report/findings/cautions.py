@@ -3,7 +3,7 @@
 A new kind is a function here, a line in `_KINDS`, and a table in `sentences/cautions.toml`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -19,10 +19,11 @@ from luckreport.analysis import (
     verdicts,
 )
 from luckreport.datafiles import EMPTY, OTHER_CASE
+from luckreport.datasets.sample import Dataset
 from luckreport.families.lifetimes import LifetimeFamily
 from luckreport.inference.checks.misfit import LEVEL
-from luckreport.report.blocks import Inline, Run, Text, joined
-from luckreport.report.context import ReportContext
+from luckreport.report.blocks import Blocks, Finding, Inline, Run, Text, joined
+from luckreport.report.context import Context, ReportContext
 from luckreport.report.findings.lifetimes import has_unknown_shape
 from luckreport.report.findings.questions import shortfall_sentence
 from luckreport.report.language import label, listing
@@ -37,27 +38,55 @@ class Caution(NamedTuple):
     brief: Text  # for the index
 
 
-def _caution(ctx: ReportContext, kind: str, **slots: Inline) -> Caution:
-    return Caution(ctx.say(f"cautions.{kind}.text", **slots), ctx.say(f"cautions.{kind}.brief", **slots))
+def caution(ctx: Context, key: str, **slots: Inline) -> Caution:
+    """`key` is a table with both sentences."""
+    return Caution(ctx.say(f"{key}.text", **slots), ctx.say(f"{key}.brief", **slots))
 
 
-def _dataset(ctx: ReportContext, name: str) -> Run:
-    return label(ctx.scenario.label("datasets", name))
+def of_trend(ctx: Context, data: Run, z: float, p: float, **words: Inline) -> Caution:
+    key = "cautions.rising" if z > 0 else "cautions.falling"
+    return caution(ctx, key, data=data, p=rounding.p_value(p, 0), **words)
+
+
+def of_skipped(ctx: Context, name: Run, data: Dataset, tolerated: Mapping[str, float]) -> Iterator[Caution]:
+    """For each reason by which more rows were skipped than are `tolerated`."""
+    for reason, most in tolerated.items():
+        if (count := data.skipped.get(reason, 0)) > most:
+            numbers = {"count": f"{count:,}", "used": f"{data.used:,}"}
+            yield caution(ctx, "cautions.skipped_rows", data=name, reason=reason, **numbers)
+
+
+def first_few(ctx: Context, by_kind: Iterable[Iterable[Caution]], most: int) -> list[Caution]:
+    listed = []
+    for own in map(list, by_kind):
+        listed += own[:most]
+        if more := own[most:]:
+            listed.append(caution(ctx, "cautions.more", count=f"{len(more):,}"))
+    return listed
+
+
+def cautions_finding(texts: list[Text]) -> Blocks:
+    if texts:
+        yield Finding("Cautions", texts, "warn")
 
 
 def _failing_groups(ctx: ReportContext) -> Iterator[Caution]:
     for (name, dataset), shortfall in ctx.study.get(verdicts.shortfalls).items():
         if shortfall.hidden:
-            question, said = label(ctx.scenario.label("questions", name)), shortfall_sentence(ctx, shortfall)
-            yield _caution(
-                ctx, "failing_groups", question=question, data=_dataset(ctx, dataset), shortfall=said
+            question, said = ctx.named("questions", name), shortfall_sentence(ctx, shortfall)
+            yield caution(
+                ctx,
+                "cautions.failing_groups",
+                question=question,
+                data=ctx.named("datasets", dataset),
+                shortfall=said,
             )
 
 
 def _reversed_groups(ctx: ReportContext) -> Iterator[Caution]:
     for name, rows in ctx.study.get(contrasts.reversed_groups).items():
-        contrast = label(ctx.scenario.label("contrasts", name))
-        yield _caution(ctx, "reversed_groups", contrast=contrast, groups=ctx.group_names(rows))
+        contrast = ctx.named("contrasts", name)
+        yield caution(ctx, "cautions.reversed_groups", contrast=contrast, groups=ctx.group_names(rows))
 
 
 def _misfit(ctx: ReportContext) -> Iterator[Caution]:
@@ -65,7 +94,7 @@ def _misfit(ctx: ReportContext) -> Iterator[Caution]:
     if poor:
         has_fixed_shape = isinstance(ctx.family, LifetimeFamily) and not has_unknown_shape(ctx)
         data = listing([label(phrases.data_name(ctx.study, row)) for row in poor])
-        yield _caution(ctx, "misfit_of_shape" if has_fixed_shape else "misfit", data=data)
+        yield caution(ctx, "cautions.misfit_of_shape" if has_fixed_shape else "cautions.misfit", data=data)
 
 
 def _trends(ctx: ReportContext) -> Iterator[Caution]:
@@ -73,8 +102,7 @@ def _trends(ctx: ReportContext) -> Iterator[Caution]:
     for name, group, z, p in ctx.study.get(trends.trends):
         for place in [0] if p[0] < LEVEL else np.flatnonzero(p < LEVEL / max(len(p) - 1, 1)):
             data = label(phrases.data_name(ctx.study, ctx.study.rows.of(name, group[place])))
-            kind = "rising" if z[place] > 0 else "falling"
-            yield _caution(ctx, kind, data=data, p=rounding.p_value(p[place], 0))
+            yield of_trend(ctx, data, z[place], p[place])
 
 
 def _extrapolation(ctx: ReportContext) -> Iterator[Caution]:
@@ -88,28 +116,25 @@ def _extrapolation(ctx: ReportContext) -> Iterator[Caution]:
             ages = [hull.means.lower]
         if row in study.rows.leading and max(ages, default=0) > _FAR_BEYOND * seen.longest:
             times = {"longest": written.up(seen.longest), "age": written.number(max(ages))}
-            yield _caution(ctx, "extrapolated", data=ctx.row_name(row), **times)
+            yield caution(ctx, "cautions.extrapolated", data=ctx.row_name(row), **times)
 
 
 def _unlike_groups(ctx: ReportContext) -> Iterator[Caution]:
     for name, overview in ctx.study.get(groups.overviews).items():
         check = ctx.study.get(checks.group_checks)[name, overview.component]
         if check and check.p_more < LEVEL and ctx.study.rows.pooled[name] in ctx.study.rows.leading:
-            yield _caution(ctx, "unlike_groups", data=_dataset(ctx, name))
+            yield caution(ctx, "cautions.unlike_groups", data=ctx.named("datasets", name))
 
 
 def _skipped_rows(ctx: ReportContext) -> Iterator[Caution]:
     for name, data in ctx.scenario.datasets.items():
-        for reason, tolerated in ((EMPTY, data.used / 9), (OTHER_CASE, 0)):
-            if (count := data.skipped.get(reason, 0)) > tolerated:
-                numbers = {"count": f"{count:,}", "used": f"{data.used:,}"}
-                yield _caution(ctx, "skipped_rows", data=_dataset(ctx, name), reason=reason, **numbers)
+        yield from of_skipped(ctx, ctx.named("datasets", name), data, {EMPTY: data.used / 9, OTHER_CASE: 0})
 
 
 def _similar_groups(ctx: ReportContext) -> Iterator[Caution]:
     for name, names in ctx.study.get(groups.lookalikes).items():
         quoted = listing([f"“{group}”" for group in names])  # they may differ only in spacing
-        yield _caution(ctx, "similar_groups", data=_dataset(ctx, name), groups=quoted)
+        yield caution(ctx, "cautions.similar_groups", data=ctx.named("datasets", name), groups=quoted)
 
 
 def _certain_priors(ctx: ReportContext) -> Iterator[Caution]:
@@ -117,7 +142,7 @@ def _certain_priors(ctx: ReportContext) -> Iterator[Caution]:
         y0 = fit.prior.y0
         if y0.lower == y0.upper and y0.lower in ctx.family.y_domain:
             name = [ctx.prior_name(prior), label(f": {component}")] if component else ctx.prior_name(prior)
-            yield _caution(ctx, "certain_prior", prior=name, guess=ctx.guesses.between(y0))
+            yield caution(ctx, "cautions.certain_prior", prior=name, guess=ctx.guesses.between(y0))
 
 
 def _pooled_studies(ctx: ReportContext) -> Iterator[Caution]:
@@ -127,9 +152,9 @@ def _pooled_studies(ctx: ReportContext) -> Iterator[Caution]:
             "worth": ctx.size(rounding.exact(claim.worth, 2)),
         }
         how_much = "" if ctx.family.missing_sd else ctx.say("cautions.pooled_studies.sizes", **sizes)
-        yield _caution(
+        yield caution(
             ctx,
-            "pooled_studies",
+            "cautions.pooled_studies",
             prior=ctx.prior_name(prior),
             count=f"{claim.studies:,}",
             sizes=joined([how_much, ctx.say("cautions.pooled_studies.advice")]),
@@ -151,10 +176,4 @@ _KINDS = (
 
 
 def cautions(ctx: ReportContext) -> list[Caution]:
-    listed = []
-    for kind in _KINDS:
-        own = list(kind(ctx))
-        listed += own[:_MOST]
-        if more := own[_MOST:]:
-            listed.append(_caution(ctx, "more", count=f"{len(more):,}"))
-    return listed
+    return first_few(ctx, (kind(ctx) for kind in _KINDS), _MOST)

@@ -13,14 +13,13 @@ from luckreport.inference.conflict import Conflict, Grade
 from luckreport.priors.density import DensityPriors
 from luckreport.priors.sets import PriorSet
 from luckreport.report.blocks import Finding, Inline, Text, joined
-from luckreport.report.context import TONES, ReportContext
+from luckreport.report.context import CLASHES, TONES, ReportContext
 from luckreport.report.findings.lifetimes import has_unknown_shape, shape_conflict
 from luckreport.report.findings.weights import weight_sentence
 from luckreport.report.language import label
 from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import rounding
 
-CLASHES = (Grade.STRONG, Grade.PARTIAL)
 _SPELLED_OUT = 2  # conflicts; the others are named
 _NAMED = 3  # datasets
 
@@ -230,7 +229,7 @@ def conflict_finding(ctx: ReportContext) -> Finding:
     in_groups = [
         ctx.say(
             "common.about",
-            name=label(ctx.scenario.label("datasets", name)),
+            name=ctx.named("datasets", name),
             text=group_tallies(ctx, overview, 2),
         )
         for name, overview in ctx.study.get(groups.overviews).items()

@@ -29,13 +29,10 @@ def effect_sentence(ctx: ReportContext, name: str) -> Text:
         key = "higher"
     elif contrast.scale is ContrastScale.DIFFERENCE and median[1] < 0:
         key, median, interval = "lower", -median[::-1], -interval[::-1]
-    written, width = (
-        phrases.contrast_amounts(ctx.study, contrast),
-        np.nan_to_num(np.ptp(interval), nan=np.inf),
-    )
+    written = phrases.contrast_amounts(ctx.study, contrast)
     return ctx.say(
         f"contrasts.effect.{key}",
-        estimate=written.span(median[0], median[1], width),
+        estimate=written.span(median[0], median[1], np.ptp(interval)),
         range=written.bare.span(*interval),
         **arm_names(ctx, contrast),
     )

@@ -176,10 +176,8 @@ class DesignSentences:
     def assurance_sentence(self) -> Text:
         if not (largest := self.evaluation.largest) or largest.assurance is None:
             return []
-        size, key = (
-            self.ctx.size(listed_sizes(largest.final.sizes)),
-            "given" if self.design.given else "before",
-        )
+        size = self.ctx.size(listed_sizes(largest.final.sizes))
+        key = "given" if self.design.given else "before"
         return self.say(
             f"assurance.{key}", size=size, chance=chance(*largest.assurance), priors=self.drawn_from()
         )
@@ -218,13 +216,10 @@ class DesignSentences:
     def _larger_sizes(self, advice: Recommendation) -> list[Text]:
         """What rounding the size up does to the power, and to the risk."""
         ctx, search = self.ctx, advice.search
-        key = (
-            "stable"
-            if search.n_stable == search.n
-            else "never_stable"
-            if np.isnan(search.n_stable)
-            else "later"
-        )
+        if search.n_stable == search.n:
+            key = "stable"
+        else:
+            key = "never_stable" if np.isnan(search.n_stable) else "later"
         stable = found_words(ctx, advice, advice.stable)
         said = [self.say(f"larger.{key}", stable=stable, largest=searched_size(ctx, advice.largest))]
         if not np.isnan(search.first_breach):
@@ -248,13 +243,10 @@ class DesignSentences:
         at = truth_words(self.ctx, self.design, truth)
         if np.isnan(advice.search.n) or advice.search.obstacle is Obstacle.POWER:
             return self._no_size(at, advice)
-        key = (
-            "without_risk"
-            if np.isnan(advice.risk)
-            else "within_limit"
-            if self.design.alpha < 1
-            else "any_risk"
-        )
+        if np.isnan(advice.risk):
+            key = "without_risk"
+        else:
+            key = "within_limit" if self.design.alpha < 1 else "any_risk"
         size, risk = found_words(self.ctx, advice, advice.sizes), self.risk(np.nan_to_num(advice.risk))
         said = [self.say(f"size.{key}", size=size, truth=at, risk=risk), self._rule_at(advice)]
         operating = advice.performance

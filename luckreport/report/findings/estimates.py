@@ -1,15 +1,19 @@
 """The estimate with its interval, and how far the choice of prior moves it."""
 
+from collections.abc import Container
+from typing import NamedTuple
+
 import numpy as np
 
 from luckreport.analysis import checks, groups, overall
 from luckreport.analysis.overall import Hull
 from luckreport.analysis.shown import Case
 from luckreport.inference.checks.misfit import LEVEL
-from luckreport.report.blocks import Finding, Inline, Text, joined, runs
+from luckreport.report.blocks import Blocks, Finding, Text, joined
 from luckreport.report.context import ReportContext
+from luckreport.report.events import category_names
 from luckreport.report.findings.lifetimes import shape_sentences
-from luckreport.report.language import label
+from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import rounding
 
 _MOST = 4
@@ -18,21 +22,27 @@ _DEPENDENCE = {"small": 0.2, "sizeable": 0.5, "large": np.inf}
 _MOVED = 0.15  # of an interval's width, or some 0.6 standard deviations: a smaller shift goes unmentioned
 
 
-def subject(ctx: ReportContext, categories: Inline) -> Text:
+class Estimand(NamedTuple):
+    """The parameter, or the share of some categories, after one row's data."""
+
+    row: int
+    categories: tuple[int, ...]
+
+
+def subject(ctx: ReportContext, categories: tuple[int, ...]) -> Text:
     """What is estimated."""
-    return ctx.say("estimates.category" if runs(categories) else "estimates.parameter", categories=categories)
+    key = "estimates.category" if categories else "estimates.parameter"
+    return ctx.say(key, categories=category_names(ctx, categories))
 
 
-def estimate_sentence(ctx: ReportContext, hull: Hull | None, what: Text, dependence: bool = False) -> Text:
-    """With `dependence`, it weighs the prior's effect against the uncertainty."""
-    if not hull:
-        return ctx.say("estimates.improper", what=what)
+def _with_interval(ctx: ReportContext, hull: Hull, what: Text, has_data: bool) -> Text:
+    """After data, it weighs the prior's effect against the uncertainty."""
     (lowest, highest), width, written = hull.means, hull.least_width, ctx.amounts
     if np.isinf(lowest):
         key = "no_mean"
     elif np.isinf(highest):
         key = "unbounded"
-    elif not dependence or np.isnan(hull.dependence):
+    elif not has_data or np.isnan(hull.dependence):
         key = "plain"
     elif hull.dependence < _DEPENDENCE["small"] and hull.sd_ratio > 2:
         key = "unsure"  # the estimates agree only because some priors allow so much more than others
@@ -49,13 +59,26 @@ def estimate_sentence(ctx: ReportContext, hull: Hull | None, what: Text, depende
     )
 
 
-def _data_alone(ctx: ReportContext, case: Case, hull: Hull) -> Text:
+def _data_alone(ctx: ReportContext, estimand: Estimand, hull: Hull) -> Text:
     """Priors that agree with each other may still all move the estimate."""
-    mle, margin = ctx.study.primary_fit(case.row, case.component).mle[case.row], _MOVED * hull.least_width
+    mle = ctx.study.fit(hull.priors[0], estimand.categories).mle[estimand.row]
+    margin = _MOVED * hull.least_width
     if not (np.isfinite(mle) and (mle < hull.means.lower - margin or mle > hull.means.upper + margin)):
         return []
     key = "estimates.data_lower" if mle < hull.means.lower else "estimates.data_higher"
     return ctx.say(key, value=ctx.amounts.number(mle, hull.least_width))
+
+
+def estimate_sentences(ctx: ReportContext, estimand: Estimand) -> Text:
+    what, has_data = subject(ctx, estimand.categories), estimand.row != BEFORE_DATA
+    if not (hull := overall.hull(ctx.study, estimand.row, estimand.categories)):
+        return ctx.say("estimates.improper", what=what)
+    said = [_with_interval(ctx, hull, what, has_data)]
+    if has_data:
+        said.append(_data_alone(ctx, estimand, hull))
+    if improper := [prior for prior in ctx.study.rows.priors_of(estimand.row) if prior not in hull.priors]:
+        said.append(ctx.say("estimates.some_improper", priors=ctx.prior_names(improper)))
+    return joined(said)
 
 
 def _group_sentences(ctx: ReportContext, case: Case) -> Text:
@@ -76,26 +99,25 @@ def _group_sentences(ctx: ReportContext, case: Case) -> Text:
     )
     if check := study.get(checks.group_checks)[case.dataset, case.component]:
         said = joined([said, ctx.say(f"estimates.groups.{'differ' if check.p_more < LEVEL else 'alike'}")])
-    return ctx.say("common.about", name=label(ctx.scenario.label("datasets", case.dataset)), text=said)
+    return ctx.say("common.about", name=ctx.named("datasets", case.dataset), text=said)
 
 
-def case_sentences(ctx: ReportContext, case: Case) -> Text:
-    hull, priors = ctx.study.get(overall.hulls)[case], ctx.study.rows.priors_of(case.row)
-    said = estimate_sentence(ctx, hull, subject(ctx, label(case.component)), dependence=case.has_data)
-    if hull and case.has_data:
-        said = joined([said, _data_alone(ctx, case, hull)])
-    if hull and (improper := [prior for prior in priors if prior not in hull.priors]):
-        said = joined([said, ctx.say("estimates.some_improper", priors=ctx.prior_names(improper))])
-    return ctx.about(case.row, joined([said, shape_sentences(ctx, case.row)]))
-
-
-def estimates_finding(ctx: ReportContext) -> Finding:
-    cases = ctx.study.cases
-    shown = ctx.study.shown.foremost(cases, _MOST if len(cases) == _MOST else _MOST - 1)
-    paragraphs = [
-        text for case in shown for text in (_group_sentences(ctx, case), case_sentences(ctx, case)) if text
-    ]
-    if len(cases) > len(shown):
-        paragraphs.append(ctx.say("estimates.more", count=f"{len(cases) - len(shown):,}"))
-    title = "Estimates" if len(cases) > 1 else "Estimate"
-    return Finding(title if ctx.has_data else f"{title} before any data", paragraphs)
+def estimates_finding(ctx: ReportContext, told: Container[Estimand]) -> Blocks:
+    """Without the estimates that a question's finding has `told`; nothing, if that leaves nothing to say."""
+    study, paragraphs = ctx.study, []
+    estimands = {case: Estimand(case.row, study.categories_of(case.component)) for case in study.cases}
+    untold = [case for case in study.cases if estimands[case] not in told]
+    shown = study.shown.foremost(study.cases, _MOST if len(study.cases) == _MOST else _MOST - 1)
+    for case in shown:
+        if of_groups := _group_sentences(ctx, case):
+            paragraphs.append(of_groups)
+        estimate = estimate_sentences(ctx, estimands[case]) if case in untold else []
+        if said := joined([estimate, shape_sentences(ctx, case.row)]):
+            paragraphs.append(ctx.about(case.row, said))
+    if more := sum(case not in shown for case in untold):
+        paragraphs.append(ctx.say("estimates.more", count=f"{more:,}"))
+    title = "Estimates" if len(study.cases) > 1 else "Estimate"
+    if len(untold) < len(study.cases):
+        title = "Further estimates"
+    if paragraphs:
+        yield Finding(title if ctx.has_data else f"{title} before any data", paragraphs)

@@ -20,14 +20,12 @@ def record_words(ctx: ReportContext, family: RecordedLifetimes, name: str) -> Te
     """Such as "6 failures among 1,703 units"."""
     data, row = ctx.scenario.datasets[name], ctx.study.rows.pooled[name]
     sample, facts = data.pooled.take(0), family.records.facts
-    record, noun = (
-        int(sample.ss),
-        Noun.of("unit") if family.observation == Words.observation else family.observation,
-    )
+    record = int(sample.ss)
+    noun = Noun.of("unit") if family.observation == Words.observation else family.observation
     size, units = ctx.size(rounding.exact(sample.n, 7)), noun.after(rounding.exact(facts.units[record], 15))
-    key = (
-        "size" if not facts.inspected[record] else "partly_inspected" if facts.exact[record] else "inspected"
-    )
+    key = "size"
+    if facts.inspected[record]:
+        key = "partly_inspected" if facts.exact[record] else "inspected"
     said = ctx.say(f"lifetimes.data.{key}", size=size, units=units)
     if not np.isfinite(mle := ctx.study.fit(ctx.study.shown.priors[0]).mle[row]):
         return said

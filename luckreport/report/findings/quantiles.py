@@ -13,7 +13,7 @@ _MOST_ROWS = 3
 def future_words(ctx: ReportContext, name: str) -> Text:
     asked = ctx.scenario.quantiles[name]
     future = phrases.future(ctx.scenario, asked.size)
-    if categories := category_names(ctx, asked):
+    if categories := category_names(ctx, asked.categories):
         sample = phrases.next_sample(ctx.scenario, asked.size)
         return ctx.say("lifetimes.quantile.category", sample=sample, categories=categories)
     return runs(future)
@@ -28,16 +28,12 @@ def _row_sentences(ctx: ReportContext, name: str, row: int) -> Text:
     lower, upper = min(by_prior[p].lower for p in proper), max(by_prior[p].upper for p in proper)
     is_single = len(proper) == 1 and ctx.scenario.priors[proper[0]].is_single
     written = amounts.Amounts(amounts.unit_of(ctx.family, 1))
-    if ctx.family.discrete:
-        key, chance, value = "single" if is_single else "answer", share, amounts.PLAIN.exact(upper)
-    elif share < 0.5:
-        key, chance, value = (
-            "single_exceeds" if is_single else "exceeds",
-            1 - share,
-            written.down(lower),
-        )
+    if ctx.family.discrete or share >= 0.5:
+        key, chance = "single" if is_single else "answer", share
+        value = amounts.PLAIN.exact(upper) if ctx.family.discrete else written.up(upper)
     else:
-        key, chance, value = "single" if is_single else "answer", share, written.up(upper)
+        key, chance = "single_exceeds" if is_single else "exceeds", 1 - share
+        value = written.down(lower)
     future = future_words(ctx, name)
     said = [ctx.say(f"lifetimes.quantile.{key}", share=rounding.percent(chance), future=future, value=value)]
     if not rounding.is_point(lower, upper):

@@ -1,16 +1,18 @@
 """The finding on a question."""
 
+from collections.abc import Container
+
 import numpy as np
 
-from luckreport.analysis import overall, verdicts
+from luckreport.analysis import verdicts
 from luckreport.analysis.verdicts import Shortfall
 from luckreport.figures.common import figure_name
 from luckreport.inference.verdict import Verdict, verdict
 from luckreport.report.blocks import Finding, Text, joined
 from luckreport.report.context import ReportContext, worst_tone
-from luckreport.report.events import category_names, question_event
+from luckreport.report.events import question_event
 from luckreport.report.findings import tipping
-from luckreport.report.findings.estimates import estimate_sentence, subject
+from luckreport.report.findings.estimates import Estimand, estimate_sentences
 from luckreport.report.findings.verdicts import lead, probability_sentence, with_gauge
 from luckreport.scenario.rows import BEFORE_DATA
 from luckreport.wording import rounding
@@ -56,24 +58,37 @@ def _row_sentences(ctx: ReportContext, name: str, row: int, in_full: bool) -> Te
     shortfall = study.get(verdicts.shortfalls).get((name, study.rows.dataset[row]))
     if shortfall and not study.rows.group[row]:
         said.append(shortfall_sentence(ctx, shortfall))
-    if in_full and asked.size is None:
-        hull = overall.hull(study, row, asked.categories)
-        said.append(estimate_sentence(ctx, hull, subject(ctx, category_names(ctx, asked))))
     if in_full:
         said.append(tipping.of_question(ctx, name, row, outcome))
     return joined(said)
 
 
-def question_finding(ctx: ReportContext, name: str) -> Finding:
-    study, paragraphs = ctx.study, []
-    rows, outcomes = study.get(verdicts.leading_rows)[name], study.get(verdicts.overall)[name].verdict
+def estimands_of(ctx: ReportContext, name: str) -> list[Estimand]:
+    """What the question is about, if its finding has room for their estimates."""
+    asked, rows = ctx.scenario.questions[name], ctx.study.get(verdicts.leading_rows)[name]
+    if asked.size is not None or not ctx.has_data or len(rows) > _ROWS_IN_FULL:
+        return []
+    lower = ctx.study.get(verdicts.overall)[name].lower
+    return [Estimand(row, asked.categories) for row in rows if not np.isnan(lower[row])]
+
+
+def question_tone(ctx: ReportContext, name: str) -> str:
+    study = ctx.study
+    outcomes = study.get(verdicts.overall)[name].verdict[study.get(verdicts.leading_rows)[name]]
+    tone = worst_tone(outcomes) if ctx.has_data else ""
+    has_shortfall = any(question == name for question, _ in study.get(verdicts.shortfalls))
+    return "warn" if tone == "good" and has_shortfall else tone
+
+
+def question_finding(ctx: ReportContext, name: str, told: Container[Estimand]) -> Finding:
+    """With its estimates, unless an earlier finding has `told` them."""
+    rows, paragraphs = ctx.study.get(verdicts.leading_rows)[name], []
+    untold = {estimand.row: estimand for estimand in estimands_of(ctx, name) if estimand not in told}
     for row in rows:
-        said = _row_sentences(ctx, name, row, in_full=len(rows) <= _ROWS_IN_FULL)
-        paragraphs.append(ctx.about(row, said))
-    if more := len(study.rows.reported) - len(rows):
+        paragraphs.append(ctx.about(row, _row_sentences(ctx, name, row, in_full=len(rows) <= _ROWS_IN_FULL)))
+        if row in untold:
+            paragraphs.append(ctx.about(row, estimate_sentences(ctx, untold[row])))
+    if more := len(ctx.study.rows.reported) - len(rows):
         paragraphs.append(ctx.say("questions.more", count=f"{more:,}"))
-    tone = worst_tone(outcomes[rows]) if ctx.has_data else ""
-    if tone == "good" and any(key[0] == name for key in study.get(verdicts.shortfalls)):
-        tone = "warn"
-    finding = Finding(ctx.scenario.label("questions", name), paragraphs, tone)
+    finding = Finding(ctx.scenario.label("questions", name), paragraphs, question_tone(ctx, name))
     return with_gauge(ctx, finding, figure_name("verdict", name))

@@ -5,14 +5,14 @@ import numpy as np
 from luckreport.analysis.shown import telling
 from luckreport.figures.plant.systems import TOLD_MISSIONS
 from luckreport.inference.conflict import Grade
-from luckreport.report.abstract import Abstract, ComponentLines, Input, digits
+from luckreport.report.abstract import Abstract, ComponentLines, Input, digits, inputs_of_rules
 from luckreport.report.answers import Answer
 from luckreport.report.blocks import Text, joined, plain, runs
-from luckreport.report.context import graded
-from luckreport.report.language import label, listing
+from luckreport.report.context import CLASHES, graded
+from luckreport.report.language import listing
 from luckreport.report.plant import systems
 from luckreport.report.plant.cautions import cautions
-from luckreport.report.plant.components import CLASHES, in_conflict
+from luckreport.report.plant.components import in_conflict
 from luckreport.report.plant.context import PlantContext
 from luckreport.report.plant.questions import Answers
 from luckreport.wording import plant as words
@@ -25,7 +25,7 @@ def _estimate(ctx: PlantContext) -> Text:
     for name, outcome in ctx.outcomes.items():
         return ctx.say(
             "systems.index",
-            event=systems.event(ctx, name, subject=label(ctx.scenario.label("systems", name))),
+            event=systems.event(ctx, name, subject=ctx.named("systems", name)),
             chance=systems.chance(ctx, name),
             interval=words.chance(outcome.missions.central[:, -1]),
         )
@@ -50,7 +50,7 @@ def _of_system(ctx: PlantContext, name: str) -> list[Answer]:
         found.append(
             Answer(
                 label=plant.label("systems", name),
-                event=systems.event(ctx, name, at, label(plant.label("systems", name))),
+                event=systems.event(ctx, name, at, ctx.named("systems", name)),
                 case=words.mission(plant, missions[at]) if missions else "",
                 needs_case=bool(missions),
                 probability=systems.chance(ctx, name, at),
@@ -81,10 +81,8 @@ def _system_input(ctx: PlantContext, name: str) -> Input:
 
 
 def _inputs(ctx: PlantContext, keys: list[str]) -> dict[tuple[str, str], Input]:
-    inputs, before = (
-        {("system", name): _system_input(ctx, name) for name in ctx.outcomes},
-        ctx.estimates.before,
-    )
+    inputs = {("system", name): _system_input(ctx, name) for name in ctx.outcomes}
+    before = ctx.estimates.before
     for place, (key, own) in enumerate(zip(keys, ctx.components, strict=True)):
         name = ctx.name(place).text
         interval = rounding.small_span(*before.central[:, place])
@@ -94,9 +92,7 @@ def _inputs(ctx: PlantContext, keys: list[str]) -> dict[tuple[str, str], Input]:
         inputs["own_prior", key] = Input(name, stated, exact)
         totals = digits([np.ravel([own.sample.n, own.sample.tau])]) if own.sample else ()
         inputs["record", key] = Input(name, words.record_of(own) or "none", totals)
-    inputs["intervals", ""] = Input("", f"{ctx.level} central interval")
-    inputs["alpha", ""] = Input("", rounding.exact(ctx.scenario.alpha))
-    return inputs
+    return inputs | inputs_of_rules(ctx.example)
 
 
 @np.errstate(all="ignore")
@@ -104,7 +100,7 @@ def plant_abstract(ctx: PlantContext) -> Abstract:
     plant, (grade, conflict) = ctx.scenario, _conflict(ctx)
     names = [ctx.name(place).text for place in range(len(ctx.components))]
     keys = names if plant.priors else [own.name for own in ctx.components]
-    axes = {family: words.axis_of(family) for family in {own.family for own in ctx.components}}
+    quantities = {family: words.quantity_of(family) for family in {own.family for own in ctx.components}}
     of_questions = [Answers(ctx, name).answers(_MOST_ANSWERS) for name in plant.questions]
     return Abstract(
         plant.id,
@@ -125,7 +121,7 @@ def plant_abstract(ctx: PlantContext) -> Abstract:
         components=ComponentLines(
             {key: place for place, key in enumerate(keys)},
             names,
-            [axes[own.family] for own in ctx.components],
+            [quantities[own.family] for own in ctx.components],
             ctx.estimates.after,
             ctx.estimates.grade,
         ),

@@ -1,10 +1,8 @@
 """Scenarios of components side by side. Components are matched by name, and those that moved most lead."""
 
+import math
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
-from luckreport.analysis.plant.notable import middles
 from luckreport.figures.bars import Bar, Cluster, draw_bars, fitting
 from luckreport.figures.drawing import PAPER, PHONE, Drawing, Page
 from luckreport.figures.plant.components import component_scale, summary_bar
@@ -15,6 +13,7 @@ from luckreport.report.differences import Pairing
 from luckreport.report.language import label, listing, say
 from luckreport.report.plant.context import estimate_words
 from luckreport.wording import rounding
+from luckreport.wording.phrases import capital
 from luckreport.wording.styles import style_of
 
 _MOST_AXES = 4
@@ -22,23 +21,28 @@ _SAME = 1e-9  # a smaller relative change is rounding
 
 
 def _by_change(every: Sequence[ComponentLines]) -> dict[tuple[str, str], float]:
-    """Each component with its axis, and the spread of the logs of its estimates. The widest comes first."""
-    logs: dict[tuple[str, str], list[float]] = {}
+    """Each component with its quantity, and how far either end of its estimate moves between the scenarios,
+    as a share of the largest end. The greatest change comes first.
+    """
+    estimates: dict[tuple[str, str], list[list[float]]] = {}
     for lines in every:
-        with np.errstate(all="ignore"):
-            own = np.nan_to_num(
-                np.log(np.abs(middles(lines.after.estimate))), posinf=1e3, neginf=-1e3
-            ).tolist()
+        ends = lines.after.estimate.T.tolist()
         for key, place in lines.places.items():
-            logs.setdefault((key, lines.axes[place]), []).append(own[place])
-    return dict(
-        sorted(((key, max(own) - min(own)) for key, own in logs.items()), key=lambda entry: -entry[1])
-    )
+            estimates.setdefault((key, lines.quantities[place]), []).append(ends[place])
+    changes = {key: _change(own) for key, own in estimates.items()}
+    return dict(sorted(changes.items(), key=lambda entry: -entry[1]))
+
+
+def _change(estimates: list[list[float]]) -> float:
+    """An end that is not finite counts as twice the largest."""
+    largest = max((abs(end) for ends in estimates for end in ends if math.isfinite(end)), default=0) or 1
+    shares = [[end / largest if math.isfinite(end) else 2 for end in ends] for ends in estimates]
+    return float(max(max(side) - min(side) for side in zip(*shares, strict=True)))
 
 
 def _place(lines: ComponentLines, key: str, axis: str) -> int | None:
     place = lines.places.get(key)
-    return place if place is not None and lines.axes[place] == axis else None
+    return place if place is not None and lines.quantities[place] == axis else None
 
 
 class PlantPairing(Pairing):
@@ -60,7 +64,7 @@ class PlantPairing(Pairing):
             yield say(
                 "components.comparison.estimate",
                 name=label(after.names[second]),
-                axis=axis[0].lower() + axis[1:],
+                axis=axis,
                 before=estimate_words(before.after, first),
                 after=estimate_words(after.after, second),
             )
@@ -75,7 +79,7 @@ def _matches(plants: Sequence[Abstract], key: str, axis: str) -> Iterator[tuple[
 
 def _drawing(page: Page, axis: str, clusters: list[Cluster]) -> Drawing:
     drawing = Drawing(page)
-    draw_bars(drawing, clusters, component_scale(axis, clusters))
+    draw_bars(drawing, clusters, component_scale(capital(axis), clusters))
     return drawing
 
 
@@ -91,7 +95,7 @@ def components_side_by_side(abstracts: Sequence[Abstract]) -> Blocks:
         for number, lines, place in _matches(plants, key, axis):
             title, name = plants[number].title, name or lines.names[place]
             estimate, interval = estimate_words(lines.after, place), lines.after.central[:, place]
-            names = ["", ""] if bars else [name, axis]
+            names = ["", ""] if bars else [name, capital(axis)]
             rows.append(
                 [*names, title, estimate, rounding.small_span(*interval), graded(lines.grades[place])]
             )

@@ -7,31 +7,31 @@ from luckreport.analysis.plant.notable import changes, examples, middles, ranked
 from luckreport.families.base import Textbook
 from luckreport.inference.conflict import Grade
 from luckreport.report.blocks import Blocks, Bullets, Finding, Inline, Run, Text, joined, paragraph, section
-from luckreport.report.context import MOST_ROWS, graded, worst_tone
+from luckreport.report.context import CLASHES, MOST_ROWS, graded, worst_tone
 from luckreport.report.language import label, listing
 from luckreport.report.plant.context import PlantContext
 from luckreport.report.prior_words import prior_words
+from luckreport.report.sections.inputs import model_sentence, skipped_sentence
 from luckreport.wording import plant as words
 from luckreport.wording import rounding
+from luckreport.wording.phrases import capital
 from luckreport.wording.textbook import textbook_words
 
-CLASHES = (Grade.STRONG, Grade.PARTIAL)
 _TOLD = 3  # components whose estimates or conflicts the summary gives in full
 _NAMED = 8
 _TOLD_DATASETS = 12
 
 
 def _estimate(ctx: PlantContext, place: int) -> Text:
-    own, (before, after, *_) = ctx.components[place], ctx.estimates
-    key = (
-        "updated"
-        if own.sample and np.isfinite(before.estimate[:, place]).all()
-        else "alone"
-        if own.sample
-        else "no_data"
-    )
+    own, before, after = ctx.components[place], ctx.estimates.before, ctx.estimates.after
+    if not np.isfinite(after.estimate[0, place]):
+        key = "none"
+    elif not own.sample:
+        key = "no_data"
+    else:
+        key = "updated" if np.isfinite(before.estimate[:, place]).all() else "alone"
     return ctx.say(
-        f"components.estimate.{key if np.isfinite(after.estimate[0, place]) else 'none'}",
+        f"components.estimate.{key}",
         name=ctx.name(place),
         parameter=own.family.parameter.words,
         before=ctx.estimate(before, place),
@@ -41,13 +41,13 @@ def _estimate(ctx: PlantContext, place: int) -> Text:
 
 
 def estimates_finding(ctx: PlantContext) -> Finding:
-    logs, title = ctx.study.get(changes), "What did the data change?" if ctx.has_data else "Estimates"
-    if len(logs) <= _TOLD:
-        return Finding(title, [_estimate(ctx, place) for place in range(len(logs))])
+    moves, title = ctx.study.get(changes), "What did the data change?" if ctx.has_data else "Estimates"
+    if len(moves) <= _TOLD:
+        return Finding(title, [_estimate(ctx, place) for place in range(len(moves))])
     said = []
     for key, place, is_so in (
-        ("rise", logs.argmax(), logs.max() > 0),
-        ("fall", logs.argmin(), logs.min() < 0),
+        ("rise", moves.argmax(), moves.max() > 0),
+        ("fall", moves.argmin(), moves.min() < 0),
     ):
         if is_so:
             said.append(ctx.say(f"components.largest.{key}", estimate=_estimate(ctx, int(place))))
@@ -117,15 +117,11 @@ def _posterior(ctx: PlantContext, place: int) -> tuple[str, str]:
     return form, rounding.number(factor, digits=3 if factor < 2 else 2) if np.isfinite(factor) else ""
 
 
-def table_places(ctx: PlantContext) -> list[int]:
-    return sorted(ctx.study.get(ranked)[:MOST_ROWS].tolist())
-
-
 def _table(ctx: PlantContext) -> Blocks:
     found, by_axis = ctx.estimates, dict[str, list[list[Inline]]]()
-    for place in table_places(ctx):
+    for place in sorted(ctx.study.get(ranked)[:MOST_ROWS].tolist()):
         own = ctx.components[place]
-        rows = by_axis.setdefault(axis := words.axis_of(own.family), [])
+        rows = by_axis.setdefault(axis := capital(words.quantity_of(own.family)), [])
         rows.append(
             [
                 "" if rows else axis,
@@ -169,10 +165,7 @@ def components_section(ctx: PlantContext) -> Blocks:
 def _prior(ctx: PlantContext, name: str) -> Text:
     (own,) = ctx.study.get(examples)[name].components
     plant, example = ctx.scenario, ctx.of_example(name)
-    section_name = "priors" if plant.priors else "components"
-    said = [ctx.say("components.inputs.model", model=example.family.model)]
-    if known := ", ".join(f"{key} {rounding.exact(value)}" for key, value in own.family.known.items()):
-        said = [ctx.say("priors.model_with_constants", model=example.family.model, constants=known)]
+    section_name = ctx.section_of("priors")
     stated = prior_words(example, next(iter(example.scenario.priors)))
     if own.columns:
         columns = listing([Run(column, code=True) for column in own.columns], 6)
@@ -180,18 +173,18 @@ def _prior(ctx: PlantContext, name: str) -> Text:
     else:
         stated = ctx.say("components.inputs.prior", prior=stated)
     notes = dict.fromkeys([plant.notes.get((section_name, name), ""), own.form.note])
-    return ctx.say("priors.item", name=plant.label(section_name, name), text=joined([*said, stated, *notes]))
+    return ctx.say(
+        "priors.item",
+        name=plant.label(section_name, name),
+        text=joined([model_sentence(example), stated, *notes]),
+    )
 
 
 def _data(ctx: PlantContext, name: str) -> Text:
     plant, data = ctx.scenario, ctx.scenario.datasets[name]
-    said = [ctx.say("components.inputs.file", source=data.source, used=f"{data.used:,}")]
-    if skipped := "; ".join(f"{count:,} {reason}" for reason, count in data.skipped.items()):
-        said.append(ctx.say("priors.data.skipped", skipped=skipped))
-    said.append([Run(plant.notes.get(("datasets", name), ""))])
-    return ctx.say(
-        "priors.item", name=plant.label("datasets" if plant.priors else "components", name), text=joined(said)
-    )
+    read = ctx.say("components.inputs.file", source=data.source, used=f"{data.used:,}")
+    said = joined([read, skipped_sentence(ctx, data), plant.notes.get(("datasets", name), "")])
+    return ctx.say("priors.item", name=plant.label(ctx.section_of("datasets"), name), text=said)
 
 
 def _listed(ctx: PlantContext, opening: str, items: list[Text], count: int) -> Blocks:

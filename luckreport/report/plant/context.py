@@ -1,7 +1,6 @@
 """What the parts of this report are written from."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -11,35 +10,25 @@ from luckreport.analysis.plant.notable import examples
 from luckreport.analysis.plant.study import PlantStudy
 from luckreport.analysis.plant.systems import outcomes
 from luckreport.figures.picture import Picture
-from luckreport.report.blocks import Figure, Inline, Run, Table, Text
-from luckreport.report.context import ReportContext, estimate_text, figure, table
-from luckreport.report.language import label, listing, say
+from luckreport.report.blocks import Run, Text
+from luckreport.report.context import Context, ReportContext, estimate_text
+from luckreport.report.language import label, listing
+from luckreport.scenario.plant import Plant
 from luckreport.wording import plant as words
 from luckreport.wording import rounding
 from luckreport.wording.amounts import PLAIN, Amounts
 
 
-@dataclass
-class PlantContext:
-    study: PlantStudy
-    pictures: dict[str, Picture]
-    tables: dict[str, bytes]  # as CSV
+class PlantContext(Context):
+    scenario: Plant
 
-    def __post_init__(self) -> None:
-        self.scenario = plant = self.study.scenario
-        self.components = plant.components
-        self.estimates, self.outcomes = self.study.get(estimates), self.study.get(outcomes)
-        self.level = rounding.percent(plant.levels[0])
+    def __init__(self, study: PlantStudy, pictures: dict[str, Picture], tables: dict[str, bytes]) -> None:
+        super().__init__(study.scenario, pictures, tables)
+        self.study, self.components = study, study.scenario.components
+        self.estimates, self.outcomes = study.get(estimates), study.get(outcomes)
         self.has_data = any(own.sample for own in self.components)
-        self._vocabulary: dict[str, Inline] = {
-            "level": self.level,
-            "alpha": rounding.exact(plant.alpha),
-            "part": "group" if plant.priors else "component",
-            "parts": "groups" if plant.priors else "components",
-        }
-
-    def say(self, key: str, /, **slots: Inline) -> Text:
-        return say(key, **(self._vocabulary | slots))
+        part = "group" if study.scenario.priors else "component"
+        self._vocabulary |= {"part": part, "parts": f"{part}s"}
 
     @cached_property
     def places(self) -> dict[str, int]:
@@ -68,21 +57,18 @@ class PlantContext:
             ctx.guesses = ctx.guesses._replace(amounts=ctx.amounts)
         return ctx
 
-    def figure(self, name: str, kind: str, source: str = "", **slots: Inline) -> Iterator[Figure]:
-        if name in self.pictures:
-            yield figure(self.pictures[name], kind, self._source(source), **(self._vocabulary | slots))
+    @cached_property
+    def example(self) -> ReportContext:
+        """Where there are questions, all groups have one family, so any has the words for them."""
+        return self.of_example(self.components[0].prior_name)
 
-    def table(
-        self, caption: Text, header: Sequence[str], rows: Sequence[Sequence[Inline]], source: str, labels: int
-    ) -> Table:
-        return table(caption, header, rows, labels, self._source(source))
-
-    def _source(self, name: str) -> str:
-        return f"{name}.csv" if name in self.tables else ""
+    def section_of(self, kind: str) -> str:
+        """The section of the scenario in which its priors, or its datasets, are named."""
+        return kind if self.scenario.priors else "components"
 
 
 def estimate_words(summary: Summary, place: int, written: Amounts = PLAIN) -> str:
     (lower, upper), width = summary.estimate[:, place], np.ptp(summary.central[:, place])
     if not np.isfinite(lower):
         return estimate_text(written, lower, upper, np.inf)
-    return written.unit.after(rounding.small_span(lower, upper, np.nan_to_num(width, nan=np.inf)))
+    return written.unit.after(rounding.small_span(lower, upper, width))

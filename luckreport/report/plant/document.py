@@ -4,18 +4,20 @@ import numpy as np
 
 from luckreport.analysis.shown import telling
 from luckreport.figures.plant.systems import drawn_systems
-from luckreport.report.blocks import Blocks, Bullets, Document, Finding, Inline, joined, paragraph, section
+from luckreport.report.blocks import Blocks, Bullets, Document, Inline, joined, paragraph, section
 from luckreport.report.context import graded
+from luckreport.report.findings.cautions import cautions_finding
 from luckreport.report.markdown import from_markdown
 from luckreport.report.plant import components, systems
 from luckreport.report.plant.cautions import cautions
 from luckreport.report.plant.context import PlantContext
 from luckreport.report.plant.questions import Answers, quantiles_section
 from luckreport.report.sections import provenance
+from luckreport.report.sections.summary import some_of
 from luckreport.wording import plant as words
 from luckreport.wording import rounding
 
-_MOST = 3  # systems or questions that the summary tells in full
+_MOST = 3  # systems that the summary tells in full
 
 
 def _told_systems(ctx: PlantContext) -> list[str]:
@@ -65,17 +67,11 @@ def _summary(ctx: PlantContext, questions: list[Answers]) -> Blocks:
     if len(told := _told_systems(ctx)) < len(ctx.outcomes):
         yield from _at_a_glance(ctx)
     yield from (systems.system_finding(ctx, name) for name in told)
-    findings = [answers.finding() for answers in questions]
-    shown = telling([finding.tone for finding in findings], _MOST)
-    yield from (findings[place] for place in shown)
-    if more := len(findings) - len(shown):
-        key = "summary.more_in_full" if ctx.scenario.detail == "summary" else "summary.more"
-        yield paragraph(ctx.say(key, count=f"{more:,}"), small=True)
+    yield from some_of(ctx, [answers.finding() for answers in questions])
     yield components.estimates_finding(ctx)
     if ctx.has_data:
         yield components.conflict_finding(ctx)
-    if listed := cautions(ctx):
-        yield Finding("Cautions", [caution.text for caution in listed], "warn")
+    yield from cautions_finding([caution.text for caution in cautions(ctx)])
 
 
 def _evidence(ctx: PlantContext, questions: list[Answers]) -> Blocks:

@@ -2,23 +2,18 @@
 
 import numpy as np
 
-from luckreport.analysis.plant.notable import examples
 from luckreport.analysis.shown import telling
 from luckreport.inference.verdict import Verdict, verdict
 from luckreport.report.answers import Answer
 from luckreport.report.blocks import Blocks, Finding, Inline, Table, joined, plain, section
-from luckreport.report.context import MOST_ROWS, ReportContext, graded, worst_tone
+from luckreport.report.context import MOST_ROWS, graded, worst_tone
 from luckreport.report.events import question_event
 from luckreport.report.language import label, listing
 from luckreport.report.plant.context import PlantContext
 from luckreport.wording import phrases, rounding
+from luckreport.wording import plant as words
 
 _WORST_FIRST = (Verdict.NOT_MET, Verdict.UNDECIDED, Verdict.MET)
-
-
-def _example(ctx: PlantContext) -> ReportContext:
-    """All groups have one family, so any has the words for a question."""
-    return ctx.of_example(next(iter(ctx.study.get(examples))))
 
 
 class Answers:
@@ -27,7 +22,7 @@ class Answers:
     def __init__(self, ctx: PlantContext, name: str) -> None:
         self._ctx, self._name = ctx, name
         self._asked, self._bounds = ctx.scenario.questions[name], ctx.estimates.answers[name]
-        self._event = question_event(_example(ctx), self._asked)
+        self._event = question_event(ctx.example, self._asked)
         by_group: dict[tuple[str, str], list[int]] = {}
         for place, own in enumerate(ctx.components):
             by_group.setdefault((own.dataset, own.group), []).append(place)
@@ -41,9 +36,7 @@ class Answers:
         )
 
     def _group(self, at: int) -> str:
-        own, plant = self._ctx.components[self._places[at][0]], self._ctx.scenario
-        has_several = own.group and len(plant.datasets) > 1
-        return f"{plant.label('datasets', own.dataset)}: {own.label}" if has_several else own.label
+        return words.group_of(self._ctx.scenario, self._ctx.components[self._places[at][0]])
 
     def _probability(self, at: int) -> str:
         return rounding.probability(self._lower[at], self._upper[at], self._asked.threshold)
@@ -112,11 +105,11 @@ class Answers:
 
 
 def _quantile_table(ctx: PlantContext, name: str) -> Table:
-    asked, ends, example = ctx.scenario.quantiles[name], ctx.estimates.quantiles[name], _example(ctx)
+    asked, ends, example = ctx.scenario.quantiles[name], ctx.estimates.quantiles[name], ctx.example
     written = rounding.stated if example.family.discrete else rounding.span
     caption = ctx.say(
         "components.quantile.table",
-        name=label(ctx.scenario.label("questions", name)),
+        name=ctx.named("questions", name),
         share=rounding.percent(asked.share),
         future=phrases.future(example.scenario, asked.size),
     )

@@ -194,8 +194,7 @@ def _by_mission(ctx: PlantContext, name: str) -> Blocks:
 
 def _blocks(ctx: PlantContext, name: str, is_in_summary: bool) -> Blocks:
     system = ctx.scenario.systems[name]
-    if note := ctx.scenario.notes.get(("systems", name)):
-        yield paragraph(note, small=True)
+    yield from ctx.note("systems", name)
     if not is_in_summary:
         yield from (paragraph(text) for text in system_finding(ctx, name).paragraphs)
     if drawn := list(ctx.figure(figure_name("system", name), f"system_{system.form}")):

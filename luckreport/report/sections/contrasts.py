@@ -15,7 +15,7 @@ from luckreport.wording import phrases, rounding
 def _table(ctx: ReportContext, name: str) -> Table:
     contrast, answer = ctx.scenario.contrasts[name], ctx.study.get(contrasts.answers)[name]
     written = phrases.contrast_amounts(ctx.study, contrast).bare
-    width = np.nan_to_num(np.ptp(answer.central[0]), nan=np.inf)
+    width = np.ptp(answer.central[0])
     row: list[Inline] = [
         *(estimate_text(written, ends[0], ends[1], width) for ends in (answer.median, answer.mean)),
         *(written.span(*ends) for ends in answer.central[:3]),

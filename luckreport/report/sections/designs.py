@@ -16,7 +16,6 @@ from luckreport.report.findings.design_words import (
     truth_words,
 )
 from luckreport.report.findings.designs import DesignSentences
-from luckreport.report.language import label
 from luckreport.report.sections import looks
 from luckreport.report.sections.demonstration import plans_table
 from luckreport.wording import rounding
@@ -114,7 +113,7 @@ def _assurance(sentences: DesignSentences) -> Blocks:
         key = ("arm" if design.contrast else "one_arm") + ("_given" if design.given else "")
         slots: dict[str, Inline] = {
             "prior": ctx.prior_name(prior),
-            "estimate": ctx.amounts.span(median[0], median[1], np.nan_to_num(np.ptp(interval), nan=np.inf)),
+            "estimate": ctx.amounts.span(median[0], median[1], np.ptp(interval)),
             "range": ctx.amounts.bare.span(*interval),
             "arm": arms_of(ctx, design).get(arm, ""),
         }
@@ -164,9 +163,7 @@ def estimation_table(ctx: ReportContext, name: str) -> Blocks:
             "designs",
             2,
         )
-        table.caption = ctx.say(
-            "common.about", name=label(ctx.scenario.label("designs", name)), text=table.caption
-        )
+        table.caption = ctx.say("common.about", name=ctx.named("designs", name), text=table.caption)
         yield table
 
 

@@ -12,10 +12,8 @@ def _updates(ctx: ReportContext) -> Blocks:
     for names, _, case, prior in ctx.pairs(ctx.study.cases[:MOST_ROWS]):
         for place, update in enumerate(updates(ctx.study, case, prior) if case.has_data else []):
             variable, has_set = update.posterior.variable, has_set or bool(update.bound)
-            before, after = (
-                textbook_words(update.prior) if update.prior else "",
-                textbook_words(update.posterior),
-            )
+            before = textbook_words(update.prior) if update.prior else ""
+            after = textbook_words(update.posterior)
             if update.weights:
                 has_mixture, (first, last) = True, update.weights
                 before, after = (

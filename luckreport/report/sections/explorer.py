@@ -14,7 +14,6 @@ from luckreport.report.blocks import Block, Blocks, Explorer, Inline, Section, p
 from luckreport.report.context import TONES, ReportContext, estimate_text
 from luckreport.report.findings.estimates import subject
 from luckreport.report.findings.lifetimes import has_unknown_shape
-from luckreport.report.language import label, listing
 from luckreport.wording import amounts, phrases, rounding
 
 _MARKS: dict[str, str] = {Verdict.MET: "✓", Verdict.NOT_MET: "✕", Verdict.UNDECIDED: "?"}
@@ -82,8 +81,8 @@ def _bars(sweep: Sweep) -> list[list[float]]:
 
 def _view(ctx: ReportContext, sweep: Sweep) -> dict[str, Any]:
     row, categories = sweep.place
-    what = subject(ctx, listing([label(ctx.scenario.categories[i]) for i in categories], 6, "or"))
-    widths = np.nan_to_num(sweep.interval[1] - sweep.interval[0], nan=np.inf)
+    what = subject(ctx, categories)
+    widths = sweep.interval[1] - sweep.interval[0]
     estimates = [
         estimate_text(ctx.amounts, ends[0], ends[1], width)
         for ends, width in zip(sweep.mean.T, widths, strict=True)

@@ -7,8 +7,9 @@ import numpy as np
 
 from luckreport.analysis import predictions
 from luckreport.analysis.fit import Interval
+from luckreport.datasets.sample import Dataset
 from luckreport.report.blocks import Blocks, Bullets, Inline, Run, Text, joined, paragraph, section
-from luckreport.report.context import ReportContext
+from luckreport.report.context import Context, ReportContext
 from luckreport.report.findings.basis import data_words
 from luckreport.report.findings.lifetimes import has_unknown_shape
 from luckreport.report.language import label, listing
@@ -28,23 +29,19 @@ def model_sentence(ctx: ReportContext) -> Text:
     )
 
 
+def skipped_sentence(ctx: Context, data: Dataset) -> Text:
+    skipped = "; ".join(f"{count:,} {reason}" for reason, count in data.skipped.items())
+    return ctx.say("priors.data.skipped", skipped=skipped) if skipped else []
+
+
 def _dataset(ctx: ReportContext, name: str) -> Text:
     data = ctx.scenario.datasets[name]
     counts = zip(data.categories, np.ravel(data.pooled.take(0).tau), strict=False)
     by_category = [joined([label(category), rounding.exact(count)]) for category, count in counts]
     observed = joined([data_words(ctx, name), listing(by_category, 12)], ": ")
-    skipped = "; ".join(f"{count:,} {reason}" for reason, count in data.skipped.items())
-    said = [
-        ctx.say(
-            f"priors.data.{'file' if data.from_file else 'other'}",
-            data=observed,
-            source=data.source,
-            used=f"{data.used:,}",
-        )
-    ]
-    if skipped:
-        said.append(ctx.say("priors.data.skipped", skipped=skipped))
-    return joined([*said, ctx.scenario.notes["datasets", name]])
+    key = "priors.data.file" if data.from_file else "priors.data.other"
+    said = ctx.say(key, data=observed, source=data.source, used=f"{data.used:,}")
+    return joined([said, skipped_sentence(ctx, data), ctx.scenario.notes["datasets", name]])
 
 
 def _listed(ctx: ReportContext, items: Iterable[tuple[Run, Text]], count: int) -> Blocks:
@@ -60,6 +57,7 @@ def before_data(ctx: ReportContext) -> Blocks:
     study, forecast, rows = ctx.study, ctx.study.get(predictions.typical), list[list[Inline]]()
     is_readable = ctx.family.y_is_readable
     for prior, component, fit in study.fits():
+        predicted = forecast.intervals.get((prior, component))
         rows.append(
             [
                 ctx.prior_cell(prior) if component == study.components[0] else "",
@@ -69,9 +67,7 @@ def before_data(ctx: ReportContext) -> Blocks:
                 ctx.interval_text(
                     fit, BEFORE_DATA, Interval.CENTRAL
                 ),  # a weak prior's HDI may be in two pieces
-                ctx.prediction_text(predicted)
-                if (predicted := forecast.intervals.get((prior, component)))
-                else "",
+                ctx.prediction_text(predicted) if predicted else "",
             ]
         )
     header = [

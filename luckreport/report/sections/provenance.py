@@ -8,8 +8,7 @@ import yaml
 
 from luckreport import __version__
 from luckreport.report.blocks import Blocks, Code, Downloads, Run, Section, paragraph, plain, section
-from luckreport.report.context import ReportContext
-from luckreport.report.plant.context import PlantContext
+from luckreport.report.context import Context
 
 _SHOWN = 3500
 _PROSE = ("title", "description", "label", "note")
@@ -33,13 +32,18 @@ def _plain(data: Any, prose: bool) -> Any:
             for k, v in data.items()
             if prose or k not in _PROSE or not isinstance(v, str) or " " not in v
         }
-    return (
-        [_plain(item, prose) for item in data]
-        if isinstance(data, list)
-        else None
-        if data is None
-        else str(data)
+    if isinstance(data, list):
+        return [_plain(item, prose) for item in data]
+    return None if data is None else str(data)
+
+
+def in_one_line(data: Any) -> str:
+    """An item of a scenario as it was written, without its prose."""
+    plain_data = _plain({key: value for key, value in data.items() if key not in _PROSE}, prose=False)
+    written = yaml.dump(
+        plain_data, Dumper=_Dumper, default_flow_style=True, sort_keys=False, allow_unicode=True
     )
+    return " ".join(written.split())[1:-1]
 
 
 def _yaml(data: Any, prose: bool) -> str:
@@ -52,13 +56,13 @@ def _yaml(data: Any, prose: bool) -> str:
     return str(yaml.serialize(node, Dumper=_Dumper, allow_unicode=True, width=100))
 
 
-def attachments(ctx: ReportContext | PlantContext) -> dict[str, bytes]:
+def attachments(ctx: Context) -> dict[str, bytes]:
     """The tables that have rows, and the scenario."""
     files = {f"{name}.csv": content for name, content in ctx.tables.items() if content.count(b"\n") > 1}
     return files | {f"{ctx.scenario.id}.yaml": _yaml(ctx.scenario.source, prose=True).encode()}
 
 
-def _blocks(ctx: ReportContext | PlantContext) -> Blocks:
+def _blocks(ctx: Context) -> Blocks:
     scenario, shown = ctx.scenario, _yaml(ctx.scenario.source, prose=False).rstrip()
     versions = {"version": __version__, "numpy": np.__version__, "scipy": scipy.__version__}
     commands = {command: Run(f"luckreport {command}", code=True) for command in ("init", "run")}
@@ -72,6 +76,6 @@ def _blocks(ctx: ReportContext | PlantContext) -> Blocks:
     yield Code("\n".join(lines))
 
 
-def blocks(ctx: ReportContext | PlantContext) -> Blocks:
+def blocks(ctx: Context) -> Blocks:
     yield Section("Downloads", "downloads", [Downloads()], folded=True, screen_only=True)
     yield from section("Provenance", "provenance", _blocks(ctx), folded=True)

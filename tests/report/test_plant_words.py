@@ -1,0 +1,43 @@
+"""What reports and comparisons say of components that have priors of their own."""
+
+from reading import context, report, text_of
+
+from luckreport.report.comparison import comparison_report
+from luckreport.report.kinds import abstract_of_any
+
+
+def compared(*scenarios):
+    return text_of(
+        comparison_report("", "", "", [abstract_of_any(context(each)) for each in scenarios], "html")
+    )
+
+
+def offsets(tmp_path, **more):
+    """Each prior is worth one value, so an estimate moves halfway from its guess."""
+    (tmp_path / "d.csv").write_text("name,guess,x\ndown,-1,-9\nup,-8,-2\nacross,-1,2\nstill,3,3\n")
+    return {
+        "family": "normal",
+        "known": {"sd": 5},
+        "priors": {"own": {"n0": 1, "y0": "guess"}},
+        "datasets": {"d": {"file": str(tmp_path / "d.csv"), "values": "x", "by": "name"}},
+    } | more
+
+
+def test_a_negative_estimate_that_grows_in_size_has_fallen(tmp_path):
+    said = report(offsets(tmp_path))
+    assert "Largest fall. For down, the mean is now estimated at −5.00" in said
+    assert "Largest rise. For up, the mean is now estimated at −5.00" in said
+
+
+def test_a_changed_rule_is_among_the_inputs_that_differ(tmp_path):
+    rules = [{"q": {"parameter": {"above": 0}, "threshold": threshold}} for threshold in (0.5, 0.9)]
+    assert "Inputs that differ: the rule of q." in compared(*(offsets(tmp_path, questions=q) for q in rules))
+
+
+def test_a_range_that_widens_about_its_middle_has_changed():
+    def valve(guess):
+        own = {"family": "binomial", "words": {"parameter": "PFD"}, "prior": {"n0": 10, "y0": guess}}
+        return {"components": {"valve": own}}
+
+    said = compared(valve([0.2, 0.3]), valve([0.1, 0.4]))
+    assert "valve: the PFD is 0.100 to 0.400, against 0.200 to 0.300 in the baseline." in said
