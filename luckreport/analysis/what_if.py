@@ -1,5 +1,6 @@
 """The bounds had the sample mean been different, and as the observations arrive."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -33,55 +34,30 @@ class Course(NamedTuple):
         return self.tau if by_time else self.n
 
 
-def _courses(study: Study, component: str, samples: dict[int, Sample]) -> list[Course]:
-    """From a run of samples for each row, under each of its priors that has the plane."""
-    courses = []
-    for prior in study.scenario.units:
-        fit = study.fit(prior, component)
-        own = {row: sample for row, sample in samples.items() if prior in study.rows.priors_of(row)}
-        if not own or not fit.plane:
-            continue
-        posteriors = conjugate_set(fit.family, fit.prior, Sample.join(list(own.values())))
-        y, mean, hdi = posteriors.y(), posteriors.mean(), posteriors.hdi(fit.levels[0])
-        start = 0
-        for row, sample in own.items():
-            run = slice(start, start := start + len(sample.n))
-            courses.append(
-                Course(
-                    keys=Keys.of(study.rows, prior, row, component),
-                    n=sample.n,
-                    tau=sample.tau,
-                    sample_mean=sample.mean,
-                    yn_lower=y.lower[run],
-                    yn_upper=y.upper[run],
-                    delta_y=y.upper[run] - y.lower[run],
-                    mean_lower=mean.lower[run],
-                    mean_upper=mean.upper[run],
-                    hdi_lower=hdi.lower[run],
-                    hdi_upper=hdi.upper[run],
-                )
-            )
-    return courses
+class Run(NamedTuple):
+    """Samples that stand in for a row's."""
+
+    table: str
+    row: int
+    samples: Sample
 
 
-def response(study: Study) -> list[Course]:
-    courses, priors = [], list(study.scenario.units)
-    rows = np.array(study.rows.leading, dtype=int)
+def _other_means(study: Study, component: str) -> Iterator[Run]:
+    priors, rows = list(study.scenario.units), np.array(study.rows.leading, dtype=int)
     rows = rows[study.rows.sample.n[rows] > 0]
-    for component in study.components if len(rows) and study.family.has_statistic else []:
-        fits = [study.fit(prior, component) for prior in priors]
-        grid, samples = np.linspace(*y_range(study, priors, rows, component), 25), {}
-        kinks = [end for fit in fits[:SHOWN_PRIORS] for end in fit.prior.y0 if grid[0] < end < grid[-1]]
-        for row in rows:
-            seen = fits[0].sample.take(row)
-            totals = seen.n * np.append(grid, kinks)
-            if study.family.discrete:  # only counts that these data could have had
-                totals = np.append(np.floor(totals + 1e-9), np.ceil(totals[len(grid) - 1 :] - 1e-9))
-                totals = totals[totals <= seen.n * study.family.y_domain[1]]
-            totals = np.union1d(totals, seen.tau)
-            samples[int(row)] = Sample(*np.broadcast_arrays(*seen._replace(tau=totals)))
-        courses += _courses(study, component, samples)
-    return courses
+    if not (len(rows) and study.family.has_statistic):
+        return
+    fits = [study.fit(prior, component) for prior in priors]
+    grid = np.linspace(*y_range(study, priors, rows, component), 25)
+    kinks = [end for fit in fits[:SHOWN_PRIORS] for end in fit.prior.y0 if grid[0] < end < grid[-1]]
+    for row in rows.tolist():
+        seen = fits[0].sample.take(row)
+        totals = seen.n * np.append(grid, kinks)
+        if study.family.discrete:  # only counts that these data could have had
+            totals = np.append(np.floor(totals + 1e-9), np.ceil(totals[len(grid) - 1 :] - 1e-9))
+            totals = totals[totals <= seen.n * study.family.y_domain[1]]
+        totals = np.union1d(totals, seen.tau)
+        yield Run("response", row, Sample(*np.broadcast_arrays(*seen._replace(tau=totals))))
 
 
 def _path(study: Study, row: int) -> Sample:
@@ -96,12 +72,52 @@ def _path(study: Study, row: int) -> Sample:
     return path._replace(timed=np.repeat(whole.timed, len(path.n)))
 
 
-def sequence(study: Study) -> list[Course]:
-    courses, paths = [], {row: _path(study, row) for row in study.rows.leading}
+def _along(study: Study, prior: str, component: str, runs: list[Run]) -> Iterator[tuple[str, Course]]:
+    """Each run's table and course. One search serves them all."""
+    fit = study.fit(prior, component)
+    posteriors = conjugate_set(fit.family, fit.prior, Sample.join([run.samples for run in runs]))
+    y, mean, hdi = posteriors.y(), posteriors.mean(), posteriors.hdi(fit.levels[0])
+    start = 0
+    for table, row, samples in runs:
+        own = slice(start, start := start + len(samples.n))
+        course = Course(
+            keys=Keys.of(study.rows, prior, row, component),
+            n=samples.n,
+            tau=samples.tau,
+            sample_mean=samples.mean,
+            yn_lower=y.lower[own],
+            yn_upper=y.upper[own],
+            delta_y=y.upper[own] - y.lower[own],
+            mean_lower=mean.lower[own],
+            mean_upper=mean.upper[own],
+            hdi_lower=hdi.lower[own],
+            hdi_upper=hdi.upper[own],
+        )
+        yield table, course
+
+
+def _courses(study: Study) -> dict[str, list[Course]]:
+    """By table, under each prior that has the plane."""
+    courses: dict[str, list[Course]] = {"response": [], "sequence": []}
+    paths = {row: _path(study, row) for row in study.rows.leading}
     for component in study.components:
         categories = study.categories_of(component)
-        courses += _courses(study, component, {row: path.marginal(categories) for row, path in paths.items()})
+        runs = [*_other_means(study, component)]
+        runs += [Run("sequence", row, path.marginal(categories)) for row, path in paths.items()]
+        for prior in study.scenario.units:
+            own = [run for run in runs if prior in study.rows.priors_of(run.row)]
+            if own and study.fit(prior, component).plane:
+                for table, course in _along(study, prior, component, own):
+                    courses[table].append(course)
     return courses
+
+
+def response(study: Study) -> list[Course]:
+    return study.get(_courses)["response"]
+
+
+def sequence(study: Study) -> list[Course]:
+    return study.get(_courses)["sequence"]
 
 
 def runs_by_time(study: Study) -> bool:
