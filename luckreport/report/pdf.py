@@ -153,16 +153,15 @@ def _compile(source: str, kind: Literal["pdf", "png"], ppi: int = 300) -> bytes:
 
 def write(document: Document) -> bytes:
     blocks = document.on_paper()
-    lines: list[str] = [
-        _call("set document", title=document.title, author=document.author, date=None),
-        _call("opening", _breakable(document.title)),
-    ]
+    calls: list[str] = [_call("opening", _breakable(document.title))]
     if document.byline:
-        lines.append(_call("byline", _breakable(document.byline)))
-    lines += [_block(block, following) for block, following in zip_longest(blocks, blocks[1:])]
-    if any(_BREAK in line for line in lines):  # the rule slows all text down
-        lines.insert(0, _BREAK_RULE)
-    return _compile(template("document.typ") + "".join(f"\n#{line}\n" for line in lines), "pdf")
+        calls.append(_call("byline", _breakable(document.byline)))
+    calls += [_block(block, following) for block, following in zip_longest(blocks, blocks[1:])]
+    if any(_BREAK in call for call in calls):  # the rule slows all text down
+        calls.insert(0, _BREAK_RULE)
+    body = "".join(f"#{call}\n\n" for call in calls)
+    report = _call("report", body, title=document.title, author=document.author)
+    return _compile(f"{template('document.typ')}#{report}", "pdf")
 
 
 def convert_figure(svg: bytes, kind: Literal["pdf", "png"], ppi: int = 300) -> bytes:

@@ -44,7 +44,7 @@ def test_a_pdf_with_one_wrong_number_is_noticed(monkeypatch):
     cell = next(cell for cell in row if "0.3671" in cell)
 
     def misprint(source, kind):
-        right = f'[#"{cell}"]'  # the cell alone: the findings keep the right number
+        right = rf'[#\"{cell}\"]'  # the cell alone: the findings keep the right number
         return compile_pdf(source.replace(right, right.replace("0.3671", "0.3672"), 1), kind)
 
     monkeypatch.setattr(pdf_writer, "_compile", misprint)
@@ -155,6 +155,8 @@ def test_a_pdf_does_not_depend_on_those_typeset_before_or_beside_it():
         alone.append(each.pdf())
     with ThreadPoolExecutor(3) as threads:
         assert list(threads.map(lambda each: each.pdf(), made * 2)) == alone * 2
+    with pdfplumber.open(io.BytesIO(alone[1])) as pdf:
+        assert pdf.metadata["Title"] == "Two" and "CreationDate" not in pdf.metadata
 
 
 def test_a_glyph_that_no_font_has_is_reported(monkeypatch):

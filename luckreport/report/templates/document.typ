@@ -1,4 +1,4 @@
-// The look of a PDF. pdf.py appends a call of these functions for each block.
+// The look of a PDF. pdf.py writes a call of one of these functions for each block, and hands them all to `report`.
 #let (ink, grey, faint, panel) = ("#1b1f24", "#4d565f", "#d9dde2", "#f3f6f9").map(rgb)
 #let tones = (good: rgb("#00664b"), warn: rgb("#7a5200"), bad: rgb("#b3261e"))
 #set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 10pt, fill: ink, lang: "en", ligatures: false)
@@ -50,3 +50,14 @@
 #let over(top, bottom) = math.equation(alt: top + " over " + bottom, math.display(math.frac(text(top), text(bottom))))
 #let formula(..terms) = align(center, block(inset: (y: 3pt), terms.pos().join(" ")))
 #let listing(code, breakable: false) = block(breakable: breakable, width: 100%, fill: panel, inset: 6pt, text(8pt, raw(code, block: true)))
+
+// Typst reuses a layout only if its words come from the same place in the source, under the same settings. So that reports
+// can share theirs, all words come from this one `eval`, and the title is set after them.
+#let report(calls, title: "", author: "") = {
+  let scope = (
+    opening: opening, byline: byline, toned: toned, swatch: swatch, paragraph: paragraph, picture: picture,
+    sheet: sheet, finding: finding, over: over, formula: formula, listing: listing,
+  )
+  eval(calls, mode: "markup", scope: scope)
+  set document(title: title, author: author, date: none)
+}
