@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from hard_scenarios import HARD, SCENARIOS, result
-from matplotlib.colors import to_rgb
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.ft2font import FT2Font, LoadFlags
 from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
@@ -19,7 +19,7 @@ from luckreport.figures.drawing import PAPER, PHONE, Drawing
 from luckreport.figures.font import FONT_FILE, advances
 from luckreport.figures.markers import CORNERS
 from luckreport.figures.scale import Scale
-from luckreport.wording.styles import style_of
+from luckreport.wording.styles import GREY, style_of
 
 
 @cache
@@ -106,3 +106,17 @@ def test_each_prior_has_its_own_look_with_enough_contrast():
         0.0722,
     ]
     assert (1.05 / (luminance + 0.05) >= 3).all()
+
+
+def test_grey_is_what_falls_short_of_the_threshold_along_a_discount():
+    prior = {"historical": {"successes": 30, "trials": 40}, "discount": [0.2, 0.6]}
+    scenario = {
+        "family": "binomial",
+        "priors": {"p": prior},
+        "datasets": {"d": {"successes": 6, "trials": 10}},
+    }
+    scenario["questions"] = {"q": {"parameter": {"above": 0.5}, "threshold": 0.9}}
+    (axes,) = drawings(luckreport.analyse(scenario)._study)["borrowing-q"].figure().axes
+    corners = {to_hex(area.get_facecolor()): area.get_path().vertices for area in axes.patches}
+    assert set(corners[GREY][:, 1]) == {axes.get_ylim()[0], 0.9}
+    assert np.unique(corners[style_of(0).colour][:, 0]) == pytest.approx([0.2, 0.6], abs=0.004)

@@ -44,7 +44,7 @@ def test_a_pdf_with_one_wrong_number_is_noticed(monkeypatch):
     cell = next(cell for cell in row if "0.3671" in cell)
 
     def misprint(source, kind):
-        right = rf'[#\"{cell}\"]'  # the cell alone: the findings keep the right number
+        right = rf"[#\"{cell}\"]"  # the cell alone: the findings keep the right number
         return compile_pdf(source.replace(right, right.replace("0.3671", "0.3672"), 1), kind)
 
     monkeypatch.setattr(pdf_writer, "_compile", misprint)
