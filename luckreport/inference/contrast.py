@@ -92,16 +92,16 @@ class Pair:
             return Extreme(np.maximum(value, 0), members)
 
         if not all(arm.is_ordered(Subject.PARAMETER) for arm in (self.a, self.b)):
-            return search(Trend.UNKNOWN, Trend.UNKNOWN)
+            return search(Trend.AVERAGE, Trend.AVERAGE)
         # The chance has one peak along either y0, unless the other arm is a U-shaped beta: one with no data.
         bounded = any(np.isfinite(arm.family.parameter.domain).all() for arm in (self.a, self.b))
         if not upper and not (bounded and np.any(self.a.sample.n * self.b.sample.n == 0)):
             return search(Trend.EITHER_END, Trend.EITHER_END)
         if not all(any(region.has_height for region in arm.prior.regions) for arm in (self.a, self.b)):
-            return search(Trend.UNKNOWN, Trend.UNKNOWN)
+            return search(Trend.AVERAGE, Trend.AVERAGE)
         # Moving both arms together changes only the spread, so at least one y0 ends on an edge.
-        a_on_edge = self._extreme(chance, (Trend.EITHER_END, Trend.UNKNOWN), upper, noise=_NOISE)
-        b_on_edge = self._extreme(chance, (Trend.UNKNOWN, Trend.EITHER_END), upper, noise=_NOISE)
+        a_on_edge = self._extreme(chance, (Trend.EITHER_END, Trend.AVERAGE), upper, noise=_NOISE)
+        b_on_edge = self._extreme(chance, (Trend.AVERAGE, Trend.EITHER_END), upper, noise=_NOISE)
         value, members = a_on_edge.where((a_on_edge.value >= b_on_edge.value) == upper, b_on_edge)
         return Extreme(np.maximum(value, 0), members)
 

@@ -1,14 +1,15 @@
 """The distribution of a contrast of two independent parameters."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from luckreport.errors import SearchError
-from luckreport.numerics.arrays import Array, Mask, Values, array, compute_where, in_blocks
+from luckreport.numerics.arrays import Array, Mask, Values, array, compute_where, distinct_rows, in_blocks
 from luckreport.numerics.beta import Beta
 from luckreport.numerics.distribution import ParameterDistribution, flush
 from luckreport.numerics.gamma import Gamma
@@ -17,6 +18,7 @@ from luckreport.numerics.mixture import Mixture
 from luckreport.numerics.normal import LogNormal, Normal
 from luckreport.numerics.overlap import overlap_cdf
 from luckreport.numerics.scales import ContrastScale
+from luckreport.numerics.tabulated import Tabulated
 
 # Builds the distributions of A and B from array arguments.
 ArmDistributions = Callable[..., tuple[ParameterDistribution, ParameterDistribution]]
@@ -43,52 +45,80 @@ def contrast_tail(
     """
     if scale is ContrastScale.EFFICACY:
         return contrast_tail(distributions, ContrastScale.RATIO, 1 - x, np.logical_not(upper), *args)
-    total = array(0.0)
-    for weight, a, b in _pairs_of_parts(*distributions(*args)):
-        if (exact := _closed_form(a, b, scale, x, upper)) is None:
-            inputs = np.broadcast_arrays(x, upper, *args)
-            flat = (each.ravel() for each in inputs)
-            tails = in_blocks(partial(_by_quadrature, distributions, scale), _BLOCK, *flat)
-            return np.clip(tails.reshape(inputs[0].shape), 0, 1)
-        total = total + np.where(weight == 0, 0.0, weight * exact)  # an absent part may be improper
+
+    def general(arm: int, place: int) -> _Rows:
+        return _Rows(lambda *args: _parts(distributions(*args)[arm])[place].distribution, args)
+
+    total, (in_a, in_b) = array(0.0), map(_parts, distributions(*args))
+    for (i, a), (j, b) in product(enumerate(in_a), enumerate(in_b)):
+        weight, tail = a.weight * b.weight, _closed_form(a.distribution, b.distribution, scale, x, upper)
+        if tail is None:
+            arms = _rows_of(a.distribution) or general(0, i), _rows_of(b.distribution) or general(1, j)
+            integral = partial(_by_quadrature, *arms, scale, may_repeat=len(in_a) * len(in_b) > 1)
+            tail = compute_where(
+                np.zeros(np.broadcast_shapes(*map(np.shape, (x, upper, *args)))),
+                ~(weight < _NO_WEIGHT),
+                integral,
+                x,
+                upper,
+                *arms[0].columns,
+                *arms[1].columns,
+            )
+        total = total + np.where(weight == 0, 0.0, weight * tail)  # an absent part may be improper
     return flush(total)
 
 
-def _parts(distribution: ParameterDistribution) -> Iterator[tuple[Array, ParameterDistribution]]:
+class _Part(NamedTuple):
+    weight: Array
+    distribution: ParameterDistribution
+
+
+def _parts(distribution: ParameterDistribution) -> list[_Part]:
     if not isinstance(distribution, Mixture):
-        yield array(1.0), distribution
-        return
-    for log_weight, part in zip(distribution.log_weights, distribution.parts, strict=True):
-        for weight, inner in _parts(part):
-            yield np.where(log_weight == -np.inf, 0.0, np.exp(log_weight) * weight), inner
+        return [_Part(array(1.0), distribution)]
+    return list(map(_Part, np.exp(distribution.log_weights), distribution.parts))
 
 
-def _pairs_of_parts(
-    a: ParameterDistribution, b: ParameterDistribution
-) -> list[tuple[Array, ParameterDistribution, ParameterDistribution]]:
-    pairs = product(_parts(a), _parts(b))
-    return [(weight_a * weight_b, part_a, part_b) for (weight_a, part_a), (weight_b, part_b) in pairs]
+class _Rows(NamedTuple):
+    """Distributions as `build(*columns)`, so that some of them can be taken."""
+
+    build: Callable[..., ParameterDistribution]
+    columns: Sequence[Values]
 
 
-def _by_quadrature(
-    distributions: ArmDistributions, scale: ContrastScale, x: Array, upper: Array, *args: Array
-) -> Array:
-    """From the densities and, in the rows where they are too rough, from tails. Shapes: (rows,)."""
+def _rows_of(part: ParameterDistribution) -> _Rows | None:
+    """By the part's own parameters, for the kinds that mixtures are made of."""
+    if isinstance(part, Beta):
+        return _Rows(Beta, [part.a, part.b])
+    if isinstance(part, Gamma):
+        return _Rows(partial(Gamma, power=part.power), [part.shape, part.scale])
+    if isinstance(part, Normal):
+        return _Rows(Normal, [part.location, part.scale])
+    if isinstance(part, Tabulated):
+        return _Rows(partial(Tabulated, part.table), [part.rows])
+    return None
 
-    def parts(index: int, *args: Values) -> tuple[ParameterDistribution, ParameterDistribution]:
-        return _pairs_of_parts(*distributions(*args))[index][1:]
 
-    if scale.is_ratio:
-        x = np.clip(x, 1e-300, 1e300)
-    total = np.zeros(len(x))
-    for index, (weight, a, b) in enumerate(_pairs_of_parts(*distributions(*args))):
-        if np.all(absent := weight < _NO_WEIGHT):
-            continue
-        below = overlap_cdf(a, b, scale, x)
-        tail = np.where(absent, 0.0, np.where(upper, 1 - below, below))
-        from_tails = partial(_integrate, partial(parts, index), scale)
-        total += weight * compute_where(tail, np.isnan(tail), from_tails, x, upper, *args)
-    return total
+def _by_quadrature(a: _Rows, b: _Rows, scale: ContrastScale, *inputs: Array, may_repeat: bool) -> Array:
+    """From the densities and, in the rows where they are too rough, from tails.
+
+    `inputs` are x, `upper` and both arms' columns, of the shape (rows,). The members of a robust set share
+    their vague part, and many differ only in its weight, so each distinct integral is taken once.
+    """
+
+    def distributions(*columns: Values) -> tuple[ParameterDistribution, ParameterDistribution]:
+        return a.build(*columns[: len(a.columns)]), b.build(*columns[len(a.columns) :])
+
+    def of_block(x: Array, upper: Array, *columns: Array) -> Array:
+        x = np.clip(x, 1e-300, 1e300) if scale.is_ratio else x
+        below = overlap_cdf(*distributions(*columns), scale, x)
+        tail, from_tails = np.where(upper, 1 - below, below), partial(_integrate, distributions, scale)
+        return np.clip(compute_where(tail, np.isnan(tail), from_tails, x, upper, *columns), 0, 1)
+
+    if not may_repeat:
+        return in_blocks(of_block, _BLOCK, *inputs)
+    distinct, back = distinct_rows(*inputs)
+    return array(in_blocks(of_block, _BLOCK, *distinct)[back])
 
 
 def _closed_form(
