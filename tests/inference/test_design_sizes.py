@@ -84,6 +84,20 @@ def test_the_length_of_a_demonstration_test(truth, alpha):
     assert found(tables)[::2] == pytest.approx((n, stable), rel=1e-8)
 
 
+@pytest.mark.parametrize("prior_length", [2e4, 1e6])
+def test_a_prior_far_inside_the_event(prior_length):
+    """The risk sinks to its limit only after thousands of teeth, or millions."""
+    prior, asked = {"gamma": {"shape": 2, "rate": prior_length}}, {"parameter": {"below": 1e-3}}
+    tables = one_arm(POISSON, prior, asked, 0.9, n=1000, truth=3e-4, power=0.8)
+    n, risk, *_ = found(tables)
+    # Each count is allowed over a range of lengths, in which the risk falls.
+    allowed = np.arange(max(n // 1000 - 30_000, 0), n // 1000 + 100)
+    closes = stats.gamma.ppf(0.9, allowed + 3) / 1e-3 - prior_length
+    lengths = stats.gamma.isf(0.2, allowed + 1) / 1e-3
+    assert (lengths[:100] > closes[:100]).all()
+    assert n == pytest.approx(lengths[lengths < closes][0], rel=1e-9) and risk <= 0.2
+
+
 def test_the_exposure_that_shows_a_high_rate():
     prior, asked = {"gamma": {"shape": 4, "rate": 2}}, {"parameter": {"above": 1}}
     tables = one_arm(POISSON, prior, asked, n=5, truth=1.3, power=0.8, alpha=0.25)
@@ -138,6 +152,27 @@ def test_two_binomial_arms(sizes, truth, control, alpha):
     assert found(tables)[:3] == pytest.approx(wanted[:3], abs=1e-9)
     assert found(tables)[3] == wanted[3] or (np.isnan(wanted[3]) and not found(tables)[3] < 130)
     assert tables["design_sizes"].n_b[0] == np.ceil(wanted[0] * sizes[1] / sizes[0])
+
+
+@pytest.mark.slow
+def test_the_equivalence_of_two_shares_with_sets_on_both():
+    priors = [{"n0": [2, 6], "y0": 0.5}, {"n0": 10, "y0": [0.3, 0.5]}]
+    design = {"n": [[9, 9]], "truth": [[0.4, 0.4]], "power": 0.8, "alpha": 0.15}
+    tables = two_arm(BINOMIAL, priors, "difference", {"above": -0.3, "below": 0.3}, 0.85, **design)
+    x = (np.arange(1000) + 0.5) / 1000
+
+    def chances(n):
+        k = np.arange(n + 1)
+        in_a = [stats.beta(k[:, None] + half, n - k[:, None] + half) for half in (1, 2, 3)]
+        within = np.array([law.cdf(x + 0.3) - law.cdf(x - 0.3) for law in in_a])
+        in_b = np.array([stats.beta.pdf(x[:, None], k + a, n - k + 10 - a) / 1000 for a in (3, 5)])
+        met = (within[:, None] @ in_b).min(axis=(0, 1)) >= 0.85
+        power, *risks = (stats.binom.pmf(k, n, p) @ met @ stats.binom.pmf(k, n, 0.4) for p in (0.4, 0.1, 0.7))
+        return power, max(risks)
+
+    n = np.arange(1, 50)
+    wanted = enumerated(n, *np.transpose([chances(size) for size in n]), 0.8, 0.15)
+    assert found(tables)[:3] == pytest.approx(wanted[:3], abs=1e-9)
 
 
 @pytest.mark.slow

@@ -11,7 +11,7 @@ from trials import BOOKS, JEFFREYS, one_arm, two_arm
 import luckreport
 from luckreport import progress
 from luckreport.errors import LuckError
-from luckreport.inference.designs.boundary import _Curve
+from luckreport.inference.designs.edge_curve import EdgeCurve
 from validation import trials as sweep
 
 BINOMIAL, POISSON, EXPONENTIAL, _, NORMAL = (book.keys for book in BOOKS)
@@ -272,14 +272,15 @@ def test_rough_edges_of_a_closed_band_change_nothing_and_are_not_chased(monkeypa
     }
     smooth, exact, rng = (
         luckreport.analyse(scenario).tables["designs"],
-        _Curve._exact,
+        EdgeCurve._exact,
         np.random.default_rng(0),
     )
 
-    def rough(curve, positions, near=None):
+    def rough(curve, positions, known=None):
         assert len(positions) < 200
-        edges = exact(curve, positions, near)
-        return edges + np.maximum(edges.sum(axis=0), 0) * rng.uniform(0, 20, edges.shape)
+        knots = exact(curve, positions, known)
+        noise = np.maximum(knots.closed_by, 0) * rng.uniform(0, 20, knots.edges.shape)
+        return knots._replace(edges=knots.edges + noise)
 
-    monkeypatch.setattr(_Curve, "_exact", rough)
+    monkeypatch.setattr(EdgeCurve, "_exact", rough)
     assert luckreport.analyse(scenario).tables["designs"].p_met[0] == pytest.approx(smooth.p_met[0], abs=1e-4)

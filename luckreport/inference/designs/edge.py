@@ -7,7 +7,9 @@ Edges have a first axis by side. Each is a position on its side's own axis, so a
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -16,12 +18,9 @@ from luckreport.errors import SearchError
 from luckreport.inference.designs.outcomes import OutcomeScale, likely_range
 from luckreport.inference.designs.two_arm import Members, Probability
 from luckreport.inference.verdict import margin
-from luckreport.numerics.arrays import Array, array, blend
+from luckreport.numerics.arrays import Array, Mask, array, blend
 from luckreport.numerics.maximise import maximise, scan
-from luckreport.numerics.roots import find_root, outermost_root
-
-# From outcomes in both arms, the priors under which the probability is most extreme there.
-Challenger = Callable[[Array, Array], Members]
+from luckreport.numerics.roots import find_root
 
 _CERTAIN = 1e-15  # keeps the normal score of a probability finite
 _OVERHANG = 1.5  # how many units an edge may lie outside the span; not whole, so that it is near no count
@@ -33,6 +32,16 @@ _SETTLED_COUNT = 2e-3  # enough where any count that lies near an edge is checke
 
 def _score(chance: Array) -> Array:
     return array(special.ndtri(np.clip(chance, _CERTAIN, 1 - _CERTAIN)))
+
+
+def closed_by(edges: Array) -> Array:
+    """How far two edges have passed each other, so that no outcome lies between them. One edge never has."""
+    return array(edges.sum(axis=0) * (len(edges) > 1))
+
+
+class Outermost(NamedTuple):
+    edges: Array
+    deciding: list[Members]  # by side, the last priors tried. Unless the range is closed, they set its edges.
 
 
 class Edges(ABC):
@@ -53,10 +62,15 @@ class Edges(ABC):
         self.unit = 1.0 if family.discrete else float(spread.min())
         # About the step in position that adds one to the normal score of the probability.
         self.scale = max(float(spread.max()), self.unit) * float(np.sqrt(1 + sizes[0] / max(sizes[1], 1e-3)))
-        self._settled = _SETTLED_COUNT if family.discrete else _SETTLED * self.scale
+        settled = _SETTLED if len(self.axes) == 1 else _SETTLED_BAND
+        self._settled = _SETTLED_COUNT if family.discrete else settled * self.scale
 
-    def _tau(self, side: int, position: Array) -> Array:
-        return self.axes[side].tau(np.clip(position, *self.spans[side]))
+    def _clipped(self, side: Array | int, position: Array) -> Array:
+        return array(np.clip(position, self.spans[side, 0], self.spans[side, 1]))
+
+    def _tau(self, side: Array | int, position: Array) -> Array:
+        """The second side's axis is the first one's, reversed."""
+        return self.axes[0].tau(np.where(side, -1, 1) * self._clipped(side, position))
 
     def reached(self, tau_a: Array, tau_b: Array) -> Array:
         """Whether these outcomes reach the threshold, from a search of both whole sets."""
@@ -65,7 +79,7 @@ class Edges(ABC):
 
     def _solve(
         self,
-        side: int,
+        side: Array | int,
         score: Callable[[Array, Array], Array],
         start: Array,
         below: Array | float = np.inf,
@@ -74,15 +88,16 @@ class Edges(ABC):
         """The position at which `score(tau_a, rows)` is 0. Normal scores are nearly linear in it, so the
         secant steps are few. Outside the span they go on as a straight line, so there is always a root.
         """
-        first, last = self.spans[side]
+        first, last = self.spans[side].T
 
-        def excess(x: Array, rows: Array) -> Array:
-            return array(score(self._tau(side, x), rows) + (x - np.clip(x, first, last)) / self.scale)
+        def excess(x: Array, rows: Array, side: Array) -> Array:
+            return array(score(self._tau(side, x), rows) + (x - self._clipped(side, x)) / self.scale)
 
         root = find_root(
             excess,
             start,
             np.arange(len(start)),
+            side,
             slope=1 / self.scale,
             bracket=(-np.inf, below),
             tolerance=accuracy,
@@ -91,7 +106,7 @@ class Edges(ABC):
         return array(np.clip(root, first - _OVERHANG * self.unit, last + _OVERHANG * self.unit))
 
     def _root(
-        self, side: int, members: Members, tau_b: Array, start: Array, below: Array | float = np.inf
+        self, side: Array | int, members: Members, tau_b: Array, start: Array, below: Array | float = np.inf
     ) -> Array:
         """For one pair of priors per outcome."""
         target = special.ndtri(self.probability.threshold)
@@ -115,53 +130,75 @@ class Edges(ABC):
         return self._tau(side, edge - (self.probability.whole_only and self.by_some))
 
     @abstractmethod
-    def _outermost(
-        self, tau_b: Array, near: Array, starts: list[Members], challenger: Challenger | None
-    ) -> tuple[Array, Members]:
-        """The hardest edges over the priors (`by_some`, the easiest), and the last priors tried.
+    def _under(self, members: Members, tau_b: Array, near: Array) -> Array:
+        """The edges for one pair of priors per outcome, sought from those `near`."""
 
-        Without priors to start from, those that `challenger` gives at `near` are the first.
+    def under_each(self, tried: Sequence[Members], tau_b: Array, near: Array | None = None) -> Array:
+        """As (tried, sides, outcomes). Each entry of `tried` has one pair of priors per outcome."""
+        shape = len(tried), len(self.axes), len(tau_b)
+        starts = np.broadcast_to(self._guess(tau_b) if near is None else near, shape)
+        edges = self._under(Members.joined(*tried), np.tile(tau_b, len(tried)), np.hstack(list(starts)))
+        return array(np.hsplit(edges, len(tried)))
+
+    def under_shortlist(self, shortlist: Members, tau_b: Array, near: Array | None = None) -> Array:
+        """The same for each of a few pairs of priors, which is far cheaper than a search of both sets."""
+        tried = [shortlist.take(np.full(len(tau_b), place)) for place in range(shortlist.size)]
+        return self.under_each(tried, tau_b, near)
+
+    def _searched(self, tau_a: Array, tau_b: Array) -> Members:
+        return Members(*self.probability.bound(tau_a, tau_b, self.by_some).members)
+
+    @abstractmethod
+    def _challengers(self, edges: Array, tau_b: Array) -> list[Members]:
+        """By side, the priors in both whole sets that would move these edges most."""
+
+    def _merged(self, edges: Array, other: Array) -> Array:
+        """The harder edges or, `by_some`, the easier. A closed range adds nothing to a union."""
+        if not self.by_some:
+            return array(np.maximum(edges, other))
+        gap, other_gap = closed_by(edges), closed_by(other)
+        nearer = np.where(gap <= other_gap, edges, other)
+        return np.where((gap <= 0) & (other_gap <= 0), np.minimum(edges, other), nearer)
+
+    def over_sets(
+        self, tau_b: Array, near: Array | None = None, tried: Sequence[Members] = (), is_known: Mask = False
+    ) -> Outermost:
+        """For each outcome in arm b. The search starts from the edges `near`, and from the priors `tried`.
+
+        Where it `is_known` that the first of those decide, one for each side, the sets are not searched.
         """
-
-    def over_sets(self, tau_b: Array, near: Array | None = None) -> tuple[Array, Members]:
-        """The edges for each outcome in arm b, and priors among which are those that decide them.
-
-        The search starts from the edges `near`, if a good guess is known.
-        """
-
-        def searched(tau_a: Array, tau_b: Array) -> Members:
-            return Members(*self.probability.bound(tau_a, tau_b, self.by_some).members)
-
-        challenger = None if self.probability.is_single else searched
-        if near is not None and challenger:
-            # The priors that decide at a good guess are nearly the right ones, and often the last to try.
-            return self._outermost(tau_b, near, [], challenger)
-        near, starts = self._guess(tau_b) if near is None else near, []
-        for side, axis in enumerate(self.axes):
-            tau_a = self._tau(side, near[side])
-            starts.append(self.probability.likely_extreme(tau_a, tau_b, axis.direction, self.by_some))
-        return self._outermost(tau_b, near, starts, challenger)
+        near = self._guess(tau_b) if near is None else near
+        tried = tried or [
+            self.probability.likely_extreme(self._tau(side, near[side]), tau_b, axis.direction, self.by_some)
+            for side, axis in enumerate(self.axes)
+        ]
+        deciding = [members.take(np.arange(len(tau_b))) for members in tried[: len(self.axes)]]
+        if self.probability.is_single:
+            return Outermost(self._under(tried[0], tau_b, near), deciding)
+        edges = reduce(self._merged, self.under_each(tried, tau_b, near))
+        rows = np.flatnonzero(~np.broadcast_to(is_known, tau_b.shape))
+        for _ in range(100):
+            if not self.by_some:
+                rows = rows[closed_by(edges[:, rows]) <= 0]  # more priors cannot open a closed range
+            if not len(rows):
+                return Outermost(edges, deciding)
+            old = edges[:, rows]
+            challengers = self._challengers(old, tau_b[rows])
+            for own, new in zip(deciding, challengers, strict=True):
+                own.put(rows, new)
+            edges[:, rows] = reduce(self._merged, self.under_each(challengers, tau_b[rows], old), old)
+            # A closed range that gains little of its gap will stay closed.
+            gain = np.abs(edges[:, rows].sum(axis=0) - old.sum(axis=0))
+            rows = rows[gain > np.maximum(self._settled, closed_by(edges[:, rows]) / 50)]
+        raise SearchError("The search for a decision boundary did not settle.")
 
 
 class _OneSide(Edges):
-    def _outermost(
-        self, tau_b: Array, near: Array, starts: list[Members], challenger: Challenger | None
-    ) -> tuple[Array, Members]:
-        members = challenger(self._tau(0, near[0]), tau_b) if challenger and not starts else starts[0]
-        edge = self._root(0, members, tau_b, near[0])
-        if challenger is None:
-            return edge[None], members
-        unsettled = np.flatnonzero((np.abs(edge - near[0]) > self._settled) | bool(starts))
+    def _under(self, members: Members, tau_b: Array, near: Array) -> Array:
+        return self._root(0, members, tau_b, near[0])[None]
 
-        def challenge(rows: Array, position: Array) -> Array:
-            rows = unsettled[rows]
-            challengers = challenger(self._in_doubt(0, position), tau_b[rows])
-            members.a.put(rows, challengers.a)
-            members.b.put(rows, challengers.b)
-            return self._root(0, challengers, tau_b[rows], position)
-
-        edge[unsettled] = outermost_root(edge[unsettled], -1 if self.by_some else 1, challenge, self._settled)
-        return edge[None], members
+    def _challengers(self, edges: Array, tau_b: Array) -> list[Members]:
+        return [self._searched(self._in_doubt(0, edges[0]), tau_b)]
 
 
 class _TwoSides(Edges):
@@ -174,7 +211,6 @@ class _TwoSides(Edges):
 
     def _peak(self, members: Members, tau_b: Array, near: Array) -> tuple[Array, Array]:
         """A position on the first axis that reaches the threshold or else comes nearest, and its chance."""
-
         threshold, peak = self.probability.threshold, np.clip((near[0] - near[1]) / 2, *self.spans[0])
         height = self.probability.under(members, self._tau(0, peak), tau_b)
         if not len(missed := np.flatnonzero(height < threshold)):
@@ -190,9 +226,8 @@ class _TwoSides(Edges):
             members.take(missed), self._tau(0, peak[missed]), tau_b[missed]
         )
         # The true peak lies near where both ends are equally at risk, and is only a little higher.
-        if len(
-            short := np.flatnonzero((height < threshold) & (_score(height) > special.ndtri(threshold) - 0.5))
-        ):
+        is_close = _score(height) > special.ndtri(threshold) - 0.5
+        if len(short := np.flatnonzero((height < threshold) & is_close)):
             low, high = np.clip([peak[short] - self.scale, peak[short] + self.scale], *self.spans[0])
 
             def chance(rows: Array, share: Array) -> Array:
@@ -203,62 +238,27 @@ class _TwoSides(Edges):
             peak[short] = blend(low, high, share)
         return peak, height
 
-    def _range(self, members: Members, tau_b: Array, near: Array) -> Array:
+    def _under(self, members: Members, tau_b: Array, near: Array) -> Array:
         peak, height = self._peak(members, tau_b, near)
         shortfall = special.ndtri(self.probability.threshold) - _score(height)
         peaks = array([peak, -peak])
         edges = peaks + shortfall * self.scale
-        if len(rows := np.flatnonzero(shortfall <= 0)):
-            for side in (0, 1):
-                start = np.minimum(near[side, rows], peaks[side, rows] - 0.1 * self.unit)
-                edges[side, rows] = self._root(
-                    side, members.take(rows), tau_b[rows], start, peaks[side, rows]
-                )
+        side, row = np.nonzero(np.tile(shortfall <= 0, (2, 1)))
+        if len(row):
+            start = np.minimum(near, peaks - 0.1 * self.unit)[side, row]
+            edges[side, row] = self._root(side, members.take(row), tau_b[row], start, peaks[side, row])
         return array(edges)
 
-    def _challengers(self, challenger: Challenger, edges: Array, tau_b: Array) -> Members:
+    def _challengers(self, edges: Array, tau_b: Array) -> list[Members]:
         """At each edge or, where the range is closed, at its peak."""
-        is_closed = edges.sum(axis=0) > 0
+        is_closed = closed_by(edges) > 0
         ends = np.where(is_closed, (edges - edges[::-1]) / 2, edges)
         tau_a = np.append(self._in_doubt(0, ends[0]), self._in_doubt(1, ends[1])[~is_closed])
-        found, each = challenger(tau_a, np.append(tau_b, tau_b[~is_closed])), np.arange(len(tau_b))
-        return found.take(np.append(each, np.where(is_closed, each, len(each) - 1 + np.cumsum(~is_closed))))
-
-    def _merged(self, edges: Array, other: Array) -> Array:
-        if not self.by_some:
-            return array(np.maximum(edges, other))
-        gap, other_gap = edges.sum(axis=0), other.sum(axis=0)
-        nearer = np.where(gap <= other_gap, edges, other)
-        return np.where((gap <= 0) & (other_gap <= 0), np.minimum(edges, other), nearer)
-
-    def _outermost(
-        self, tau_b: Array, near: Array, starts: list[Members], challenger: Challenger | None
-    ) -> tuple[Array, Members]:
-        if challenger is None:
-            return self._range(starts[0], tau_b, near), starts[0]
-        settled = max(self._settled, _SETTLED_BAND * self.scale * (not self.axes[0].family.discrete))
-        # There are members for the first side, and then for the second.
-        members = (
-            Members.joined(starts[0], starts[-1]) if starts else self._challengers(challenger, near, tau_b)
-        )
-        edges = self._merged(*np.hsplit(self._range(members, np.tile(tau_b, 2), np.tile(near, 2)), 2))
-        rows = np.flatnonzero((np.abs(edges - near).max(axis=0) > settled) | bool(starts))
-        for _ in range(100):
-            if not self.by_some:
-                rows = rows[edges[:, rows].sum(axis=0) <= 0]  # more priors cannot open a closed range
-            if not len(rows):
-                return edges, members
-            old = edges[:, rows]
-            challengers, both = self._challengers(challenger, old, tau_b[rows]), np.tile(tau_b[rows], 2)
-            for own, new in zip(members, challengers, strict=True):
-                own.put(np.append(rows, rows + len(tau_b)), new)
-            ranges = self._range(challengers, both, np.tile(old, 2))
-            edges[:, rows] = self._merged(old, self._merged(*np.hsplit(ranges, 2)))
-            gap = edges[:, rows].sum(axis=0)
-            # A closed range that gains little of its gap will stay closed.
-            gain = np.abs(gap - old.sum(axis=0))
-            rows = rows[gain > np.maximum(settled, gap / 50)]
-        raise SearchError("The search for a decision boundary did not settle.")
+        found, each = self._searched(tau_a, np.append(tau_b, tau_b[~is_closed])), np.arange(len(tau_b))
+        return [
+            found.take(each),
+            found.take(np.where(is_closed, each, len(each) - 1 + np.cumsum(~is_closed))),
+        ]
 
 
 def edges_of(probability: Probability, truths: Array, by_some: bool = False) -> Edges:

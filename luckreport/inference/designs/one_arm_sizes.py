@@ -4,16 +4,21 @@ from collections.abc import Callable
 
 import numpy as np
 
-from luckreport import limits
 from luckreport.inference.designs.one_arm import Criterion, OneArm
-from luckreport.inference.designs.outcomes import OutcomeScale, chance_within, likely_range
-from luckreport.inference.designs.sizes import Chance, Survey, between
+from luckreport.inference.designs.outcomes import (
+    OutcomeScale,
+    chance_within,
+    chance_within_edges,
+    likely_range,
+)
+from luckreport.inference.designs.sizes import Chance, Survey, between, size_range
 from luckreport.inference.verdict import margin
 from luckreport.numerics.arrays import Array, array, blend
 from luckreport.numerics.maximise import maximise, scan
 from luckreport.numerics.roots import crossings, outermost_root
 
-FEWEST_EVENTS = 1e-9  # expected; a smaller exposure is as good as none
+# Divided by the count's standard deviation: what interpolation between counts could take off an edge.
+_RIPPLE = 2.0
 
 
 class OneArmSurveyor:
@@ -26,10 +31,7 @@ class OneArmSurveyor:
         self.axes = [OutcomeScale(rule.family, side) for side in sorted(set().union(*self._sides))]
         self._on_an_edge = rule.prior.is_conjugate and all(len(sides) == 1 for sides in self._sides)
         self.branches, self.most_splits = (128, 2_000) if self._on_an_edge else (16, 150)
-        self.smallest, self.largest = 1.0, float(limits.SEARCHED_SIZE)
-        if not self.family.whole_n:
-            rate = float(self.family.y_of(self.truths).max()) or 1.0
-            self.smallest, self.largest = FEWEST_EVENTS / rate, self.largest / rate
+        self.smallest, self.largest = size_range(self.family, self.truths)
 
     def sizes(self, n: float) -> tuple[float, ...]:
         return (n,)
@@ -75,39 +77,54 @@ class OneArmSurveyor:
 
         return outermost_root(grid[:, 0], 1, challenge, 1e-10 * np.ptp(grid, axis=1))
 
-    def _critical(self, sizes: Array) -> Array:
-        """By side, the first position that gives `met`, or one just past the likely outcomes."""
+    def _edge(self, criterion: Criterion, axis: OutcomeScale, totals: Array, sizes: Array) -> Array:
+        """`_first`, or for counts a fraction that rounds up to it, and is no less than the smooth edge.
+
+        The lowest probability over a set has only corners that point upwards, so it reaches the threshold no
+        later than the straight line between two counts does.
+        """
+        first = self._first(criterion, axis, totals, sizes)
+        if not self.family.discrete:
+            return first
+        span = axis.position(totals)
+        counts = np.clip([first - 1, first], span.min(axis=1), span.max(axis=1))
+        before, at = self.rule.margin(axis.tau(counts), sizes, criterion)
+        to_spare = np.where((before < 0) & (at >= 0), at / (at - before), 0.0)
+        ripple = _RIPPLE / axis.spread(sizes[:, None], self.truths).min(axis=1)
+        return array(first - np.maximum(to_spare - ripple, 0))
+
+    def _edges(self, sizes: Array) -> Array:
+        """By side, the position from which the verdict is `met`, or one just past the likely outcomes."""
         likely = likely_range(self.family, sizes[:, None], self.truths)
         ends = np.column_stack([likely.min(axis=(1, 2)), likely.max(axis=(1, 2))])
         proper = np.broadcast_to(self.rule.given(sizes[:, None], ends).proper(), ends.shape).all(axis=1)
         first, last = np.sort([axis.position(ends) for axis in self.axes]).transpose(2, 0, 1)
-        critical = array(np.where(proper, first, last + self.family.discrete))
+        edges = array(np.where(proper, first, last + self.family.discrete))
         if not proper.any():
-            return array(critical)
+            return edges
         ends, sizes = ends[proper], sizes[proper]
         for criterion, sides in zip(self.rule.criteria, self._sides, strict=True):
             totals = np.hstack([ends, self._best(criterion, ends, sizes)]) if len(sides) > 1 else ends
-            for own, axis in zip(critical, self.axes, strict=True):
+            for own, axis in zip(edges, self.axes, strict=True):
                 if axis.direction in sides:
-                    own[proper] = np.maximum(own[proper], self._first(criterion, axis, totals, sizes))
-        return critical
+                    own[proper] = np.maximum(own[proper], self._edge(criterion, axis, totals, sizes))
+        return edges
 
-    def _chance(self, sizes: Array, critical: Array, truth: float) -> Chance:
+    def _chance(self, sizes: Array, edges: Array, truth: float) -> Chance:
         def within(critical: Array, sizes: Array) -> Array:
             return chance_within(self.axes, critical, sizes, truth)
 
-        at = within(critical, sizes)
         if not self.family.discrete:
+            at = within(edges, sizes)
             return Chance(at, np.minimum(at[:-1], at[1:]), np.maximum(at[:-1], at[1:]))
+        critical = np.ceil(edges)
         ends, counts = array([sizes[:-1], sizes[1:]]), array([critical[:, :-1], critical[:, 1:]])
-        own = within(critical + 1, sizes), within(critical - 1, sizes)
-        return Chance(at, *between(own, (within(counts.max(axis=0), ends), within(counts.min(axis=0), ends))))
+        own = chance_within_edges(self.axes, edges + 1, sizes, truth), within(critical - 1, sizes)
+        shared = within(counts.max(axis=0), ends), within(counts.min(axis=0), ends)
+        return Chance(within(critical, sizes), *between(own, shared))
 
     def survey(self, sizes: Array) -> Survey:
-        critical, none = self._critical(sizes), np.zeros(len(sizes))
-        risks = [
-            Chance(none, none[1:], none[1:]),
-            *(self._chance(sizes, critical, null) for null in self.nulls),
-        ]
+        edges, none = self._edges(sizes), np.zeros(len(sizes))
+        risks = [Chance(none, none[1:], none[1:]), *(self._chance(sizes, edges, null) for null in self.nulls)]
         worst = Chance(*(np.max(by_null, axis=0) for by_null in zip(*risks, strict=True)))
-        return Survey(self._chance(sizes, critical, self.truth), worst, none[1:])
+        return Survey(self._chance(sizes, edges, self.truth), worst, none[1:])

@@ -11,7 +11,7 @@ from luckreport import limits
 from luckreport.datasets.sample import Sample
 from luckreport.errors import InputError
 from luckreport.families import Family
-from luckreport.numerics.arrays import Array, Values, array
+from luckreport.numerics.arrays import Array, Values, array, blend
 from luckreport.numerics.counts import Count
 
 Sizes = tuple[float, ...]  # one per arm
@@ -93,15 +93,14 @@ class OutcomeScale:
             return distribution.tail(position - 1, True)
         return distribution.tail(self.tau(position), rising)
 
-    def spread(self, n: float, truths: Array) -> Array:
+    def spread(self, n: Values, truths: Values) -> Array:
         """About one standard deviation of the position."""
         y = self.family.y_of(truths)
         if self.family.discrete:
             return np.sqrt(n * self.family.variance(y))
         distribution = self.family.sampling(y, n)
-        return array(
-            np.abs(self.position(distribution.quantile(0.84)) - self.position(distribution.quantile(0.5)))
-        )
+        median, one_above = (self.position(distribution.quantile(share)) for share in (0.5, 0.84))
+        return array(np.abs(one_above - median))
 
 
 def within_all(by_side: Array) -> Array:
@@ -111,6 +110,16 @@ def within_all(by_side: Array) -> Array:
 
 def chance_within(axes: Sequence[OutcomeScale], critical: Array, n: Values, truth: Values) -> Array:
     """Of an outcome at or beyond the critical position on every axis."""
-    return within_all(
-        array([axis.chance_from(own, n, truth) for axis, own in zip(axes, critical, strict=True)])
-    )
+    by_side = [axis.chance_from(own, n, truth) for axis, own in zip(axes, critical, strict=True)]
+    return within_all(array(by_side))
+
+
+def chance_within_edges(axes: Sequence[OutcomeScale], edges: Array, n: Values, truth: Values) -> Array:
+    """The same for fractional counts, by interpolation. At z standard deviations, that is off by about
+    z / (8 sd) counts.
+    """
+    by_side = []
+    for axis, edge in zip(axes, edges, strict=True):
+        below, above = (axis.chance_from(np.floor(edge) + step, n, truth) for step in (0, 1))
+        by_side.append(blend(below, above, edge % 1))
+    return within_all(array(by_side))

@@ -15,9 +15,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from scipy import special
 
+from luckreport import limits
 from luckreport.families import Family
 from luckreport.numerics.arrays import Array, array
 
+_FEWEST_EVENTS = 1e-9  # expected; a smaller exposure is as good as none
 _RESOLUTION = 1e-10  # of an exposure, relative
 _STRAIGHT = 0.004  # in log size: across a narrower gap, a smooth chance bends by less than 1e-5
 
@@ -70,6 +72,14 @@ class SizeSearch(NamedTuple):
     first_breach: float  # the first size above n that breaks the limit
     searched_to: float  # for n if there is none, else for a breach
     largest: float  # the end of the range
+
+
+def size_range(family: Family, truths: Array) -> tuple[float, float]:
+    """The smallest and the largest size that are searched. An exposure goes by its expected events."""
+    if family.whole_n:
+        return 1.0, float(limits.SEARCHED_SIZE)
+    rate = float(family.y_of(truths).max()) or 1.0
+    return _FEWEST_EVENTS / rate, limits.SEARCHED_SIZE / rate
 
 
 def between(own: tuple[Array, Array], shared: tuple[Array, Array]) -> tuple[Array, Array]:

@@ -7,7 +7,8 @@ import numpy as np
 
 from luckreport import limits, progress
 from luckreport.families import Family
-from luckreport.inference.designs.boundary import DOUBT, NODES, Boundary
+from luckreport.inference.designs.boundary import NODES, Boundary
+from luckreport.inference.designs.edge_curve import DOUBT
 from luckreport.inference.designs.lattice import Lattice, Tabulated
 from luckreport.inference.designs.looks import Monitoring, at_threshold, promising_boundary, promising_region
 from luckreport.inference.designs.measured_paths import MeasuredPaths

@@ -72,6 +72,19 @@ class Members(NamedTuple):
     def take(self, rows: Array) -> "Members":
         return Members(self.a.take(rows), self.b.take(rows))
 
+    def put(self, rows: Array, other: "Members") -> None:
+        self.a.put(rows, other.a)
+        self.b.put(rows, other.b)
+
+    @property
+    def size(self) -> int:
+        return int(self.a.table.shape[1])
+
+    @property
+    def coordinates(self) -> Array:
+        """A column for each pair, by which pairs can be compared."""
+        return array(np.nan_to_num(np.vstack([self.a.table, self.b.table])))
+
     @classmethod
     def joined(cls, *lists: "Members") -> "Members":
         return cls(*(Member.concatenate(arm) for arm in zip(*lists, strict=True)))
@@ -79,8 +92,7 @@ class Members(NamedTuple):
     @classmethod
     def distinct(cls, *lists: "Members") -> "Members":
         every = cls.joined(*lists)
-        coordinates = np.nan_to_num(np.vstack([every.a.table, every.b.table]))
-        _, first = np.unique(coordinates, axis=1, return_index=True)
+        _, first = np.unique(every.coordinates, axis=1, return_index=True)
         return every.take(first)
 
 
@@ -133,23 +145,3 @@ class Probability:
         end = self._ends.get(direction, self._ends.get(-direction))
         null = np.clip(self.criterion.scale.arm_a(control, array(end)), *family.parameter.domain)
         return array((so_far_a.n + n_a) * family.y_of(null) - so_far_a.tau)
-
-
-class Shortlisted(Probability):
-    """The lowest under a few pairs of priors, as if they were one: far cheaper than a search of both sets."""
-
-    def __init__(self, whole: Probability, shortlist: Members) -> None:
-        super().__init__(whole.rule, whole.criterion, whole.sizes)
-        self.is_single, self._shortlist = True, shortlist
-
-    def _under_each(self, tau_a: Array, tau_b: Array) -> Array:
-        return super().by_side(self._shortlist, tau_a[..., None], tau_b[..., None])
-
-    def by_side(self, members: Members, tau_a: Array, tau_b: Array) -> Array:
-        return array(self._under_each(tau_a, tau_b).min(axis=-1))
-
-    def under(self, members: Members, tau_a: Array, tau_b: Array) -> Array:
-        return array(within_all(self._under_each(tau_a, tau_b)).min(axis=-1))
-
-    def likely_extreme(self, tau_a: Array, tau_b: Array, direction: int, upper: bool) -> Members:
-        return self._shortlist.take(np.zeros(len(tau_b), dtype=int))

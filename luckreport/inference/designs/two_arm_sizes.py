@@ -6,7 +6,7 @@ whose error is measured against the whole sets. A size whose answer that error c
 with the whole sets.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,14 +14,22 @@ from typing import NamedTuple
 import numpy as np
 
 from luckreport import limits
-from luckreport.inference.designs.boundary import DOUBT, NODES, Boundary
+from luckreport.inference.designs.boundary import NODES, Boundary
 from luckreport.inference.designs.drift import null_pairs
-from luckreport.inference.designs.edge import Edges, edges_of
-from luckreport.inference.designs.one_arm_sizes import FEWEST_EVENTS
-from luckreport.inference.designs.outcomes import Outcomes, Sizes, outcomes, within_all
-from luckreport.inference.designs.sizes import Chance, Requirement, Survey, bend, between, tolerant
-from luckreport.inference.designs.two_arm import Members, Shortlisted, TwoArm
-from luckreport.numerics.arrays import Array, array, blend, thinned
+from luckreport.inference.designs.edge import Edges, closed_by, edges_of
+from luckreport.inference.designs.edge_curve import DOUBT
+from luckreport.inference.designs.outcomes import Outcomes, Sizes, chance_within_edges, outcomes
+from luckreport.inference.designs.sizes import (
+    Chance,
+    Requirement,
+    Survey,
+    bend,
+    between,
+    size_range,
+    tolerant,
+)
+from luckreport.inference.designs.two_arm import Members, TwoArm
+from luckreport.numerics.arrays import Array, array, thinned
 
 _SHORTLIST_RANGE = 4.0
 # Quantiles of arm b's outcome at which the deciding priors are found, and others at which they are tested.
@@ -57,23 +65,38 @@ class _Point:
         return _power_and_risk(self.boundary.chance_from(critical, self.truths_a, self.control))
 
     @cached_property
+    def lowest(self) -> Array:
+        return self.chances(self.hardest)
+
+    @cached_property
+    def highest(self) -> Array:
+        return self.chances(self.easiest)
+
+    @cached_property
+    def likeliest(self) -> Array:
+        return self.chances(np.clip(self.boundary.rounded(self.edge), self.easiest, self.hardest))
+
+    def settled(self, chosen: Array) -> "_Point":
+        """With the whole sets' critical positions for these outcomes of the control."""
+        hardest, easiest = self.hardest.copy(), self.easiest.copy()
+        critical = self.boundary.critical(self.control.tau[0, chosen], self.doubt)
+        hardest[:, chosen] = easiest[:, chosen] = critical
+        return replace(self, hardest=hardest, easiest=easiest)
+
+    @cached_property
     def envelope(self) -> tuple[Array, Array]:
         """Chances that are smooth in the size, below and above the sawtooth.
 
-        A critical count lies between the edge and the edge plus one. The chance at a fractional count is
-        interpolated, which is off by about z / (8 sd) counts. `ripple` covers that.
+        A critical count lies between the edge and the edge plus one. `ripple` covers the error of a chance
+        at a fractional count.
         """
         if not self.boundary.family.discrete:
-            return self.chances(self.hardest), self.chances(self.easiest)
+            return self.lowest, self.highest
 
-        def between_counts(positions: Array) -> Array:
-            by_side = []
-            for axis, position in zip(self.boundary.axes, positions, strict=True):
-                below = np.floor(position)
-                counts = array([below, below + 1])
-                tails = axis.chance_from(counts, self.boundary.sizes[0], self.truths_a[:, None, None])
-                by_side.append(blend(tails[:, 0], tails[:, 1], position - below))
-            return _power_and_risk(self.control.expect(within_all(array(by_side))).clip(0, 1))
+        def between_counts(edge: Array) -> Array:
+            boundary, truths = self.boundary, self.truths_a[:, None]
+            chances = chance_within_edges(boundary.axes, edge, boundary.sizes[0], truths)
+            return _power_and_risk(self.control.expect(chances).clip(0, 1))
 
         spread = self.boundary.axes[0].spread(self.boundary.sizes[0], self.truths_a).min()
         ripple = 0.5 / max(spread, 1.0) + self.doubt
@@ -96,9 +119,8 @@ class TwoArmSurveyor:
         self._expectations: dict[float, tuple[Array, Array]] = {}
         self._shortlists: dict[int, _Shortlist | None] = {}
         y, shares = self.family.y_of(self.truths), array([1.0, allocation])
-        unit = 1.0 if self.family.whole_n else 1 / (float(y.max()) or 1.0)
-        self.smallest = 1.0 if self.family.whole_n else FEWEST_EVENTS * unit
-        self.largest = unit * limits.SEARCHED_SIZE / shares.max()
+        self.smallest, largest = size_range(self.family, self.truths)
+        self.largest = largest / shares.max()
         if self.family.discrete:
             variance = (self.family.variance(y) * shares).max()
             self.largest = float(min(self.largest, limits.SEARCHED_VARIANCE / variance))
@@ -122,7 +144,7 @@ class TwoArmSurveyor:
     def _deciding_at(self, n: float) -> list[Members]:
         if n not in self._deciding:
             every, tau_b = self._probe(n, _FOUND_AT)
-            self._deciding[n] = [Members.distinct(edges.over_sets(tau_b)[1]) for edges in every]
+            self._deciding[n] = [Members.distinct(*edges.over_sets(tau_b).deciding) for edges in every]
         return self._deciding[n]
 
     def _tested(self, first: float, middle: float, last: float) -> _Shortlist:
@@ -130,11 +152,13 @@ class TwoArmSurveyor:
         lists, shortfall = [], 0.0
         for edges, *deciding in zip(every, self._deciding_at(first), self._deciding_at(last), strict=True):
             members = Members.distinct(*deciding)
-            rough, _ = edges_of(Shortlisted(edges.probability, members), self.truths[:, 0]).over_sets(tau_b)
-            exact, more = edges.over_sets(tau_b, rough)
-            closed = len(rough) > 1 and rough.sum(axis=0) > 0  # and so it is for the whole sets
-            shortfall = max(shortfall, float(np.where(closed, 0, np.abs(exact - rough)).max()) / edges.unit)
-            lists.append(Members.distinct(members, more))
+            by_member = edges.under_shortlist(members, tau_b)
+            rough, hardest = by_member.max(axis=0), by_member.argmax(axis=0)
+            exact, more = edges.over_sets(tau_b, rough, [members.take(side) for side in hardest])
+            # A range that the shortlist closes is closed for the whole sets too.
+            missed = np.where(closed_by(rough) > 0, 0, np.abs(exact - rough))
+            shortfall = max(shortfall, float(missed.max()) / edges.unit)
+            lists.append(Members.distinct(members, *more))
         return _Shortlist(lists, 2 * shortfall)
 
     def _shortlist(self, n: float) -> _Shortlist | None:
@@ -158,10 +182,8 @@ class TwoArmSurveyor:
 
     def _evaluate(self, n: float, shortlist: _Shortlist | None) -> _Point:
         sizes, discrete = self.sizes(n), self.family.discrete
-        probabilities, error = self.rule.probabilities(sizes), 0.0
-        if shortlist:
-            probabilities, error = list(map(Shortlisted, probabilities, shortlist.members)), shortlist.error
-        boundary = Boundary(probabilities, self.truths)
+        members, error = shortlist or ([], 0.0)
+        boundary = Boundary(self.rule.probabilities(sizes), self.truths, shortlists=members)
         control = outcomes(self.family, sizes[1], self.truths[:1, 1], NODES)
         edge = boundary.smooth(control.tau[0])
         if discrete or shortlist:
@@ -169,12 +191,22 @@ class TwoArmSurveyor:
         doubt = error * boundary.unit
         hardest, easiest = boundary.rounded(edge + doubt), boundary.rounded(edge - doubt)
         point = _Point(boundary, control, doubt, edge, hardest, easiest, self.truths[:, 0])
-        if not np.any((point.chances(hardest) < self.targets) & (point.chances(easiest) >= self.targets)):
-            return point
-        if shortlist and (error >= 0.5 or not discrete):
+        if shortlist and (error >= 0.5 or not discrete) and self._is_in_doubt(point):
             return self._evaluate(n, None)
-        settled = boundary.critical(control.tau[0], error)
-        return _Point(boundary, control, doubt, edge, settled, settled, self.truths[:, 0])
+        # The likeliest outcomes in arm b are settled first, and often end the doubt.
+        for chosen in (control.weights[0] > share * control.weights.max() for share in (0.2, 0.003, -1)):
+            if self._is_in_doubt(point):
+                point = point.settled(chosen)
+        return point
+
+    def _is_in_doubt(self, point: _Point) -> bool:
+        """Whether the doubtful outcomes could take a chance across its target.
+
+        An exposure gets as much again to spare. Otherwise the search would close in, to ten digits, on each
+        size at which a doubt begins.
+        """
+        spare = 0.0 if self.family.whole_n else point.highest - point.lowest
+        return bool(np.any((point.lowest - spare < self.targets) & (point.highest + spare >= self.targets)))
 
     def _rounds(self) -> bool:
         return self.family.whole_n and self.allocation % 1 != 0
@@ -218,9 +250,7 @@ class TwoArmSurveyor:
         at, lower, upper = np.zeros((3, len(sizes), 2))  # the last axis is (power, risk)
         for i, point in enumerate(points):
             if point:
-                at[i] = point.chances(
-                    np.clip(point.boundary.rounded(point.edge), point.easiest, point.hardest)
-                )
+                at[i] = point.likeliest
                 lower[i], upper[i] = point.envelope
         shared = np.zeros((2, 2, len(sizes) - 1, 2))
         shared[1] = 1
