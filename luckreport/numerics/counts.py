@@ -39,6 +39,11 @@ class Count(Distribution):
     def largest(self) -> Values:
         return np.inf
 
+    def probability(self, event: Event) -> Array:
+        """Unlike a measurement's, it depends on whether the event includes its ends."""
+        first, last = event.counts()
+        return self.between(first - 1, last)
+
     def masses(self, first: Values, number: int) -> Array:
         """Of so many counts from `first` on, along the last axis, where the parameters have length 1.
 
@@ -93,7 +98,7 @@ class _Parametric(Count):
             counts = np.arange(first, last + 1) if last >= first else np.array([-1.0])  # -1 has no mass
             with_count_axis = self._with(*(parameter[..., None] for parameter in self._parameters))
             return flush(with_count_axis.mass(counts).sum(axis=-1))
-        return self.between(first - 1, last)
+        return super().probability(event)
 
 
 def _log_binomial_peak(successes: Values, failures: Values) -> Array:

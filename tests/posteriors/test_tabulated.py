@@ -222,3 +222,33 @@ def test_runs_of_predicted_masses_are_the_same_when_remembered():
         chances = stats.poisson.pmf((first + np.arange(number))[..., None], 5 * rates)
         expected = (chances * weights[:, None]).sum(axis=-1) / weights.sum(axis=-1, keepdims=True)
         assert predicted.masses(np.array(first, float), number) == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize("robust", [None, 0.3])
+@pytest.mark.parametrize(
+    ("event", "counts"),
+    [
+        ({"at_least": 2}, range(2, 11)),
+        ({"above": 2}, range(3, 11)),
+        ({"below": 2}, range(2)),
+        ({"at_most": 2}, range(3)),
+        ({"equals": 0}, [0]),
+        ({"equals": 10}, [10]),
+        ({"at_least": 2, "below": 5}, range(2, 5)),
+        ({"above": 1.5, "at_most": 4.5}, range(2, 5)),
+    ],
+)
+def test_a_predicted_count_keeps_or_drops_the_ends_of_its_event(event, counts, robust):
+    p = np.linspace(0, 1, 40_001)
+    prior = stats.lognorm(np.log(3) / stats.norm.ppf(0.95), scale=0.2)
+    density, stated = prior.pdf(p) / prior.cdf(1), {"lognormal": {"median": 0.2, "error_factor": 3}}
+    if robust:
+        density = (1 - robust) * density + robust
+        stated["robust"] = {"weight": robust, "vague": {"beta": {"a": 1, "b": 1}}}
+    joint = density * stats.binom.pmf(3, 12, p)
+    chance = sum(stats.binom.pmf(k, 10, p) for k in counts)
+    asked = {"q": {"next": event | {"trials": 10}}}
+    result = luckreport.analyse(scenario("binomial", stated, {"successes": 3, "trials": 12}, questions=asked))
+    found = result.tables["probabilities"].query("stage == 'posterior'").iloc[0]
+    expected = integrate.simpson(joint * chance, x=p) / integrate.simpson(joint, x=p)
+    assert [found.lower, found.upper] == pytest.approx([expected] * 2, rel=1e-6)
