@@ -244,7 +244,7 @@ def test_a_predicted_count_keeps_or_drops_the_ends_of_its_event(event, counts, r
     density, stated = prior.pdf(p) / prior.cdf(1), {"lognormal": {"median": 0.2, "error_factor": 3}}
     if robust:
         density = (1 - robust) * density + robust
-        stated["robust"] = {"weight": robust, "vague": {"beta": {"a": 1, "b": 1}}}
+        stated["robust"] = {"weight": robust, "beta": {"a": 1, "b": 1}}
     joint = density * stats.binom.pmf(3, 12, p)
     chance = sum(stats.binom.pmf(k, 10, p) for k in counts)
     asked = {"q": {"next": event | {"trials": 10}}}
