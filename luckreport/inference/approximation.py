@@ -45,10 +45,8 @@ def _fit(family: ConjugateFamily, prior: ParameterDistribution, count: int) -> t
     """
     from scipy.optimize import least_squares  # slow to import, and seldom needed
 
-    z, (low, centre, high) = (
-        prior.link_quantile(_FITTED, False),
-        prior.link_quantile(special.ndtr([-1, 0, 1]), False),
-    )
+    z = prior.link_quantile(_FITTED, False)
+    low, centre, high = prior.link_quantile(special.ndtr([-1, 0, 1]), False)
     width = (high - low) / 2
 
     def parts(x: Array) -> tuple[Array, State]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from luckreport.inference.points import Varying
 from luckreport.numerics.arrays import Array, Mask, Values, array, no_float_warnings
 from luckreport.numerics.contrast import contrast_tail
 from luckreport.numerics.distribution import ParameterDistribution
@@ -35,16 +36,13 @@ class Pair:
 
     def tail(self, a: Record, b: Record, x: Values, upper: Mask) -> Array:
         """For one prior in each arm."""
-        in_a, in_b = ({name: v for name, v in point._asdict().items() if np.ndim(v)} for point in (a, b))
+        varying = Varying([a, b])
 
         def distributions(*arrays: Values) -> tuple[ParameterDistribution, ParameterDistribution]:
-            """The quadrature reshapes the fields that are arrays, and hands them back in order."""
-            given = iter(arrays)
-            point_a = a._replace(**{name: next(given) for name in in_a})
-            point_b = b._replace(**{name: next(given) for name in in_b})
-            return self.a.distribution(point_a), self.b.distribution(point_b)
+            in_a, in_b = varying.points(arrays)
+            return self.a.distribution(in_a), self.b.distribution(in_b)
 
-        return contrast_tail(distributions, self.scale, x, upper, *in_a.values(), *in_b.values())
+        return contrast_tail(distributions, self.scale, x, upper, *varying.arrays)
 
     def tails(self, a: Record, b: Record, x: Array, upper: Array) -> Array:
         """At a few values in one call, along a new first axis."""

@@ -19,10 +19,8 @@ from luckreport.search.bounds import Member
 from luckreport.search.extreme import Extreme, Quantity, extreme
 from luckreport.search.space import Axis, Batch, Patch, Space, pick
 
-_SEEDS, _SKETCH = (
-    7,
-    19,
-)  # grid points of the smaller set, and of the larger against which they are first tried
+_SEEDS = 7  # grid points of the smaller set
+_SKETCH = 19  # and of the larger, against which they are first tried
 _STARTS = 10  # for each row, the best distinct ones
 _BLOCK_POINTS = 100_000
 
@@ -163,9 +161,7 @@ class _Search:
         values, table = np.concatenate([own[0] for own in found]), np.hstack([own[1] for own in found])
         # A plateau gives many equal values in one pair of patches, of which one is enough.
         patches = [chart.grid.patch[at] for chart, at in zip(self.charts, table[1:], strict=True)]
-        _, kept = np.unique(
-            [table[0], -values, *patches], axis=1, return_index=True
-        )  # by row, the best first
+        _, kept = np.unique([table[0], -values, *patches], axis=1, return_index=True)  # by row, best first
         rank = np.arange(len(kept)) - np.searchsorted(table[0, kept], table[0, kept])
         return values[kept[rank < _STARTS]], table[:, kept[rank < _STARTS]]
 

@@ -167,9 +167,8 @@ def _orders(structure: Structure, component_of: Mapping[str, str]) -> Iterator[l
             runs: dict[tuple[str, ...], list[str]] = {}
             for unit in natural:
                 component = component_of[unit]
-                runs.setdefault((component,) if counts[component] <= most else (component, unit), []).append(
-                    unit
-                )
+                run = (component,) if counts[component] <= most else (component, unit)
+                runs.setdefault(run, []).append(unit)
             order = [unit for run in runs.values() for unit in run]
             if order not in tried:
                 tried.append(order)

@@ -147,9 +147,9 @@ class RecordedLives(Failures):
 
     def drawn(self, places: Array) -> Callable[[float], Array]:
         def chances(time: float) -> Array:
-            return (
-                -np.expm1(-np.exp(looked_up(self._at(time), places))) if time else np.zeros((2, len(places)))
-            )
+            if not time:
+                return np.zeros((2, len(places)))
+            return array(-np.expm1(-np.exp(looked_up(self._at(time), places))))
 
         return chances
 

@@ -100,12 +100,10 @@ def _expected_width(rule: OneArm, n: float, truths: Array, level: float) -> Arra
     def width(tau: Array) -> Array:
         return array(np.diff(_union(rule, n, tau, level), axis=0)[0])
 
-    likely = outcomes(rule.family, n, truths, 751 if rule.prior.is_conjugate else 25, reach=7.5)
-    if rule.prior.is_conjugate:
-        return _expectation(width, likely, _order_at_zero(rule.family, n))
+    likely = outcomes(rule.family, n, truths, 751 if rule.prior.is_conjugate else 25)
     # Each width is dear, and they are smooth, so a few of each truth's outcomes stand for the rest.
     knots = likely.tau[:, thinned(likely.tau.shape[1], 41)]
-    if knots.shape == likely.tau.shape:
+    if rule.prior.is_conjugate or knots.shape == likely.tau.shape:
         return _expectation(width, likely, _order_at_zero(rule.family, n))
     by_truth = zip(likely.tau, knots, width(knots), strict=True)
     return likely.expect(array([np.interp(tau, own, widths) for tau, own, widths in by_truth]))
@@ -114,7 +112,9 @@ def _expected_width(rule: OneArm, n: float, truths: Array, level: float) -> Arra
 def _errors(rule: OneArm, n: float, truths: Array) -> Array:
     """Bounds on the bias and on the root mean squared error, as four rows."""
     conjugate = rule.prior.is_conjugate
-    likely = outcomes(rule.family, n, truths, *((241, _REACH) if conjugate else (61, 7.5)))
+    likely = (
+        outcomes(rule.family, n, truths, 241, _REACH) if conjugate else outcomes(rule.family, n, truths, 61)
+    )
     # The search follows the data only to place its steps, so a typical outcome serves it.
     posteriors = rule.given(n, likely.tau[:, -1 if conjugate else likely.tau.shape[1] // 2])
     order, rows = _order_at_zero(rule.family, n), np.arange(len(truths))

@@ -95,9 +95,8 @@ class Tabulated(NamedTuple):
         # A predicted count's tail is itself a long sum, so one running sum serves all the cuts.
         first, number = self.counts
         start = np.atleast_2d(a.tail(first - 1 - reached, False))
-        running = np.concatenate([start, np.atleast_2d(a.masses(first - reached, number))], axis=-1).cumsum(
-            -1
-        )
+        masses = np.atleast_2d(a.masses(first - reached, number))
+        running = np.concatenate([start, masses], axis=-1).cumsum(axis=-1)
         at = (np.clip(cuts, first - 1, first + number - 1) - (first - 1)).astype(int)
         return [
             np.where(np.isinf(cut), cut > 0, running[:, index]) for cut, index in zip(cuts, at, strict=True)

@@ -10,7 +10,7 @@ import numpy as np
 
 from luckreport.datasets.sample import Sample
 from luckreport.families import Family
-from luckreport.inference.designs.outcomes import continued, likely_range, outcomes
+from luckreport.inference.designs.outcomes import continued, likely_range, spread_outcomes
 from luckreport.inference.designs.region import Region
 from luckreport.inference.verdict import margin
 from luckreport.numerics.arrays import Array, Values, array, thinned
@@ -60,8 +60,18 @@ class OneArm:
 
     def where(self, f: Callable[[Array], Array], n: float, truths: Array, ordered: bool) -> Region:
         """The outcomes at which `f` is 0 or more. Unless it is `ordered`, those likely here are scanned."""
-        grid = self.grid(n, outcomes(self.family, n, truths[:, 0], 201).tau, 3 if ordered else 201)
-        return Region.of(crossings(f, grid, whole=self.family.discrete))
+        grid = self.grid(n, spread_outcomes(self.family, n, truths[:, 0], 201), 3 if ordered else 201)
+        region = Region.of(crossings(f, grid, whole=self.family.discrete))
+        if ordered or region.ranges():
+            return region
+        # A range that has only just opened can lie between two points, next to the one that comes nearest.
+        for _ in range(3):
+            nearest = int(f(grid).argmax())
+            grid = np.linspace(grid[0, max(nearest - 1, 0)], grid[0, min(nearest + 1, grid.size - 1)], 65)
+            grid = np.unique(grid.round() if self.family.discrete else grid)[None]
+            if (region := Region.of(crossings(f, grid, whole=self.family.discrete))).ranges():
+                break
+        return region
 
     def region(self, sizes: tuple[float, ...], truths: Array, by_some: bool = False) -> Region:
         """The outcomes at which all priors, or some, reach each criterion's threshold."""

@@ -52,16 +52,29 @@ def likely_range(family: Family, n: Values, truths: Values) -> Array:
     return distribution.quantile(_UNLIKELY, np.array([False, True]))
 
 
+def check_summable(ends: Array) -> None:
+    """For counts, from their `likely_range`."""
+    if not np.diff(ends).max(initial=0) <= limits.DESIGN_OUTCOMES:
+        raise InputError(
+            f"At the edge of the rule's event there are too many outcomes to sum; the limit is "
+            f"{limits.DESIGN_OUTCOMES:,}. Check the event's value and its unit."
+        )
+
+
+def spread_outcomes(family: Family, n: float, truths: Array, points: int) -> Array:
+    """Values of τ across the likely ones, a row per truth. They hold every likely count if that fits."""
+    if not family.discrete:
+        return outcomes(family, n, truths, points).tau
+    first, last = likely_range(family, n, truths).T
+    return array(np.linspace(first, last, int(min(points, (last - first).max() + 1)), axis=1).round())
+
+
 def outcomes(family: Family, n: float, truths: Array, points: int, reach: float = 7.5) -> Outcomes:
     """Every likely count, or `points` quadrature nodes within `reach` normal scores."""
     distribution = family.sampling(family.y_of(truths)[:, None], n)
     if isinstance(distribution, Count):
-        first, last = np.hsplit(likely_range(family, n, truths), 2)
-        if not (last - first).max() <= limits.DESIGN_OUTCOMES:
-            raise InputError(
-                f"At the edge of the rule's event there are too many outcomes to sum; the limit is "
-                f"{limits.DESIGN_OUTCOMES:,}. Check the event's value and its unit."
-            )
+        check_summable(ends := likely_range(family, n, truths))
+        first, last = np.hsplit(ends, 2)
         counts = first + np.arange((last - first).max() + 1)
         return Outcomes(np.minimum(counts, last), np.where(counts <= last, distribution.mass(counts), 0.0))
     scores = np.linspace(-reach, reach, points)

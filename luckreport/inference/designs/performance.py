@@ -18,7 +18,7 @@ from luckreport.inference.designs.drift import (
 from luckreport.inference.designs.looks import Monitoring
 from luckreport.inference.designs.null import one_arm_nulls, possible
 from luckreport.inference.designs.one_arm import OneArm
-from luckreport.inference.designs.outcomes import Sizes, Verdicts, outcomes
+from luckreport.inference.designs.outcomes import Sizes, Verdicts, check_summable, likely_range, outcomes
 from luckreport.inference.designs.paths import Stage
 from luckreport.inference.designs.prediction import likely_truths
 from luckreport.inference.designs.region import EVERYWHERE, Region
@@ -60,7 +60,9 @@ class Analysis(NamedTuple):
     def ranges(self, met: bool, tau_b: float = np.nan) -> list[VerdictRange]:
         """Those that end it as met, or as not met; at one total in arm b, if that is given."""
         kinds = (Verdict.MET, EFFICACY) if met else (Verdict.NOT_MET, FUTILITY)
-        return [own for own in self.regions if own.verdict in kinds and not abs(own.tau_b - tau_b) > 0]
+        return [
+            own for own in self.regions if own.verdict in kinds and (np.isnan(tau_b) or own.tau_b == tau_b)
+        ]
 
 
 class Look(NamedTuple):
@@ -103,9 +105,10 @@ def performance(plan: Plan, sizes: Sizes) -> Performance | None:
 
     lines = curve_truths(rule, to_come, _to_come(rule, plan.smallest), anchors) if plan.smallest else []
     detailed = np.vstack([anchors, *(line for line in lines if rule.has_verdict(first_sizes, line))])
-    drawn = drawn[possible(rule.family, drawn).all(axis=1)] if isinstance(rule, OneArm) else drawn
     if isinstance(rule, OneArm):
-        nulls = one_arm_nulls(rule)[:, None]
+        nulls, drawn = one_arm_nulls(rule)[:, None], drawn[possible(rule.family, drawn[:, 0])]
+        if rule.family.discrete:
+            check_summable(likely_range(rule.family, to_come[0], nulls))
         nulls = nulls if rule.has_verdict(first_sizes, nulls) else nulls[:0]
         trial = trial_of(rule, to_come, monitoring, np.vstack([detailed, nulls, drawn]), detailed)
         risks, risk, risk_at = None, *_largest(trial.met(nulls) if len(nulls) else array([]), nulls[:, 0])
@@ -159,9 +162,9 @@ def _analysis(rule: Rule, stage: Stage, truths: Array, is_final: bool, has_looks
         typical = float(family.sampling(family.y_of(truths[0, 1]), stage.sizes[1]).quantile(0.5))
         most = 101 if family.discrete else 41 if has_looks else 9
         tau_b = np.unique(outcomes(family, stage.sizes[1], np.unique(truths[:, 1]), most).tau)
-        tau_b = np.union1d(
-            tau_b[thinned(len(tau_b), len(tau_b) if has_looks and family.discrete else most)], typical
-        )
+        if not (has_looks and family.discrete):
+            tau_b = tau_b[thinned(len(tau_b), most)]
+        tau_b = np.union1d(tau_b, typical)
 
     def by_control(region: Region | Boundary | None, otherwise: Region) -> list[Region | None]:
         if isinstance(region, Boundary):

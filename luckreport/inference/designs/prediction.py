@@ -8,6 +8,7 @@ import numpy as np
 from luckreport.families import Family
 from luckreport.families.base import State
 from luckreport.inference.contrast import Pair
+from luckreport.inference.points import Varying
 from luckreport.numerics.arrays import Array, Mask, Values, array, in_blocks
 from luckreport.numerics.distribution import Distribution
 from luckreport.numerics.scales import ContrastScale
@@ -47,9 +48,8 @@ class _MeasuredTotal(Distribution):
         observed = State(*family.presets()["jeffreys"], n=self._n, tau=np.where(inside, x, 1.0))
         scale = ContrastScale.RATIO if family.parameter.domain[0] == 0 else ContrastScale.DIFFERENCE
         pair = Pair(self._posteriors, ConjugateSet(family, self._posteriors.prior), scale)
-        tail = pair.tail(
-            self._point, cast(Record, observed), scale.of(1, 1), upper == (family.parameter.direction > 0)
-        )
+        is_above = upper == (family.parameter.direction > 0)
+        tail = pair.tail(self._point, cast(Record, observed), scale.of(1, 1), is_above)
         return np.where(inside, tail, (x < np.inf) == upper)
 
     def quantile(self, p: Values, upper: Mask = False) -> Array:
@@ -67,16 +67,13 @@ def in_columns(f: Callable[..., Array], points: list[Record], *args: Values, wid
     `f` returns its results along a last axis of rows. It is given only so many at a time that arrays of this
     `width` stay small.
     """
-    varying = [{name: v for name, v in point._asdict().items() if np.ndim(v)} for point in points]
-    columns = np.broadcast_arrays(*(v for own in varying for v in own.values()), *args, 0.0)
+    varying = Varying(points)
+    columns, fields = np.broadcast_arrays(0.0, *varying.arrays, *args), len(varying.arrays)
 
-    def block(*flat: Array) -> Array:
-        given = (column[:, None] for column in flat[:-1])
-        own = [
-            point._replace(**{name: next(given) for name in v})
-            for point, v in zip(points, varying, strict=True)
-        ]
-        return array(f(own, *given) + flat[-1])  # the zeros give a row each, even where nothing varies
+    def block(zeros: Array, *flat: Array) -> Array:
+        given = [column[:, None] for column in flat]
+        # The zeros give a result for each row, even where nothing varies.
+        return array(f(varying.points(given[:fields]), *given[fields:]) + zeros)
 
     results = in_blocks(block, max(_BLOCK_VALUES // width, 1), *(column.ravel() for column in columns))
     return results.reshape(results.shape[:-1] + columns[0].shape)

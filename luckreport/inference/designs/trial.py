@@ -1,13 +1,15 @@
 """A rule at one size, with its looks: the chance of each way in which the trial can end."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from luckreport import limits, progress
 from luckreport.families import Family
-from luckreport.inference.designs.boundary import NODES, Boundary
+from luckreport.inference.designs.boundary import Boundary
 from luckreport.inference.designs.edge_curve import DOUBT
 from luckreport.inference.designs.lattice import Lattice, Tabulated
 from luckreport.inference.designs.looks import Monitoring, at_threshold, promising_boundary, promising_region
@@ -24,6 +26,7 @@ from luckreport.search.extreme import both_sides, extreme
 from luckreport.search.pairs import extreme_of_pair
 
 Rule = OneArm | TwoArm
+Sets = list[PosteriorSet[Any]]  # one per arm
 
 _ROUGH_NODES = 201
 _MOST_ROUGH_COUNTS = 2_000  # in arm b; with more, one doubtful count is too light to move a peak
@@ -43,7 +46,6 @@ class Chances(NamedTuple):
 class Trial(ABC):
     stages: list[Stage]  # the looks, and then the final analysis
     directions: tuple[int, ...]  # whether met needs arm a's totals to be large (1), small (-1) or both
-    _width = 1  # of the arrays that `_met_under` needs for each row
 
     @abstractmethod
     def chances(self, truths: Array) -> Chances: ...
@@ -53,13 +55,14 @@ class Trial(ABC):
         return self.chances(truths).verdicts.met
 
     @abstractmethod
-    def _met_under(self, laws: list[Law]) -> Array: ...
-
-    def assurance(self, sets: list[PosteriorSet[Any]]) -> Array:
+    def assurance(self, sets: Sets) -> Array:
         """The lower and upper chance of met, if each arm's truth is drawn from a member of its set."""
 
+    def _bounds(self, met_under: Callable[[list[Law]], Array], sets: Sets, width: int = 1) -> Array:
+        """`width` is that of the arrays which `met_under` needs for each row."""
+
         def met(*points_and_side: Any) -> Array:
-            return predicted(self._met_under, sets, list(points_and_side[:-1]), width=self._width)
+            return predicted(met_under, sets, list(points_and_side[:-1]), width=width)
 
         spaces = [own.space(order) for own, order in zip(sets, orders(self.directions), strict=False)]
         search = extreme if len(sets) == 1 else extreme_of_pair
@@ -70,33 +73,37 @@ def _without_looks(by_all: Array, by_some: Array) -> Chances:
     return Chances(Verdicts.of(by_all, by_some), *np.empty((2, 0, len(by_all))))
 
 
-def _one_arm_directions(rule: OneArm, truths: Array) -> tuple[int, ...]:
-    truth = float(np.median(truths))
-    return tuple({side for criterion in rule.criteria for side in rule.directions(criterion, truth)})
-
-
 class _FixedOneArm(Trial):
     def __init__(self, rule: OneArm, sizes: Sizes, truths: Array) -> None:
-        self._family, self._n, self.directions = rule.family, sizes[0], _one_arm_directions(rule, truths)
-        self.by_all = rule.region(sizes, truths)
-        self._by_some = self.by_all if rule.prior.is_single else rule.region(sizes, truths, by_some=True)
-        self.stages = [Stage(sizes, self.by_all, self._by_some)]
+        self._rule, self._family, self._n, self._truths = rule, rule.family, sizes[0], truths
+        typical = float(np.median(truths))
+        self.directions = tuple({side for own in rule.criteria for side in rule.directions(own, typical)})
+        self._by_all = rule.region(sizes, truths)
+        self._by_some = self._by_all if rule.prior.is_single else rule.region(sizes, truths, by_some=True)
+        self.stages = [Stage(sizes, self._by_all, self._by_some)]
 
     def chances(self, truths: Array) -> Chances:
         total = sampling_laws(self._family, truths)[0](self._n)
-        by_all, by_some = (own.chance(total, self._family.discrete) for own in (self.by_all, self._by_some))
+        by_all, by_some = (own.chance(total, self._family.discrete) for own in (self._by_all, self._by_some))
         return _without_looks(by_all, by_some)
 
-    def _met_under(self, laws: list[Law]) -> Array:
-        return self.by_all.chance(laws[0](self._n), self._family.discrete)
+    def assurance(self, sets: Sets) -> Array:
+        return self._bounds(lambda laws: self._by_all.chance(laws[0](self._n), self._family.discrete), sets)
+
+    def promising(self, look: Sizes, threshold: float) -> Region:
+        return promising_region(self._rule, look[0], self._n, self._by_all, threshold, self._truths)
 
 
 class _FixedTwoArms(Trial):
-    """Only the chance of met is sought under `truths`; the others only under those that are `detailed`."""
+    """Only the chance of met is sought under `truths`; the others only under those that are `detailed`.
 
-    def __init__(self, rule: TwoArm, sizes: Sizes, truths: Array, detailed: Array) -> None:
-        self._family, self._sizes, self._truths = rule.family, sizes, truths
-        self._by_all = self._by_some = Boundary(rule.probabilities(sizes), truths)
+    It also covers the truths that are `foreseen` at a look.
+    """
+
+    def __init__(self, rule: TwoArm, sizes: Sizes, truths: Array, detailed: Array, foreseen: Array) -> None:
+        self._rule, self._family, self._sizes = rule, rule.family, sizes
+        self._truths, self._reach = truths, np.vstack([truths, foreseen])
+        self._by_all = self._by_some = Boundary(rule.probabilities(sizes), self._reach)
         if not rule.is_single:
             self._by_some = Boundary(rule.probabilities(sizes), detailed, by_some=True)
         self.stages, self.directions = [Stage(sizes, self._by_all, self._by_some)], self._by_all.directions
@@ -106,39 +113,38 @@ class _FixedTwoArms(Trial):
         return _without_looks(met, met if self._by_some is self._by_all else self._by_some.chance(truths))
 
     def met(self, truths: Array, rough: bool = False) -> Array:
+        if not rough:
+            return self._by_all.chance(truths)
         few = self._sizes[1] * self._family.y_of(truths[:, 1]).max() <= _MOST_ROUGH_COUNTS
-        return self._by_all.chance(
-            truths, DOUBT if few or not rough else 0.0, _ROUGH_NODES if rough else NODES
-        )
+        return self._by_all.chance(truths, DOUBT if few else 0.0, _ROUGH_NODES)
 
-    def tabulated(self, truths: Array, to_come: Sizes, nodes: int) -> Tabulated:
+    def _tabulated(self, truths: Array, to_come: Sizes, nodes: int) -> Tabulated:
         """The boundary of met, finely enough for totals of these sizes that are likely under the truths."""
         nodes = 2 * _COARSEST if self._by_all.is_smooth else nodes
         control = _control_lattice(self._family, self._sizes, to_come, truths, nodes)
         return Tabulated(control, self._by_all.limits(control.tau), self.directions)
 
-    def assurance(self, sets: list[PosteriorSet[Any]]) -> Array:
-        self._met = self.tabulated(likely_truths(sets), self._sizes, _FOR_ASSURANCE)
-        self._width = self._met.width
-        return super().assurance(sets)
+    def assurance(self, sets: Sets) -> Array:
+        met, (n_a, n_b) = self._tabulated(likely_truths(sets), self._sizes, _FOR_ASSURANCE), self._sizes
+        return self._bounds(lambda laws: within_all(met.by_side(laws[0](n_a), laws[1](n_b))), sets, met.width)
 
-    def _met_under(self, laws: list[Law]) -> Array:
-        return within_all(self._met.by_side(laws[0](self._sizes[0]), laws[1](self._sizes[1])))
+    def promising(self, look: Sizes, threshold: float) -> Boundary:
+        met = self._tabulated(self._reach, tuple(np.subtract(self._sizes, look)), _FOR_LOOKS)
+        return promising_boundary(self._rule, look, self._sizes, met, threshold, self._truths)
 
 
 def _control_lattice(
     family: Family, sizes: Sizes, to_come: Sizes, truths: Array, nodes: int = _COARSEST
 ) -> Lattice:
+    covering = partial(Lattice.covering, family, sizes[1], truths[:, 1], most=limits.PREDICTED_OUTCOMES)
     if family.discrete:
-        return Lattice.covering(family, sizes[1], truths[:, 1], 1.0, limits.PREDICTED_OUTCOMES)
+        return covering(1.0)
     # The step suits arm b's own spread, and that of arm a if its mean is the more precise.
     axis = OutcomeScale(family, 1)
     sd = float(axis.spread(to_come[1], truths[:, 1]).min()) * min(1.0, np.sqrt(sizes[1] / sizes[0]))
-    coarse = Lattice.covering(family, sizes[1], truths[:, 1], sd / _COARSEST, limits.PREDICTED_OUTCOMES)
+    coarse = covering(sd / _COARSEST)
     finer = np.clip(limits.PREDICTED_OUTCOMES // (8 * len(coarse.tau)), 1, nodes // _COARSEST)
-    lattice = Lattice.covering(
-        family, sizes[1], truths[:, 1], sd / _COARSEST / finer, limits.PREDICTED_OUTCOMES
-    )
+    lattice = covering(coarse.step / finer)
     # Only a normal density is smooth enough to be found from every few outcomes.
     return lattice._replace(stride=int(1.3 * finer)) if family.y_domain[0] < 0 else lattice
 
@@ -151,8 +157,7 @@ class _Sequential(Trial):
         directions: tuple[int, ...],
         paths: LatticePaths | MeasuredPaths,
     ) -> None:
-        self._family, self.stages, self.directions = family, stages, directions
-        self._paths, self._width = paths, paths.width
+        self._family, self.stages, self.directions, self._paths = family, stages, directions, paths
 
     def chances(self, truths: Array) -> Chances:
         def block(truths: Array) -> Array:
@@ -164,6 +169,9 @@ class _Sequential(Trial):
 
     def met(self, truths: Array, rough: bool = False) -> Array:
         return in_blocks(lambda truths: self._met_under(sampling_laws(self._family, truths)), 64, truths)
+
+    def assurance(self, sets: Sets) -> Array:
+        return self._bounds(self._met_under, sets, self._paths.width)
 
     def _met_under(self, laws: list[Law]) -> Array:
         return array(self._paths.chances(laws, slice(1))[0].sum(axis=0)).clip(0, 1)
@@ -200,17 +208,14 @@ def trial_of(rule: Rule, sizes: Sizes, monitoring: Monitoring, truths: Array, de
     if isinstance(rule, OneArm):
         final: _FixedOneArm | _FixedTwoArms = _FixedOneArm(rule, sizes, truths)
     else:
-        reach = np.vstack([truths, _predicted_truths(rule, looks[0], truths)]) if predictive else truths
-        final = _FixedTwoArms(rule, sizes, reach, detailed)
+        foreseen = _predicted_truths(rule, looks[0], truths) if predictive else truths[:0]
+        final = _FixedTwoArms(rule, sizes, truths, detailed, foreseen)
     if not looks:
         return final
 
     def viable(look: Sizes, threshold: float) -> Region | Boundary:
-        if predictive and isinstance(rule, OneArm) and isinstance(final, _FixedOneArm):
-            return promising_region(rule, look[0], sizes[0], final.by_all, threshold, truths)
-        if predictive and isinstance(rule, TwoArm) and isinstance(final, _FixedTwoArms):
-            met = final.tabulated(reach, tuple(np.subtract(sizes, look)), _FOR_LOOKS)
-            return promising_boundary(rule, look, sizes, met, threshold, truths)
+        if predictive:
+            return final.promising(look, threshold)
         return _reaching(rule, look, truths, threshold, by_some=True)
 
     stages = [
