@@ -171,9 +171,9 @@ def test_two_exponential_arms_in_closed_form():
 
 
 def test_an_equivalence_that_has_only_just_become_possible():
-    """The posterior sd is 0.2, and the threshold is reached only within 0.0004 of the middle."""
-    threshold = stats.norm.cdf(0.3 - 0.0004, scale=0.2) - stats.norm.cdf(-0.3 - 0.0004, scale=0.2)
+    """The posterior sd is 0.2, and the threshold is reached only with a mean within 0.0005 of 0.41."""
+    threshold = stats.norm.cdf(0.2995, scale=0.2) - stats.norm.cdf(-0.3005, scale=0.2)
     asked = {"parameter": {"above": 0.11, "below": 0.71}}
-    tables = one_arm(BOOKS[-1].keys, {"preset": "jeffreys"}, asked, threshold, n=100, truth=0.3)
-    exact = np.diff(stats.norm.cdf([0.4096, 0.4104], 0.3, 0.2))[0]
-    assert tables["designs"].p_met[0] == pytest.approx(exact, rel=1e-4)
+    tables = one_arm(BOOKS[-1].keys, {"n0": 7, "y0": 0}, asked, threshold, n=93, truth=0.3)
+    exact = np.diff(stats.norm.cdf([40.95, 41.05], 93 * 0.3, 2 * 93**0.5))[0]
+    assert tables["designs"].p_met[0] == pytest.approx(exact, rel=1e-3)

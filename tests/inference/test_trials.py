@@ -128,6 +128,32 @@ def test_assurance_with_a_look_under_a_prior_with_a_long_tail():
     assert found == pytest.approx(first.pmf(k) @ (goes_on * later) + first.sf(k[-1]), abs=1e-9)
 
 
+@pytest.mark.parametrize("looks", [{}, {"looks": [[2, 2]]}], ids=["fixed", "a look that never stops it"])
+def test_a_tail_with_too_many_outcomes_widens_the_assurance(looks):
+    wide = {"lognormal": {"median": 2, "error_factor": 6 if looks else 30}}
+    priors = {"flat": JEFFREYS, "firm": {"gamma": {"shape": 4, "rate": 4}}, "wide": wide}
+    rule = {"a": {"prior": "flat"}, "b": {"prior": "flat"}, "ratio": {"below": 1}, "threshold": 0.9}
+    design = {"contrast": "c", "n": [[5, 5]], "assurance": ["firm", "wide"], **looks}
+    scenario = {"family": "poisson", "priors": priors, "contrasts": {"c": rule}, "designs": {"d": design}}
+    (found,) = luckreport.analyse(scenario).tables["assurance"].itertuples()
+    a, b, z = np.arange(80)[:, None], np.arange(200), np.linspace(-9, 9, 4001)[:, None]
+    rates = 2 * wide["lognormal"]["error_factor"] ** (z / stats.norm.ppf(0.95))
+    in_b = np.trapezoid(stats.poisson.pmf(b, 5 * rates) * stats.norm.pdf(z), z, axis=0)
+    fails = stats.beta.cdf(0.5, a + 0.5, b + 0.5) < 0.9
+    exact = 1 - stats.nbinom.pmf(a[:, 0], 4, 4 / 9) @ fails @ in_b
+    assert found.lower < exact < found.upper < found.lower + 3e-4
+
+
+def test_one_arm_takes_assurance_from_a_meta_analysis_of_two_studies():
+    """Its tail holds billions of counts. A look that never stops the trial must change nothing."""
+    prior = {"meta_analysis": {"events": [3, 7], "exposure": [2, 3], "heterogeneity": 1}}
+    fixed, staged = (
+        one_arm(POISSON, prior, {"parameter": {"below": 2}}, n=60, assurance="p", **looks)["assurance"]
+        for looks in ({}, {"looks": [20]})
+    )
+    assert staged.lower[0] == pytest.approx(fixed.lower[0], abs=1e-7) and 0.3 < fixed.lower[0] < 0.6
+
+
 def test_assurance_for_two_normal_arms():
     priors = [{"n0": 4, "y0": [0.5, 1]}, {"n0": 10, "y0": 0}]
     tables = two_arm(NORMAL, priors, "difference", {"above": 0}, n=[[30, 20]], assurance=["a", "b"])

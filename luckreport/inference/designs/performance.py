@@ -20,9 +20,8 @@ from luckreport.inference.designs.null import one_arm_nulls, possible
 from luckreport.inference.designs.one_arm import OneArm
 from luckreport.inference.designs.outcomes import Sizes, Verdicts, check_summable, likely_range, outcomes
 from luckreport.inference.designs.paths import Stage
-from luckreport.inference.designs.prediction import likely_truths
 from luckreport.inference.designs.region import EVERYWHERE, Region
-from luckreport.inference.designs.trial import Rule, Trial, check_work, trial_of
+from luckreport.inference.designs.trial import Rule, Trial, check_work, drawn_from, trial_of
 from luckreport.inference.verdict import Verdict
 from luckreport.numerics.arrays import Array, array, thinned
 from luckreport.posteriors import PosteriorSet
@@ -97,7 +96,8 @@ def performance(plan: Plan, sizes: Sizes) -> Performance | None:
     to_come = _to_come(rule, sizes)
     monitoring = plan.monitoring._replace(looks=tuple(_to_come(rule, look) for look in looks))
     first_sizes = (*monitoring.looks, to_come)[0]
-    drawn = likely_truths(list(plan.assurance)) if plan.assurance else listed[:0]
+    hopes = drawn_from(rule, to_come, monitoring, listed, list(plan.assurance)) if plan.assurance else None
+    drawn = hopes.truths if hopes else listed[:0]
     anchors = listed if len(listed) else drawn[1:2]
     check_work(rule, to_come, monitoring, anchors, drawn)
     if not rule.has_verdict(first_sizes, anchors):
@@ -129,7 +129,7 @@ def performance(plan: Plan, sizes: Sizes) -> Performance | None:
         _analysis(rule, stage, anchors, stage is trial.stages[-1], bool(looks)) for stage in trial.stages
     )
     with progress.step("assurance"):
-        assurance = trial.assurance(list(plan.assurance)) if plan.assurance else None
+        assurance = trial.assurance(hopes) if hopes else None
     return Performance(
         Verdicts(*(chance[rows] for chance in verdicts)),
         final,

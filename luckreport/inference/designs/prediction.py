@@ -1,7 +1,7 @@
 """The distribution of a total that is yet to be observed: under a truth, or as a prior predicts it."""
 
-from collections.abc import Callable
-from typing import Any, cast
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -21,6 +21,14 @@ Law = Callable[[float], Distribution]
 
 UNLIKELY_TRUTH = 1e-9  # in all
 _BLOCK_VALUES = 300_000
+
+
+class Drawn(NamedTuple):
+    """For assurance: the sets from which the truths are drawn, one per arm."""
+
+    sets: list[PosteriorSet[Any]]
+    truths: Array  # their `likely_truths`
+    doubt: float  # the chance of a truth beyond those, where it is not negligible
 
 
 def sampling_laws(family: Family, truths: Array) -> list[Law]:
@@ -104,10 +112,10 @@ def orders(directions: tuple[int, ...]) -> list[Order]:
     return [Order(trend, Subject.STATISTIC), Order(trend.reversed(), Subject.STATISTIC)]
 
 
-def likely_truths(sets: list[PosteriorSet[Any]]) -> Array:
+def likely_truths(sets: Sequence[PosteriorSet[Any]], left_out: float = UNLIKELY_TRUTH) -> Array:
     """The least, a middle and the greatest truth that these sets leave room for, with a column per set."""
     columns = []
     for posteriors in sets:
-        extremes, medians = posteriors.central(1 - UNLIKELY_TRUTH).ends, posteriors.quantile(0.5).ends
+        extremes, medians = posteriors.central(1 - left_out).ends, posteriors.quantile(0.5).ends
         columns.append([extremes.min(), medians.mean(), extremes.max()])
     return array(columns).T

@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from luckreport import limits, progress
+from luckreport.errors import InputError
 from luckreport.families import Family
 from luckreport.inference.designs.boundary import Boundary
 from luckreport.inference.designs.edge_curve import DOUBT
@@ -17,7 +19,15 @@ from luckreport.inference.designs.measured_paths import MeasuredPaths
 from luckreport.inference.designs.one_arm import OneArm
 from luckreport.inference.designs.outcomes import OutcomeScale, Sizes, Verdicts, likely_range, within_all
 from luckreport.inference.designs.paths import LatticePaths, Stage, lattices, within_reach
-from luckreport.inference.designs.prediction import Law, likely_truths, orders, predicted, sampling_laws
+from luckreport.inference.designs.prediction import (
+    UNLIKELY_TRUTH,
+    Drawn,
+    Law,
+    likely_truths,
+    orders,
+    predicted,
+    sampling_laws,
+)
 from luckreport.inference.designs.region import Region
 from luckreport.inference.designs.two_arm import TwoArm
 from luckreport.numerics.arrays import Array, array, in_blocks
@@ -26,8 +36,9 @@ from luckreport.search.extreme import both_sides, extreme
 from luckreport.search.pairs import extreme_of_pair
 
 Rule = OneArm | TwoArm
-Sets = list[PosteriorSet[Any]]  # one per arm
 
+# What may be left out of a prior for assurance, if its outcomes are too many.
+_CUT_TAILS = (1e-6, 5e-5, 5e-4)
 _ROUGH_NODES = 201
 _MOST_ROUGH_COUNTS = 2_000  # in arm b; with more, one doubtful count is too light to move a peak
 # Nodes per standard deviation of a tabulated boundary. A corner in it then costs about 1e-7, or 1e-6 where it
@@ -55,18 +66,20 @@ class Trial(ABC):
         return self.chances(truths).verdicts.met
 
     @abstractmethod
-    def assurance(self, sets: Sets) -> Array:
+    def assurance(self, drawn: Drawn) -> Array:
         """The lower and upper chance of met, if each arm's truth is drawn from a member of its set."""
 
-    def _bounds(self, met_under: Callable[[list[Law]], Array], sets: Sets, width: int = 1) -> Array:
+    def _bounds(self, met_under: Callable[[list[Law]], Array], drawn: Drawn, width: int = 1) -> Array:
         """`width` is that of the arrays which `met_under` needs for each row."""
+        sets = drawn.sets
 
         def met(*points_and_side: Any) -> Array:
             return predicted(met_under, sets, list(points_and_side[:-1]), width=width)
 
         spaces = [own.space(order) for own, order in zip(sets, orders(self.directions), strict=False)]
         search = extreme if len(sets) == 1 else extreme_of_pair
-        return search(spaces, met, both_sides(0.0), noise=1e-9).value
+        bounds = search(spaces, met, both_sides(0.0), noise=1e-9).value
+        return array(np.clip(bounds + drawn.doubt * array([-1, 1]), 0, 1))
 
 
 def _without_looks(by_all: Array, by_some: Array) -> Chances:
@@ -87,8 +100,8 @@ class _FixedOneArm(Trial):
         by_all, by_some = (own.chance(total, self._family.discrete) for own in (self._by_all, self._by_some))
         return _without_looks(by_all, by_some)
 
-    def assurance(self, sets: Sets) -> Array:
-        return self._bounds(lambda laws: self._by_all.chance(laws[0](self._n), self._family.discrete), sets)
+    def assurance(self, drawn: Drawn) -> Array:
+        return self._bounds(lambda laws: self._by_all.chance(laws[0](self._n), self._family.discrete), drawn)
 
     def promising(self, look: Sizes, threshold: float) -> Region:
         return promising_region(self._rule, look[0], self._n, self._by_all, threshold, self._truths)
@@ -124,9 +137,11 @@ class _FixedTwoArms(Trial):
         control = _control_lattice(self._family, self._sizes, to_come, truths, nodes)
         return Tabulated(control, self._by_all.limits(control.tau), self.directions)
 
-    def assurance(self, sets: Sets) -> Array:
-        met, (n_a, n_b) = self._tabulated(likely_truths(sets), self._sizes, _FOR_ASSURANCE), self._sizes
-        return self._bounds(lambda laws: within_all(met.by_side(laws[0](n_a), laws[1](n_b))), sets, met.width)
+    def assurance(self, drawn: Drawn) -> Array:
+        met, (n_a, n_b) = self._tabulated(drawn.truths, self._sizes, _FOR_ASSURANCE), self._sizes
+        return self._bounds(
+            lambda laws: within_all(met.by_side(laws[0](n_a), laws[1](n_b))), drawn, met.width
+        )
 
     def promising(self, look: Sizes, threshold: float) -> Boundary:
         met = self._tabulated(self._reach, tuple(np.subtract(self._sizes, look)), _FOR_LOOKS)
@@ -170,8 +185,8 @@ class _Sequential(Trial):
     def met(self, truths: Array, rough: bool = False) -> Array:
         return in_blocks(lambda truths: self._met_under(sampling_laws(self._family, truths)), 64, truths)
 
-    def assurance(self, sets: Sets) -> Array:
-        return self._bounds(self._met_under, sets, self._paths.width)
+    def assurance(self, drawn: Drawn) -> Array:
+        return self._bounds(self._met_under, drawn, self._paths.width)
 
     def _met_under(self, laws: list[Law]) -> Array:
         return array(self._paths.chances(laws, slice(1))[0].sum(axis=0)).clip(0, 1)
@@ -199,6 +214,18 @@ def check_work(rule: Rule, sizes: Sizes, monitoring: Monitoring, listed: Array, 
     elif len(drawn) and isinstance(rule, TwoArm):
         _control_lattice(rule.family, sizes, sizes, drawn)
         _control_lattice(rule.family, sizes[::-1], sizes[::-1], drawn[:, ::-1])
+
+
+def drawn_from(
+    rule: Rule, sizes: Sizes, monitoring: Monitoring, listed: Array, sets: list[PosteriorSet[Any]]
+) -> Drawn:
+    """A long tail, as a meta-analysis has, can hold too many outcomes. It is then cut, at a known cost."""
+    for left_out in (UNLIKELY_TRUTH, *_CUT_TAILS):
+        truths = likely_truths(sets, left_out)
+        with suppress(InputError):
+            check_work(rule, sizes, monitoring, listed if len(listed) else truths[1:2], truths)
+            break
+    return Drawn(sets, truths, len(sets) * left_out if left_out in _CUT_TAILS else 0.0)
 
 
 def trial_of(rule: Rule, sizes: Sizes, monitoring: Monitoring, truths: Array, detailed: Array) -> Trial:
