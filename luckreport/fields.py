@@ -19,8 +19,6 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema, core_schema
 
-from luckreport.errors import LuckError
-
 _DECIMAL = r"[+-]?(?:[0-9]+(?:_[0-9]{3})*\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _NUMBER = re.compile(rf"({_DECIMAL})(?:\s*(%)|\s*/\s*({_DECIMAL}))?")
 _MISTAKES = {
@@ -136,18 +134,6 @@ def _text(value: Any) -> str:
     if value is None or isinstance(value, dict | list | tuple):
         raise ValueError(f"Found {shown(value)}, but text is needed. Quote text that starts with [ or {{.")
     return printable(str(value))
-
-
-def only_column(value: Any) -> Any:
-    """A DataFrame as its one column. As an array, its rows would be taken for as many datasets."""
-    if not hasattr(value, "columns"):
-        return value
-    if len(value.columns) != 1:
-        raise LuckError(
-            f"The DataFrame has {len(value.columns)} columns. Give the one that holds the data, as in "
-            "frame['hours']. For one dataset per column, give frame.to_numpy().T."
-        )
-    return value[value.columns[0]]
 
 
 def as_list(value: Any) -> Any:

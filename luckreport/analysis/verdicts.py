@@ -24,7 +24,7 @@ class Shortfall(NamedTuple):
 
     not_met: Array
     undecided: Array
-    hidden: bool  # the pooled verdict is better than some group's
+    hidden: bool  # some group's verdict is worse than any that the summary gives for the dataset
 
 
 def overall(study: Study) -> dict[str, Overall]:
@@ -49,10 +49,10 @@ def shortfalls(study: Study) -> dict[tuple[str, str], Shortfall]:
                 worst_first[verdicts == Verdict.NOT_MET],
                 worst_first[verdicts == Verdict.UNDECIDED],
             )
-            pooled = answer.verdict[study.rows.pooled[dataset]]
+            told = {answer.verdict[row] for row in study.rows.leading if study.rows.dataset[row] == dataset}
             if len(not_met) or len(undecided):
-                hidden = pooled == Verdict.MET or (pooled == Verdict.UNDECIDED and len(not_met) > 0)
-                by_key[name, dataset] = Shortfall(not_met, undecided, bool(hidden))
+                as_bad = {Verdict.NOT_MET} if len(not_met) else {Verdict.NOT_MET, Verdict.UNDECIDED}
+                by_key[name, dataset] = Shortfall(not_met, undecided, hidden=not told & as_bad)
     return by_key
 
 

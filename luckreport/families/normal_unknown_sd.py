@@ -47,7 +47,7 @@ class NormalUnknownSd(ConjugateFamily):
     def estimate(self, state: State) -> Array:
         if self.parameter_name == "mean":
             return array(state.tau) / state.n
-        return np.sqrt(self.observed_variance(state))
+        return np.where(state.n > 1, np.sqrt(self.observed_variance(state)), np.nan)
 
     def log_profile(self, state: State, theta: Array) -> Array:
         if self.parameter_name == "sd":

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from luckreport.analysis.plane import outlines
+from luckreport.datasets.arrays import as_numbers
 from luckreport.datasets.sample import NO_DATA, Sample
 from luckreport.errors import LuckError, suggest
 from luckreport.families import BaseFamily
@@ -158,7 +159,7 @@ class Model:
         >>> luckreport.model("normal", n0=1, y0=(0, 1), known={"sd": 1}).cdf(1)
         Bounds(lower=0.5, upper=0.841345)
         """
-        return self._bounds(lambda posteriors, x: posteriors.cdf(x), array(x))
+        return self._bounds(lambda posteriors, x: posteriors.cdf(x), as_numbers(x))
 
     def density(self, x: ArrayLike) -> Bounds:
         """The lowest and highest density of the parameter at `x`. For a single prior they are equal.
@@ -167,7 +168,7 @@ class Model:
         >>> luckreport.model("binomial", beta={"a": 2, "b": 1}).density(0.25)
         Bounds(lower=0.5, upper=0.5)
         """
-        return self._bounds(lambda posteriors, x: posteriors.density(x), array(x))
+        return self._bounds(lambda posteriors, x: posteriors.density(x), as_numbers(x))
 
     def hdi(self, level: ArrayLike = 0.95) -> Bounds:
         """The union of the highest-density intervals.
@@ -217,7 +218,7 @@ class Model:
         Bounds(lower=0.2, upper=0.3)
         """
         self._check_size(size)
-        return self._bounds(lambda posteriors, x: posteriors.predictive_cdf(x, size), array(x))
+        return self._bounds(lambda posteriors, x: posteriors.predictive_cdf(x, size), as_numbers(x))
 
     def predictive_interval(self, level: ArrayLike = 0.95, size: float = 1.0) -> Bounds:
         """The union of the central intervals for future data, as in `probability`.
@@ -273,7 +274,7 @@ class Model:
         color: Any = None,
     ) -> "Axes":
         """Draw the density, after any data. For a set, those of the two members that reach furthest."""
-        return self._overlay(ax, label, color).density(self._one(), None if x is None else array(x))
+        return self._overlay(ax, label, color).density(self._one(), None if x is None else as_numbers(x))
 
     def plot_cdf(
         self,
@@ -284,7 +285,7 @@ class Model:
         color: Any = None,
     ) -> "Axes":
         """Draw the band from the lower to the upper distribution function, after any data."""
-        return self._overlay(ax, label, color).cdf(self._one(), None if x is None else array(x))
+        return self._overlay(ax, label, color).cdf(self._one(), None if x is None else as_numbers(x))
 
     def _overlay(self, ax: "Axes | None", label: str | None, color: Any) -> "Overlay":
         from luckreport.figures.overlays import Overlay  # matplotlib is slow to import

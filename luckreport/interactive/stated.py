@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from luckreport.datasets.arrays import as_numbers
 from luckreport.errors import LuckError
 from luckreport.families import BaseFamily, Registry
 from luckreport.families.base import check_within
-from luckreport.numerics.arrays import Array, array
+from luckreport.numerics.arrays import Array
 from luckreport.priors.region import Rectangle
 from luckreport.priors.sets import PriorSet
 from luckreport.priors.space import prior_space
@@ -33,7 +34,7 @@ def _ends(name: str, value: Bounded) -> tuple[Array, Array]:
     pair = value if isinstance(value, tuple | list) and len(value) == 2 else (value, value)
     if isinstance(value, tuple | list) and len(value) != 2:
         raise LuckError(f"{name} is a number, a NumPy array or a pair (lower, upper).")
-    lower, upper = array(pair[0]), array(pair[1])
+    lower, upper = as_numbers(pair[0]), as_numbers(pair[1])
     if not (np.isfinite(lower).all() and np.isfinite(upper).all() and (lower <= upper).all()):
         raise LuckError(f"{name} must be finite, with its lower end first.")
     return lower, upper

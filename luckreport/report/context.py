@@ -240,4 +240,4 @@ def y_width(fit: Fit, row: int) -> float:
 def estimate_text(written: Amounts, lower: SupportsFloat, upper: SupportsFloat, width: float) -> str:
     if math.isnan(lower):
         return "improper"
-    return "not finite" if math.isinf(lower) else written.span(lower, upper, width)
+    return "not finite" if math.isinf(lower) and math.isinf(upper) else written.span(lower, upper, width)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
-from luckreport.fields import only_column
+from luckreport.datasets.arrays import only_column, refuse_durations
 from luckreport.hashes import of_file
 from luckreport.scenario.document import YamlFile, data_files, read_document
 from luckreport.scenario.items import Heading
@@ -59,6 +59,7 @@ def as_plain(source: Mapping[str, Any]) -> Any:
 
     def plain(value: Any) -> Any:
         value = only_column(value)
+        refuse_durations(value)
         return value.tolist() if hasattr(value, "tolist") else str(value)
 
     return json.loads(json.dumps(source, default=plain))

@@ -47,6 +47,11 @@ class Failures(ABC):
         `places` index `PROBITS`, with fractions. The result has the shape (2, places).
         """
 
+    def greatest_chance(self, time: Array) -> float:
+        """That one unit fails by this one time, under any member."""
+        bounds = self.posteriors.bound(lambda point, _, t: self.law(point, t, 1)[..., 1], self.order, time)
+        return float(bounds.upper.item())
+
     def envelope(self, quantile: Callable[[Any, Array], Array]) -> Array:
         """The least and the greatest `quantile(point, p)` at all `PROBITS`. It is a log that rises with q."""
 

@@ -173,3 +173,25 @@ def test_a_time_without_failures_can_conflict():
 def test_life_records_have_no_tau_in_their_repr():
     free = model("weibull", n0=1, guess=50, shape={"between": [1, 3]}).update(values=[20, 35, 60])
     assert repr(free).endswith("→ updated with life data")
+
+
+DAYS = pd.Series(pd.to_timedelta([10, 20], unit="D"))
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda m: m.update(values=DAYS), "Give durations as numbers"),
+        (lambda m: m.update(values=DAYS.to_numpy("m8[ns]"), failed=[1, 0]), "Give durations as numbers"),
+        (lambda m: m.update(values=list(DAYS)), "Give numbers"),
+        (lambda m: m.update(n=2, tau=DAYS.to_numpy().sum()), "Give durations as numbers"),
+        (lambda m: m.cdf(DAYS), "Give durations as numbers"),
+        (lambda m: m.update(values=pd.Timestamp("2024-01-01") + DAYS), "These are dates"),
+        (lambda m: m.update(values=np.ma.masked_equal([1, 2, 999], 999)), "masked"),
+    ],
+)
+def test_what_only_looks_like_numbers_is_refused(call, words):
+    lifetimes = model("exponential", unit="days", n0=2, y0=15)
+    assert lifetimes.update(values=DAYS / pd.Timedelta(days=1)).mean().lower == pytest.approx(15)
+    with pytest.raises(LuckError, match=words):
+        call(lifetimes)

@@ -101,3 +101,58 @@ def test_a_contrast_without_data_has_not_failed():
     assert "No data yet. From the priors alone" in findings(scenario)
     assert "(Before any data)" in index(scenario)
     assert "not met" not in (report(scenario) + index(scenario)).lower()
+
+
+def test_a_failing_group_is_named_beside_those_that_are_arms():
+    arms = {"a": {"prior": "flat", "group": "high"}, "b": {"prior": "earlier", "group": "control"}}
+    scenario = {
+        "family": "binomial",
+        "priors": {"flat": {"preset": "uniform"}, "earlier": {"n0": [5, 30], "y0": [0.6, 0.8]}},
+        "datasets": {"trial": {"successes": [28, 5, 25], "trials": 30, "by": ["high", "low", "control"]}},
+        "contrasts": {
+            "c": {key: arm | {"dataset": "trial"} for key, arm in arms.items()} | {"difference": {"above": 0}}
+        },
+        "questions": {"good": {"parameter": {"above": 0.5}, "threshold": 0.9}},
+    }
+    shortfall = "Group by group, the rule is not met for low"
+    assert shortfall in findings(scenario) and shortfall in index(scenario)
+
+
+def test_a_group_s_verdict_names_the_prior_that_it_leaves_out():
+    scenario = {
+        "family": "normal_unknown_sd",
+        "priors": {"own": {"n0": 2, "y0": 5, "sd0": 1}, "open": {"preset": "jeffreys"}},
+        "datasets": {"d": {"values": [4, 5, 7, 6], "by": ["many", "many", "many", "lone"]}},
+        "questions": {"q": {"parameter": {"above": 1}, "threshold": 0.9}},
+    }
+    assert "That happens with open, for lone." in report(scenario)
+    assert "cover all of a group's priors" not in report(scenario)
+
+
+def test_a_tipping_point_says_what_is_guessed_and_what_is_kept():
+    scenario = {
+        "family": "normal_unknown_sd",
+        "parameter": "sd",
+        "priors": {"p": {"n0": [1, 10], "y0": [9.9, 10.1], "sd0": [0.05, 0.1]}},
+        "datasets": {"parts": {"values": [10.02, 9.97, 10.04, 9.99, 9.96, 10.01]}},
+        "questions": {"tight": {"parameter": {"below": 0.12}, "threshold": 0.9}},
+    }
+    scope = "are guesses of the mean. All of these keep the stated guess of the standard deviation."
+    assert scope in findings(scenario)
+    assert "from these alone" not in findings(scenario | {"datasets": {"part": {"values": [10.02]}}})
+
+
+def test_a_table_keeps_the_finite_end_of_an_estimate():
+    scenario = {
+        "family": "poisson",
+        "priors": {"v": {"preset": "jeffreys"}, "c": {"n0": [0, 1000], "y0": 0.02}},
+        "datasets": {"a": {"events": 0, "exposure": 500}, "b": {"events": 0, "exposure": 250}},
+        "contrasts": {
+            "c": {
+                "a": {"prior": "v", "dataset": "a"},
+                "b": {"prior": "c", "dataset": "b"},
+                "efficacy": {"above": 0.3},
+            }
+        },
+    }
+    assert report(scenario).count("−∞% to 97.2%") == 2  # in the summary and in the table

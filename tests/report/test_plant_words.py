@@ -41,3 +41,31 @@ def test_a_range_that_widens_about_its_middle_has_changed():
 
     said = compared(valve([0.2, 0.3]), valve([0.1, 0.4]))
     assert "valve: the PFD is 0.100 to 0.400, against 0.200 to 0.300 in the baseline." in said
+
+
+def wheels(mission, **more):
+    pair = {"units": {"wheel": ["A", "B"]}, "works": {"parallel": ["A", "B"]}, "at_most": 0.55}
+    wheel = {"family": "poisson", "prior": {"gamma": {"shape": 200, "rate": 2000}}}
+    return report({"components": {"wheel": wheel}, "systems": {"pair": pair | {"mission": mission} | more}})
+
+
+def test_a_common_cause_is_never_tried_out_as_a_gain():
+    """A unit fails with the chance 1 - exp(-t / 10): 0.049 by t = 0.5, 0.18 by 2 and 0.78 by 15."""
+    assert "would be" in wheels(0.5) and "errs low" not in wheels(0.5)
+    assert "would be" in wheels(2) and "That errs low" in wheels(2)
+    assert "would be" not in wheels(15) and "None is tried out" in wheels(15)
+
+
+def test_a_beta_factor_on_frequent_failures_gets_a_caution():
+    stated = {"common_cause": {"wheel": 0.1}}
+    assert "A chance errs low" in wheels(15, **stated) and "errs low" not in wheels(0.5, **stated)
+
+
+def test_a_mission_far_beyond_the_data_gets_a_caution():
+    def bearing(mission):
+        prior = {"n0": 2, "guess": 3000, "shape": {"between": [1, 3]}}
+        own = {"family": "weibull", "prior": prior, "values": [3000, 6000], "failed": [1, 0]}
+        return report({"components": {"b": own}, "systems": {"s": {"works": "b", "mission": mission}}})
+
+    assert "No time in b exceeds 6,000. What is said about 20,000" in bearing(20_000)
+    assert "beyond the data" not in bearing(7000)

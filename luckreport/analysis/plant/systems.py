@@ -1,5 +1,6 @@
 """Each system's chance of failure, and what drives it."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from luckreport.systems.extremes import TOLERANCE, Extremes, extremes
 from luckreport.systems.system import System
 
 TRIAL_BETA = 0.1  # what redundant units without a common cause are also shown with
+RARE = 0.1  # the greatest chance of a unit's failure for which the beta factor's formula is close
 _CURVE_POINTS = 9
 _FEW_COMPONENTS = 30  # a system with more has a curve of fewer points
 _CURVE_TOLERANCE = 0.01  # of the bounds at times that only a figure shows
@@ -52,6 +54,9 @@ class Outcome(NamedTuple):
     curve: Chances | None
     drivers: Drivers
     trial: Trial | None
+    # Where βq and (1 - β)q, which split a rare failure's chance in two, fall well short of making up q:
+    frequent: list[str]  # among the components with a stated beta factor
+    frequent_unguarded: list[str]  # among the redundant ones without
 
 
 def _drivers(components: list[str], found: Extremes) -> Drivers:
@@ -61,9 +66,19 @@ def _drivers(components: list[str], found: Extremes) -> Drivers:
     return Drivers(components, np.maximum(1 - found.without[1, -1] / upper, 0), *shares)
 
 
-def _trial(system: System, found: Extremes, time: Array) -> Trial | None:
+def _unguarded(system: System, found: Extremes) -> list[str]:
+    """The redundant components that have no common cause."""
     redundant = zip(system.failures, found.is_redundant[1, -1], strict=True)
-    unguarded = [name for name, is_redundant in redundant if is_redundant and name not in system.common_cause]
+    return [name for name, is_redundant in redundant if is_redundant and name not in system.common_cause]
+
+
+def _frequent(system: System, components: Iterable[str], time: Array) -> list[str]:
+    """Those whose units are not `RARE` to fail by then, under some prior."""
+    own = (name for name in components if name in system.failures)
+    return [name for name in own if system.failures[name].greatest_chance(time) > RARE]
+
+
+def _trial(system: System, unguarded: list[str], time: Array) -> Trial | None:
     if not unguarded:
         return None
     members = system.members(system.common_cause | dict.fromkeys(unguarded, Span(TRIAL_BETA, TRIAL_BETA)))
@@ -88,13 +103,19 @@ def _outcome(system: System, level: float) -> Outcome:
         band[:, ~is_mission] = draws.sketch(times[~is_mission])
     curve = Chances(times, found.bounds, found.attained, band)
     at_missions = Chances(*(part[..., is_mission] for part in curve))
+    unguarded, longest = _unguarded(system, found), missions[-1:]
+    trial, frequent_unguarded = _trial(system, unguarded, longest), _frequent(system, unguarded, longest)
+    if trial and frequent_unguarded and (trial.failure < at_missions.failure[:, -1]).any():
+        trial = None  # it would show the formula's error as a gain
     return Outcome(
         missions=at_missions,
         is_central_accurate=np.broadcast_to(central.is_accurate, (2, len(missions))),
         verdicts=verdict_at_most(at_missions.failure[0], at_missions.failure[1], system.at_most),
         curve=curve if changes else None,
         drivers=_drivers(list(members), found),
-        trial=_trial(system, found, missions[-1:]),
+        trial=trial,
+        frequent=_frequent(system, system.common_cause, longest),
+        frequent_unguarded=frequent_unguarded,
     )
 
 

@@ -20,6 +20,7 @@ from luckreport.analysis import (
 )
 from luckreport.datafiles import EMPTY, OTHER_CASE
 from luckreport.datasets.sample import Dataset
+from luckreport.families import BaseFamily
 from luckreport.families.lifetimes import LifetimeFamily
 from luckreport.inference.checks.misfit import LEVEL
 from luckreport.report.blocks import Blocks, Finding, Inline, Run, Text, joined
@@ -74,9 +75,10 @@ def _failing_groups(ctx: ReportContext) -> Iterator[Caution]:
     for (name, dataset), shortfall in ctx.study.get(verdicts.shortfalls).items():
         if shortfall.hidden:
             question, said = ctx.named("questions", name), shortfall_sentence(ctx, shortfall)
+            is_pooled = ctx.study.rows.pooled[dataset] in ctx.study.rows.leading
             yield caution(
                 ctx,
-                "cautions.failing_groups",
+                "cautions.failing_groups" if is_pooled else "cautions.failing_beside_arms",
                 question=question,
                 data=ctx.named("datasets", dataset),
                 shortfall=said,
@@ -105,18 +107,29 @@ def _trends(ctx: ReportContext) -> Iterator[Caution]:
             yield of_trend(ctx, data, z[place], p[place])
 
 
+def of_extrapolation(
+    ctx: Context, data: Inline, family: BaseFamily, longest: float, age: float
+) -> Iterator[Caution]:
+    """If an answer is about an age far beyond the longest in the data."""
+    if age > _FAR_BEYOND * longest:
+        written = amounts.Amounts(amounts.unit_of(family, 1))
+        times = {"longest": written.up(longest), "age": written.number(age)}
+        yield caution(ctx, "cautions.extrapolated", data=data, event=family.event.singular, **times)
+
+
 def _extrapolation(ctx: ReportContext) -> Iterator[Caution]:
     """With a known shape, the user has vouched for the form of the curve."""
     if not has_unknown_shape(ctx):
         return
-    study, written = ctx.study, amounts.Amounts(amounts.unit_of(ctx.family, 1))
+    study = ctx.study
     for row, seen in study.get(reliability.observed).items():
         ages = list(study.get(reliability.asked_ages))
         if not ages and ctx.family.y_fixes_parameter and (hull := overall.hull(study, row)):
             ages = [hull.means.lower]
-        if row in study.rows.leading and max(ages, default=0) > _FAR_BEYOND * seen.longest:
-            times = {"longest": written.up(seen.longest), "age": written.number(max(ages))}
-            yield caution(ctx, "cautions.extrapolated", data=ctx.row_name(row), **times)
+        if row in study.rows.leading:
+            yield from of_extrapolation(
+                ctx, ctx.row_name(row), ctx.family, seen.longest, max(ages, default=0)
+            )
 
 
 def _unlike_groups(ctx: ReportContext) -> Iterator[Caution]:

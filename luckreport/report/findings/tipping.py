@@ -135,11 +135,20 @@ class Tipping:
         return self._say("nearest", worth=self.ctx.size(rounding.brief(strength_of(nearest.n0, self.prior))))
 
     def in_full(self) -> Text:
-        return self.keeping_shape(joined([self.borrowing(), self.strength(), self.guess(), self._nearest()]))
+        return self.with_scope(joined([self.borrowing(), self.strength(), self.guess(), self._nearest()]))
 
-    def keeping_shape(self, said: Text) -> Text:
-        is_kept = said and isinstance(self.prior, ShapePriors)
-        return joined([said, self.ctx.say("lifetimes.shape.kept")]) if is_kept else said
+    def with_scope(self, said: Text) -> Text:
+        """Where a prior believes more than its best guess says: what is varied, and what is kept."""
+        if not said:
+            return said
+        parts, has_guess = [said], self.search.strength or self.search.expectation
+        if has_guess and not self.ctx.family.y_fixes_parameter:
+            parts.append(self._say("guess_is_for", what=self.ctx.guesses.words))
+        if isinstance(self.prior, ShapePriors):
+            parts.append(self.ctx.say("lifetimes.shape.kept"))
+        elif has_guess and self.prior.guessed_sd:
+            parts.append(self._say("sd_kept"))
+        return joined(parts)
 
     def in_brief(self) -> Text:
         """A turn along the strength is told if there is one, or if there is nothing else to tell."""
@@ -159,7 +168,7 @@ def _foremost(own: list[Tipping], most: int) -> Text:
     """Borrowing is what a reviewer asks about first."""
     said = [text for each in own if (text := each.borrowing())][:2]
     brief = joined(said or [text for each in own if (text := each.in_brief())][:most])
-    return own[0].keeping_shape(brief) if own else brief
+    return own[0].with_scope(brief) if own else brief
 
 
 def of_question(ctx: ReportContext, name: str, row: int, verdict: str) -> Text:

@@ -6,14 +6,25 @@ import numpy as np
 
 from luckreport.analysis.groups import lookalike_names
 from luckreport.analysis.plant.components import trends
+from luckreport.analysis.plant.systems import RARE
+from luckreport.analysis.reliability import asked_ages
 from luckreport.datafiles.table import EMPTY, OTHER_CASE
+from luckreport.families.lifetimes import RecordedLifetimes
 from luckreport.inference.checks.misfit import LEVEL
 from luckreport.inference.verdict import Verdict
-from luckreport.report.findings.cautions import Caution, caution, first_few, of_skipped, of_trend
+from luckreport.report.findings.cautions import (
+    Caution,
+    caution,
+    first_few,
+    of_extrapolation,
+    of_skipped,
+    of_trend,
+)
 from luckreport.report.language import label, listing
 from luckreport.report.plant.context import PlantContext
 from luckreport.report.plant.systems import trial_verdict
 from luckreport.wording import plant as words
+from luckreport.wording import rounding
 
 _MOST = 3  # of each kind
 _AS_GOOD_AS_ZERO = 1e-3  # a lower end, beside the upper
@@ -23,6 +34,29 @@ def _rests_on_independence(ctx: PlantContext) -> Iterator[Caution]:
     for name, outcome in ctx.outcomes.items():
         if outcome.verdicts[-1] == Verdict.MET and trial_verdict(ctx, name) not in ("", Verdict.MET):
             yield caution(ctx, "systems.caution.independence", system=ctx.named("systems", name))
+
+
+def _too_frequent_for_beta(ctx: PlantContext) -> Iterator[Caution]:
+    for name, outcome in ctx.outcomes.items():
+        if outcome.frequent:
+            system, names = ctx.named("systems", name), ctx.names(outcome.frequent)
+            yield caution(
+                ctx, "systems.caution.frequent", system=system, names=names, rare=rounding.exact(RARE)
+            )
+
+
+def _extrapolation(ctx: PlantContext) -> Iterator[Caution]:
+    """For each component with an unknown shape, the greatest age that a mission or a question is about."""
+    for batch in ctx.study.batches:
+        family = batch.study.family
+        if not (isinstance(family, RecordedLifetimes) and np.isnan(family.known_shape_value)):
+            continue
+        for place, own in zip(batch.places.tolist(), batch.components, strict=True):
+            systems = [system for system in ctx.scenario.systems.values() if own.name in system.failures]
+            ages = [*asked_ages(batch.study), *(system.missions[-1] for system in systems)]
+            if own.sample and (record := int(own.sample.ss)) and ages:
+                longest = float(np.exp(family.records.facts.log_reference[record]))
+                yield from of_extrapolation(ctx, ctx.name(place), family, longest, max(ages))
 
 
 def _errs_wide(ctx: PlantContext) -> Iterator[Caution]:
@@ -81,5 +115,14 @@ def _skipped_rows(ctx: PlantContext) -> Iterator[Caution]:
 
 
 def cautions(ctx: PlantContext) -> list[Caution]:
-    kinds = (_rests_on_independence, _errs_wide, _idle_units, _trends, _about_data, _skipped_rows)
+    kinds = (
+        _too_frequent_for_beta,
+        _rests_on_independence,
+        _extrapolation,
+        _errs_wide,
+        _idle_units,
+        _trends,
+        _about_data,
+        _skipped_rows,
+    )
     return first_few(ctx, (kind(ctx) for kind in kinds), _MOST)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from luckreport.analysis.plant.systems import TRIAL_BETA
+from luckreport.analysis.plant.systems import RARE, TRIAL_BETA
 from luckreport.figures.common import figure_name
 from luckreport.figures.plant.systems import TOLD_MISSIONS
 from luckreport.inference.verdict import Verdict, verdict_at_most
@@ -104,10 +104,12 @@ def trial_verdict(ctx: PlantContext, name: str) -> str:
 
 
 def _trial(ctx: PlantContext, name: str) -> Text:
-    if not (trial := ctx.outcomes[name].trial):
-        return []
+    trial, frequent = ctx.outcomes[name].trial, ctx.outcomes[name].frequent_unguarded
+    too_often: dict[str, Inline] = {"names": ctx.names(frequent), "rare": rounding.exact(RARE)}
+    if not trial:
+        return ctx.say("systems.trial.none", **too_often) if frequent else []
     verdict = trial_verdict(ctx, name)
-    return ctx.say(
+    said = ctx.say(
         f"systems.trial.{'plain' if verdict in ('', ctx.outcomes[name].verdicts[-1]) else 'changes'}",
         names=ctx.names(trial.components),
         share=rounding.percent(TRIAL_BETA),
@@ -116,6 +118,7 @@ def _trial(ctx: PlantContext, name: str) -> Text:
         chance=words.chance(trial.failure, ctx.scenario.systems[name].at_most),
         verdict=graded(verdict, of_system=True),
     )
+    return joined([said, ctx.say("systems.trial.errs_low", **too_often) if frequent else ""])
 
 
 def system_finding(ctx: PlantContext, name: str) -> Finding:

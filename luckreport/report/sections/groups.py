@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from luckreport.analysis import checks, groups, verdicts
 from luckreport.analysis.groups import Overview
 from luckreport.figures.common import figure_name
 from luckreport.inference.checks.misfit import LEVEL, Spread
+from luckreport.numerics.arrays import Array
 from luckreport.report.blocks import Blocks, Inline, Run, Table, Text, joined, paragraph, section
 from luckreport.report.context import ReportContext, graded, table, width_of
 from luckreport.report.findings.conflict import group_tallies
@@ -26,6 +29,19 @@ def _answer_cell(ctx: ReportContext, name: str, row: int) -> Run:
     lower, upper, outcome = (part[row] for part in ctx.study.get(verdicts.overall)[name])
     text = rounding.probability(lower, upper, ctx.scenario.questions[name].threshold)
     return graded(outcome)._replace(text=f"{text} ({phrases.VERDICTS[outcome]})" if outcome else text)
+
+
+def _covered(ctx: ReportContext, question: str, rows: Array) -> Text:
+    """Which priors the probabilities of these groups cover."""
+    study, improper = ctx.study, {}
+    for prior in study.scenario.units:
+        own = study.rows.updating(prior, rows)
+        if len(without := own[np.isnan(study.answers[prior, question].lower[own])]):
+            improper[prior] = without
+    if not improper:
+        return ctx.say("checks.groups.probabilities")
+    groups = ctx.group_names(np.unique(np.concatenate([*improper.values()])))
+    return ctx.say("checks.groups.proper_probabilities", priors=ctx.prior_names(improper), groups=groups)
 
 
 def _table(ctx: ReportContext, name: str, overview: Overview, under: Inline) -> Table:
@@ -56,7 +72,7 @@ def _table(ctx: ReportContext, name: str, overview: Overview, under: Inline) -> 
     header += [f"Probability: {scenario.label('questions', question)}" for question in questions]
     caption = [ctx.say("checks.groups.table", under=under)]
     if questions and len(scenario.priors) > 1:
-        caption.append(ctx.say("checks.groups.probabilities"))
+        caption.append(_covered(ctx, questions[0], overview.shown))
     return table(joined(caption), header, rows, 1, "intervals.csv")
 
 
