@@ -173,6 +173,7 @@ def complete(study: AnyStudy) -> None:
     for compute in (
         predictions.typical,
         groups.overviews,
+        groups.lookalikes,
         earlier_studies.overclaims,
         earlier_studies.distinct,
         verdicts.shortfalls,

@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
+import orjson
 
 from luckreport.figures.markers import CORNERS
 from luckreport.figures.marks import HOLLOW_EDGE, MARKER_SIZE, Fill, Lettering, Mark, Stroke
@@ -38,8 +39,9 @@ def _outline(x: Array, y: Array) -> str:
     points = np.empty((len(x), 2))
     points[:, 0], points[:, 1] = x, y
     points[~np.isfinite(x + y)] = np.nan
-    steps = "L%g %g" * len(x) % tuple(points.round(2).ravel().tolist())
-    return "".join(f"M{stretch[1:]}" for stretch in steps.split("Lnan nan") if stretch)
+    listed = orjson.dumps(points.round(2), option=orjson.OPT_SERIALIZE_NUMPY).decode()  # [[x,y],[x,y]]
+    steps = listed[1:-1].replace("],", "").replace("]", "").replace("[", "L").replace(",", " ")
+    return "".join(f"M{stretch[1:]}" for stretch in steps.split("Lnull null") if stretch)
 
 
 def _stroke(look: Stroke, x: Array, y: Array) -> str:
@@ -48,8 +50,8 @@ def _stroke(look: Stroke, x: Array, y: Array) -> str:
         pen = f'stroke="{colour}" stroke-width="{look.weight:g}" stroke-dasharray="{dashes or "none"}"'
         paths = f'<path d="{_outline(x, y)}" fill="none" {pen}/>'
     if look.marked and look.style.marker:
-        right, up = MARKER_SIZE * CORNERS[look.style.marker]
-        shapes = "".join(_outline(across + right, down - up) for across, down in zip(x, y, strict=True))
+        right, up = MARKER_SIZE * np.append(CORNERS[look.style.marker], [[np.nan], [np.nan]], axis=1)
+        shapes = _outline((x[:, None] + right).ravel(), (y[:, None] - up).ravel())
         edged = f'fill="white" stroke="{colour}" stroke-width="{HOLLOW_EDGE}"'
         paint = edged if look.hollow else f'fill="{colour}"'
         paths += f'<path d="{shapes}" {paint}/>'

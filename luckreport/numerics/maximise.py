@@ -68,8 +68,9 @@ def maximise(
     searched a block at a time, in this `order`.
     """
     rows = np.arange(count) if order is None else order
-    best = np.empty((1 + len(axes), count))
-    best[:, rows] = _best(f, axes, _Noise(noise, relative + _ROUNDING), rows)
+    best = _best(f, axes, _Noise(noise, relative + _ROUNDING), rows)
+    if order is not None:
+        best = best[:, order.argsort()]
     return Maximum(best[_VALUE], best[_POSITION:])
 
 
@@ -150,14 +151,17 @@ def _may_gain(trio: Array, spread: Array, noise: _Noise) -> Array:
     left, right = x1 - x0, x2 - x1
     up, down = (f1 - f0) / left, (f1 - f2) / right
     # How much higher a concave function through the three points could reach.
-    gain = np.maximum(up * right, down * left)
-    gain = np.where(f0 > f1, np.abs((up + down) * left), gain)
-    gain = np.where(f2 > f1, np.abs((up + down) * right), gain)
+    gain, bend = np.maximum(up * right, down * left), np.abs(up + down)
+    gain = np.where(f0 > f1, bend * left, gain)
+    gain = np.where(f2 > f1, bend * right, gain)
     # Relative to the value or to its spread, whichever is less, so that a shift of origin changes nothing.
-    size = np.abs(trio[_VALUE].max(axis=0))
+    size = np.abs(np.maximum(np.maximum(f0, f1), f2))
     negligible = _TOLERANCE * np.fmin(size, spread) + noise.relative * size + noise.absolute
+    unsettled: Array = gain > negligible
+    if not np.count_nonzero(unsettled):  # as is usual after the scan, since most extremes lie at an end
+        return unsettled
     has_room = np.minimum(left, right) > 4e-15 * x1 + 1e-19  # for new points that are distinct doubles
-    unsettled: Array = (gain > negligible) & has_room
+    unsettled &= has_room
     if not f1.all():  # underflow leaves a plateau at 0, and the cliff beside it is not worth finding
         unsettled &= (f1 != 0) | (np.maximum(f0, f2) != 0)
     return unsettled

@@ -14,7 +14,7 @@ _FIRST_STAGE = {"figures": "figures", "wording": "figures", "report": "report"} 
 _IN_NO_STAGE = ("api.py", "cli.py", "interactive", "starter")
 _LIBRARIES = {
     "tables": ("numpy", "scipy", "orjson", "python-calamine", "oxidd"),
-    "figures": ("matplotlib",),
+    "figures": ("matplotlib", "fonttools"),
     "report": ("typst", "markdown-it-py", "python-docx"),
 }
 

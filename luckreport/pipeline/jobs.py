@@ -16,6 +16,7 @@ from luckreport.analysis.tables import AnyStudy, complete, compute_by_row, study
 from luckreport.errors import LuckError, suggest
 from luckreport.families.plugins import load_plugins
 from luckreport.limits import EMBEDDED_CSV
+from luckreport.numerics import threads
 from luckreport.pipeline.discover import CONFIG, SCENARIO_DEFAULTS, SETTINGS, only_file
 from luckreport.pipeline.paths import STAGES, Content, Folder, read_pickle, withdraw_mentions, write_pickle
 from luckreport.pipeline.records import JobResult, ProjectContents
@@ -140,18 +141,17 @@ def figures(name: str, _: list[Path], given: Settings) -> JobResult:
 
 
 def _render(document: "Document", stem: str, formats: list[str]) -> Files:
-    from luckreport.report.formats import render
-
-    return {f"{stem}.{kind}": render(document, kind) for kind in formats}
+    return _render_each(lambda _: document, stem, formats)
 
 
 def _render_each(document_for: Callable[[str], "Document"], stem: str, formats: list[str]) -> Files:
-    """For a document whose links lead to reports of its own format."""
-    return {
-        name: content
-        for kind in formats
-        for name, content in _render(document_for(kind), stem, [kind]).items()
-    }
+    """For a document whose links lead to reports of its own format. Typst works while Python writes HTML."""
+    from luckreport.report.formats import render
+
+    documents = {kind: document_for(kind) for kind in sorted(formats, key=lambda kind: kind != "pdf")}
+    with threads.allowed(2):
+        contents = threads.each(lambda kind: render(documents[kind], kind), documents)
+    return {f"{stem}.{kind}": content for kind, content in zip(documents, contents, strict=True)}
 
 
 def report(name: str, _: list[Path], given: Settings) -> JobResult:

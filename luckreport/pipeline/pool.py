@@ -1,4 +1,4 @@
-"""Worker processes that outlive a job, so that NumPy and matplotlib are imported once per core.
+"""Worker processes that outlive a job, so that NumPy and SciPy are imported once per core.
 
 `multiprocessing` would import Snakemake again in each worker, and would leave them behind after a kill.
 These exit as soon as their pipe to the workflow closes.

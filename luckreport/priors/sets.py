@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, Self
 
 import numpy as np
@@ -28,7 +28,7 @@ class PriorSet:
     undiscounted: "PriorSet | None" = None
     studies: Studies | None = None  # the earlier ones that it is made from, if there are several
 
-    @property
+    @cached_property
     def n0(self) -> Span:
         return _hull([region.n0 for region in self.regions])
 
@@ -38,11 +38,11 @@ class PriorSet:
         spread = np.broadcast_arrays(censored, *ends)[1:]
         return np.min(spread, axis=0), np.max(spread, axis=0)
 
-    @property
+    @cached_property
     def y0(self) -> Span:
         return _hull([region.y0 for region in self.regions])
 
-    @property
+    @cached_property
     def sd0(self) -> Span:
         return _hull([region.sd0 for region in self.regions])
 

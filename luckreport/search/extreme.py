@@ -12,6 +12,7 @@ from luckreport.search.bounds import Member
 from luckreport.search.space import Batch, Patch, Position, Space, pick
 
 Quantity = Callable[..., Values]  # f(one point per set, upper, *args)
+_FEW_ROWS = 200  # so few share a block in any order
 
 
 class Extreme(NamedTuple):
@@ -92,8 +93,10 @@ def _search(
     return Extreme(best, members)
 
 
-def _side_by_side(upper: Array) -> Array:
+def _side_by_side(upper: Array) -> Array | None:
     """An order of the rows in which a block holds both bounds of its samples, which share their members."""
+    if len(upper) < _FEW_ROWS:
+        return None
     return np.where(upper, upper.cumsum(), (~upper).cumsum()).argsort(kind="stable")
 
 

@@ -59,7 +59,10 @@ def test_the_svg_has_each_line_where_its_values_fall():
     panel = drawing.panel(100, 10, 200, 50, Scale("", 1, 100, log=True), Scale("", 0, 1))
     panel.line([1, 10, np.nan, 10, 100], [0, 0.2, 0, 0.5, 1], style_of(0))
     (path,) = ElementTree.fromstring(drawing.svg()).findall(".//{*}path")
-    assert (path.get("d"), path.get("stroke")) == ("M100 60L200 50M200 35L300 10", style_of(0).colour)
+    assert (path.get("d"), path.get("stroke")) == (
+        "M100.0 60.0L200.0 50.0M200.0 35.0L300.0 10.0",
+        style_of(0).colour,
+    )
 
 
 def test_the_widths_of_all_characters_are_those_that_freetype_reads():

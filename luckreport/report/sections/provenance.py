@@ -57,8 +57,8 @@ def _yaml(data: Any, prose: bool) -> str:
 
 
 def attachments(ctx: Context) -> dict[str, bytes]:
-    """The tables that have rows below their header, and the scenario."""
-    files = {f"{name}.csv": content for name, content in ctx.tables.items() if content.find(b"\n", 0, -1) > 0}
+    """The tables that have rows, and the scenario."""
+    files = {f"{name}.csv": content for name, content in ctx.tables.items() if content.count(b"\n") > 1}
     return files | {f"{ctx.scenario.id}.yaml": _yaml(ctx.scenario.source, prose=True).encode()}
 
 
