@@ -191,7 +191,8 @@ def _discounts(study: Study, place: Place) -> Iterator[Sweep]:
             priors[name].borrowing(np.maximum(shares, NO_BORROWING)),
             shares.searchsorted(own).tolist(),
         )
-        yield sweep(study, "discount", place, name, borrowed, [Dial("share", shares)], used)
+        found = sweep(study, "discount", place, name, borrowed, [Dial("share", shares)], used)
+        yield found._replace(tail=np.where(shares > 0, found.tail, np.nan))  # a faded prior claims nothing
 
 
 def _weights(study: Study, place: Place) -> Iterator[Sweep]:

@@ -76,7 +76,7 @@ def overviews(study: Study) -> dict[str, Overview]:
         order, tallies = rows[np.argsort(middle[rows], kind="stable")], _tallies(study, rows)
         if len(order) > SHOWN_GROUPS:
             failing = [
-                np.concatenate([shortfall.not_met, shortfall.undecided])
+                np.concatenate([shortfall.not_met, shortfall.undecided, shortfall.unanswered])
                 for (_, dataset), shortfall in study.get(verdicts.shortfalls).items()
                 if dataset == name and shortfall.hidden
             ]

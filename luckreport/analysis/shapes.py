@@ -9,6 +9,7 @@ from luckreport.analysis.quantities import QuantityRows, attained_at
 from luckreport.analysis.records import Keys, stage_of
 from luckreport.analysis.study import Study
 from luckreport.numerics.arrays import Array, array
+from luckreport.numerics.weibull.records import SHAPES
 from luckreport.posteriors.lifetimes import LifetimeSet
 from luckreport.posteriors.order import Order
 from luckreport.priors.shape import ShapePriors
@@ -76,19 +77,24 @@ def shape_table(study: Study) -> list[QuantityRows]:
     return records
 
 
+def _log_ends(shape: Shape) -> Array:
+    """Of its interval, which may be unbounded as n0 falls to 0."""
+    return array(np.log(np.clip(shape.central.ends, *SHAPES)))
+
+
 def shape_density(study: Study) -> list[ShapeDensities]:
     rows = [case.row for case in study.shown.cases if case.row != BEFORE_DATA]
     every = study.get(shapes)
     shown = {(p, row): every[p, row] for row in rows for p in study.shown.priors_of(row) if (p, row) in every}
     if not shown:
         return []
-    ends = np.log([shape.central.ends for shape in shown.values()])
+    ends = np.array([_log_ends(shape) for shape in shown.values()])
     margin = 0.4 * np.ptp(ends)
     frame = np.linspace(min(ends.min() - margin, -0.1), max(ends.max() + margin, 0.1), _POINTS // 2)
     curves = []
     for (prior, row), shape in shown.items():
         posteriors = _set(study.fit(prior), row)
-        limits, (low, high) = np.log(posteriors.shape_prior[:2]), np.log(shape.central.ends)
+        limits, (low, high) = np.log(posteriors.shape_prior[:2]), _log_ends(shape)
         own = np.linspace(1.5 * low - high / 2, 1.5 * high - low / 2, _POINTS // 2)
         u = np.union1d(frame, np.concatenate([own, limits - 1e-9, limits + 1e-9]))
         u = u[(u >= frame[0]) & (u <= frame[-1])]

@@ -24,7 +24,8 @@ class Shortfall(NamedTuple):
 
     not_met: Array
     undecided: Array
-    hidden: bool  # some group's verdict is worse than any that the summary gives for the dataset
+    unanswered: Array  # their posteriors are all improper
+    hidden: bool  # the verdicts that the summary gives for the dataset do not show it
 
 
 def overall(study: Study) -> dict[str, Overall]:
@@ -38,22 +39,30 @@ def overall(study: Study) -> dict[str, Overall]:
     return by_question
 
 
+def _shortfall(study: Study, answer: Overall, dataset: str) -> Shortfall | None:
+    rows, pool = study.rows.groups[dataset], study.rows.pooled[dataset]
+    if is_split := pool not in study.rows.leading:  # into arms, which the summary gives one by one
+        rows = np.setdiff1d(rows, study.rows.leading)
+    worst_first = rows[np.argsort(answer.lower[rows], kind="stable")]
+    not_met, undecided, unanswered = (
+        worst_first[answer.verdict[worst_first] == kind]
+        for kind in (Verdict.NOT_MET, Verdict.UNDECIDED, Verdict.NONE)
+    )
+    if not (len(not_met) or len(undecided) or len(unanswered)):
+        return None
+    pooled = answer.verdict[pool]
+    is_better = pooled == Verdict.MET or (pooled == Verdict.UNDECIDED and len(not_met) > 0)
+    return Shortfall(not_met, undecided, unanswered, hidden=is_split or bool(is_better))
+
+
 def shortfalls(study: Study) -> dict[tuple[str, str], Shortfall]:
-    """By (question, dataset), wherever some group falls short."""
-    by_key = {}
-    for name, answer in study.get(overall).items():
-        for dataset, rows in study.rows.groups.items():
-            worst_first = rows[np.argsort(answer.lower[rows], kind="stable")]
-            verdicts = answer.verdict[worst_first]
-            not_met, undecided = (
-                worst_first[verdicts == Verdict.NOT_MET],
-                worst_first[verdicts == Verdict.UNDECIDED],
-            )
-            told = {answer.verdict[row] for row in study.rows.leading if study.rows.dataset[row] == dataset}
-            if len(not_met) or len(undecided):
-                as_bad = {Verdict.NOT_MET} if len(not_met) else {Verdict.NOT_MET, Verdict.UNDECIDED}
-                by_key[name, dataset] = Shortfall(not_met, undecided, hidden=not told & as_bad)
-    return by_key
+    """By (question, dataset), wherever some group falls short of a threshold or has no answer."""
+    return {
+        (name, dataset): shortfall
+        for name, answer in study.get(overall).items()
+        for dataset in (study.rows.groups if study.scenario.questions[name].threshold else ())
+        if (shortfall := _shortfall(study, answer, dataset))
+    }
 
 
 def leading_rows(study: Study) -> dict[str, list[int]]:

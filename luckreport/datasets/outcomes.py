@@ -196,10 +196,14 @@ def _check_lone_column(source: Source, spec: DatasetSpec, role: str, outcomes: A
 
 
 def _where_blanks_prevail(source: Source, outcomes: Array, blank: Array) -> Array:
-    """The blanks of each group, or of the whole column, that has more of them than written outcomes."""
+    """The blanks of each group, or of the whole column, that has more of them than written outcomes.
+
+    A row counts as often as its `count` says.
+    """
     by = source.table.labels.get("by")
     group = by.codes if by else np.zeros(len(blank), int)
-    blanks, written = np.bincount(group, blank), np.bincount(group, ~np.isnan(outcomes))
+    units = np.nan_to_num(source.table.numbers.get("count", 1.0))
+    blanks, written = np.bincount(group, units * blank), np.bincount(group, units * ~np.isnan(outcomes))
     prevail = (blanks > written) & (blanks >= _SEVERAL)
     return np.asarray(blank & prevail[group])
 

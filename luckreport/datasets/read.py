@@ -23,6 +23,8 @@ from luckreport.families import BaseFamily
 from luckreport.families.rows import FRACTIONAL_ROLES, Fractional, Layout, RowError, Rows, counts, require
 from luckreport.numerics.arrays import array, distinct_rows, no_float_warnings
 
+_SIZE_ROLES = ("n", "trials", "demands", "exposure", "time")
+
 
 @no_float_warnings
 def read_dataset(spec: DatasetSpec, family: BaseFamily, folder: Path, by_row: bool = False) -> Dataset:
@@ -31,6 +33,7 @@ def read_dataset(spec: DatasetSpec, family: BaseFamily, folder: Path, by_row: bo
     source = source_of(spec, family, folder)
     try:
         _interpret(source, spec, family)
+        skipped_share = _drop_incomplete(source)
         rows, category = _rows(spec, layout, source)
     except RowError as error:
         raise source.fault(error) from None
@@ -69,6 +72,7 @@ def read_dataset(spec: DatasetSpec, family: BaseFamily, folder: Path, by_row: bo
         from_file=spec.file is not None,
         used=len(table.rows),
         skipped=dict(table.skipped),
+        skipped_share=skipped_share,
         trend=trend,
         fractional=fractional,
         footprint=None if spec.file is None else Footprint.of(folder / spec.file, table),
@@ -130,7 +134,7 @@ def source_of(spec: DatasetSpec, family: BaseFamily, folder: Path, also: Iterabl
 
 
 def _interpret(source: Source, spec: DatasetSpec, family: BaseFamily) -> None:
-    """Turns the source's outcomes, blanks and dates into numbers, and drops the rows that still miss one."""
+    """Turns the source's outcomes, blanks and dates into numbers."""
     if role := outcome_role(spec, family):
         read_outcomes(source, spec, role)
     elif tallies := tally_roles(spec, family):
@@ -141,11 +145,22 @@ def _interpret(source: Source, spec: DatasetSpec, family: BaseFamily) -> None:
         _read_survivors(source)
     if spec.trend is not None:
         read_times(source, spec, family)
+
+
+def _drop_incomplete(source: Source) -> float:
+    """Drops the rows that still miss a number, and gives their share of all units, trials or exposure."""
     _check_gaps(source)
-    source.table = source.table.complete()
+    whole, source.table = _size(source), source.table.complete()
     for role, column in source.table.numbers.items():
         is_survivor = np.isinf(column) & (role == "before")
         require((np.abs(column) <= 1e140) | is_survivor, role, "the limit is 1e140. Use another unit")
+    return 1 - _size(source) / whole if whole else 0.0
+
+
+def _size(source: Source) -> float:
+    numbers, rows = source.table.numbers, np.ones(len(source.table.rows))
+    sizes = next((numbers[role] for role in _SIZE_ROLES if role in numbers), rows)
+    return float(np.nansum(sizes * numbers.get("count", rows)))
 
 
 def _read_survivors(source: Source) -> None:

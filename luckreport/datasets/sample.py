@@ -88,6 +88,7 @@ class Dataset:
     from_file: bool = False
     used: int = 0
     skipped: dict[str, int] = field(default_factory=dict)
+    skipped_share: float = 0.0  # of the units, trials or exposure, in rows that miss a cell
     trend: Trend | None = None
     fractional: bool = False  # some count is not whole, so no distribution of counts describes it
     footprint: Footprint | None = None  # as long as the file, so kept only while the scenario is checked

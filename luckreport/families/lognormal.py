@@ -31,6 +31,8 @@ class LogNormal(Normal):
     def for_data(cls, keys: Collection[str]) -> type["LogNormal"]:
         return RatioEstimates if cls is LogNormal and are_all_estimates(keys) else cls
 
+    off_centre_advice = "its log lies far from the middle of its interval. Check the numbers"
+
     def estimate_of_y(self, columns: Columns, role: str) -> Array:
         require(columns[role] > 0, role, "a ratio is above 0. For logarithms, use the normal family")
         return array(np.log(columns[role]))

@@ -16,6 +16,7 @@ from luckreport.numerics.distribution import ConjugateDistribution, Distribution
 from luckreport.numerics.likelihoods import NormalLikelihood
 
 REAL_LINE = (-math.inf, math.inf)
+_MOST_OFF_CENTRE = 0.3  # in half widths of an interval; rounding a published one seldom moves it so far
 
 
 def standardised_gap(state: State) -> Array:
@@ -36,6 +37,10 @@ class Normal(Family):
     canonical = ("x", "μ/σ²", "μ²/(2σ²)")
     ordered_hdi = True
     predicts_mean = True
+    off_centre_advice = (
+        "it lies far from the middle of its interval, as a ratio does. For one, use family: lognormal. "
+        "Otherwise check the numbers"
+    )
 
     @property
     def sd(self) -> float:
@@ -62,6 +67,8 @@ class Normal(Family):
             lower, upper = (self.estimate_of_y(columns, f"interval.{end}") for end in ("lower", "upper"))
             require(lower < upper, "interval.upper", "an interval's second end lies above its first")
             require((lower <= estimate) & (estimate <= upper), "estimate", "it must lie within its interval")
+            off_centre = np.abs(2 * estimate - lower - upper) / (upper - lower)
+            require(off_centre <= _MOST_OFF_CENTRE, "estimate", f"{self.off_centre_advice}, or give se")
             se = (upper - lower) / (2 * special.ndtri(0.975))
         require(
             se > 1e-14 * np.abs(estimate), "estimate", "floating point cannot hold it to its standard error"

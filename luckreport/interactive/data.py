@@ -45,6 +45,18 @@ def read_data(family: BaseFamily, categories: Sequence[str], frame: Any, roles: 
     return Data(data.groups, tuple(data.group_names)) if data.group_names else Data(data.pooled.take(0))
 
 
+def in_order_of(groups: Sequence[str], more: Data) -> Sample:
+    """Further data for groups that earlier data have named."""
+    if not more.groups:
+        if not np.ndim(more.sample.n):
+            raise LuckError("The earlier data are in groups. Say with by which group each of these is in.")
+        return more.sample
+    if set(more.groups) != set(groups):
+        raise LuckError("These data have other groups than the earlier ones. Give all rows in one update.")
+    place = {name: place for place, name in enumerate(more.groups)}
+    return more.sample.take([place[name] for name in groups])
+
+
 def _are_plain_numbers(roles: Mapping[str, Any]) -> bool:
     """As opposed to labels, or numbers that are written as text."""
     is_text = (np.asarray(given).dtype.kind in "US" for given in roles.values())

@@ -14,7 +14,7 @@ from luckreport.datasets.sample import NO_DATA, Sample
 from luckreport.errors import LuckError, suggest
 from luckreport.families import BaseFamily
 from luckreport.inference.conflict import Conflict, graded
-from luckreport.interactive.data import read_data
+from luckreport.interactive.data import Data, in_order_of, read_data
 from luckreport.interactive.describe import described
 from luckreport.numerics.arrays import Array, array
 from luckreport.numerics.events import Event
@@ -66,12 +66,10 @@ class Model:
         family, keys = self._family_for(roles), self.roles.union(roles)
         copy.copy(family).speak_as_data_do(keys)  # refuses successes on top of failures
         added, groups = read_data(family, self.categories, frame, roles)
-        if self.groups and groups and self.groups != groups:
-            raise LuckError(
-                "These data have other groups than the earlier ones. Give all rows in one update."
-            )
+        if self.groups:
+            added = in_order_of(self.groups, Data(added, groups))
         return replace(
-            self, family=family, sample=self._with(added), groups=groups or self.groups, roles=keys
+            self, family=family, sample=self._with(added), groups=self.groups or groups, roles=keys
         )
 
     def _family_for(self, roles: dict[str, Any]) -> BaseFamily:

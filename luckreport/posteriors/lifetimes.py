@@ -136,7 +136,13 @@ class LifetimeSet(RegionSet):
 
     def prior_tail(self, point: State, upper: bool) -> Array:
         (n0, tau0, record, timed), back = distinct_rows(point.n0, point.tau0, point.ss, point.timed)
-        return array(surprise.of_level(Members(self._model, n0, tau0, record), timed, upper)[back])
+        tail = surprise.of_level(Members(self._model, n0, tau0, record), timed, upper)[back]
+        facts, records = self.family.records.facts, np.asarray(point.ss, np.intp)
+        all_early = (facts.inspected[records] > 0) & ~facts.has_time[records]
+        if upper or not all_early.any():
+            return array(tail)
+        # Every unit failed by its first inspection. No outcome is shorter, so the tail is this one's chance.
+        return np.where(all_early, np.exp(self.log_occam_at(point)), tail)
 
     def shape_tail(self) -> Array:
         """For each sample, the two-sided tail probability of its shape; nan if it shows none."""

@@ -27,7 +27,7 @@ class Answer(NamedTuple):
     # For a comparison, which is like for like:
     claim: object  # equal where two scenarios ask the same
     data: tuple[str, str]  # the dataset and the group; empty for a contrast
-    by_prior: dict[str, tuple[float, float]]  # the bounds; a contrast has only its own priors, under ""
+    by_prior: dict[str, tuple[float, float]]  # the bounds; a contrast has one entry, for its pair of priors
     is_of_failure: bool = False  # then the threshold is the most that is allowed
 
     @property
@@ -61,6 +61,7 @@ def _of_question(ctx: ReportContext, name: str) -> list[Answer]:
 
 def _of_contrast(ctx: ReportContext, name: str) -> Answer:
     contrast, answer = ctx.scenario.contrasts[name], ctx.study.get(contrasts.answers)[name]
+    arms = [contrast.arms[key] for key in sorted(contrast.arms)]
     return Answer(
         label=ctx.scenario.label("contrasts", name),
         event=contrast_event(ctx, contrast),
@@ -69,9 +70,14 @@ def _of_contrast(ctx: ReportContext, name: str) -> Answer:
         probability=contrast_probability(ctx, name),
         threshold=contrast.threshold,
         verdict=answer.verdict.value if contrast.has_data else "",
-        claim=(name, contrast.scale, contrast.event),
+        claim=(name, contrast.scale, contrast.event, *((arm.dataset, arm.group) for arm in arms)),
         data=("", ""),
-        by_prior={"": (float(answer.probability[0]), float(answer.probability[1]))},
+        by_prior={
+            " and ".join(arm.prior for arm in arms): (
+                float(answer.probability[0]),
+                float(answer.probability[1]),
+            )
+        },
     )
 
 

@@ -4,7 +4,7 @@ Priors and datasets are matched by name. Two scenarios with one dataset each mat
 year's and this year's do. A prior that only one of them has is left out, or it would pass for a change.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -88,8 +88,13 @@ class Pairing:
         """The priors under which two results are compared: all, if they have none in common."""
         return [prior for prior in first if prior in second] or [*first, *second]
 
+    def _unlike(self, first: Collection[str], second: Collection[str]) -> Text:
+        """Where a result is not under the shared priors, as the opening says that results are."""
+        return _say("own_priors") if self.priors and set(first).isdisjoint(second) else []
+
     def _estimate(self, before: list[Line], after: list[Line]) -> Text:
-        priors = self._alike([line.prior for line in before], [line.prior for line in after])
+        used = [line.prior for line in before], [line.prior for line in after]
+        priors = self._alike(*used)
         written, slots, unions = self.baseline.amounts, {}, []
         for when, lines in (("before", before), ("after", after)):
             own = [line for line in lines if line.prior in priors]
@@ -101,7 +106,7 @@ class Pairing:
         said = [_say("same_estimate" if is_same else "estimate", parameter=self.baseline.parameter, **slots)]
         if min(upper for _, upper in unions) < max(lower for lower, _ in unions):
             said.append(_say("apart"))
-        return joined(said)
+        return joined([*said, self._unlike(*used)])
 
     def estimates(self) -> Iterator[Text]:
         before, after = self._cases(self.baseline), self._cases(self.other)
@@ -130,7 +135,7 @@ class Pairing:
         changes = all(verdicts.values()) and verdicts["before"] != verdicts["after"]
         if all(verdicts.values()):
             said.append(_say("verdict_changes" if changes else "verdict_stays", **verdicts))
-        text = joined(said)
+        text = joined([*said, self._unlike(before.by_prior, after.by_prior)])
         if after.needs_case and not after.is_of_failure:  # a system's event names its mission
             text = say("common.about", name=label(after.case), text=text)
         return text, changes

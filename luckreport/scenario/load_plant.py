@@ -100,6 +100,10 @@ def _of_entry(
     family = load.family_of(entry, plant.unit, keys, plugins)
     if is_turned := counts_successes(family, keys):
         keys -= SUCCESS_KEYS
+        of_failures = entry.words.model_copy(
+            update={"event": [], "parameter": []}
+        )  # its own are of successes
+        entry = entry.model_copy(update={"words": of_failures})
     if family.y_domain == (0, 1):  # here always the chance to fail
         family = load.family_of(entry, plant.unit, keys | {"failures"}, plugins)
     elif family.discrete and not entry.words.event:  # so that a rate of events is one of failures

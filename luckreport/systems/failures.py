@@ -60,7 +60,8 @@ class Failures(ABC):
 
         def at(probits: Array) -> Array:
             chances, noise = special.ndtr(probits), _QUANTILE_TOLERANCE / 10
-            return self.posteriors.bound(within_range, self.order, chances, noise=noise).ends
+            ends = self.posteriors.bound(within_range, self.order, chances, noise=noise).ends
+            return np.clip(ends, -LOG_LIMIT, LOG_LIMIT)  # the limit at n0 = 0 may be infinite
 
         return monotone_curves(at, PROBITS, 13, _QUANTILE_TOLERANCE)
 

@@ -121,9 +121,11 @@ def span(lower: SupportsFloat, upper: SupportsFloat, width: SupportsFloat | None
     size = min(width, largest) if width > 0 else largest
 
     def end(value: float, mode: str) -> Decimal:
-        # A small end keeps two digits, unless the range crosses 0 or it is as good as 0 beside the other.
-        negligible = lower < 0 < upper or (abs(value) < 1e-5 and largest >= 1e-2)
-        return _kept(value, size if negligible else min(size, 10 * abs(value)), mode)
+        if abs(value) < 1e-5 and largest >= 1e-2:  # as good as 0 beside the other
+            return _kept(value, size, mode)
+        # A small end keeps two digits. Where the range crosses 0, one will do unless the other dwarfs it.
+        one_will_do = lower < 0 < upper and 1000 * abs(value) > size
+        return _kept(value, min(size, (100 if one_will_do else 10) * abs(value)), mode)
 
     ends = [end(lower, ROUND_FLOOR), end(upper, ROUND_CEILING)]
     as_powers = any(map(_needs_power, ends))

@@ -195,3 +195,12 @@ def test_what_only_looks_like_numbers_is_refused(call, words):
     assert lifetimes.update(values=DAYS / pd.Timedelta(days=1)).mean().lower == pytest.approx(15)
     with pytest.raises(LuckError, match=words):
         call(lifetimes)
+
+
+def test_further_data_find_their_groups():
+    grouped = model("exponential", n0=2, y0=15).update(values=[6, 9], by=["B", "A"])
+    more = grouped.update(values=[100, 1], by=["A", "B"])
+    assert more.groups == ("B", "A")
+    assert_allclose(more.mean().lower, [(30 + 6 + 1) / 4, (30 + 9 + 100) / 4])
+    with pytest.raises(LuckError, match="which group"):
+        grouped.update(values=[100])

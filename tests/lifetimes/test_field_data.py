@@ -210,3 +210,22 @@ def test_demonstration_plans_for_demands_and_for_a_rate():
         lambda t: stats.gamma.cdf(0.1 * (strengths + t), 0.3 * strengths + 2).min() - 0.9, 1, 200
     )
     assert found.length[2] == pytest.approx(length)
+
+
+@pytest.mark.parametrize("units", [1, 8, 50])
+def test_the_tail_when_all_failed_by_the_first_inspection(units):
+    data = {"after": [0], "before": [6], "count": [units]}
+    scenario = {"family": "exponential", "priors": {"p": {"n0": 1, "y0": 20}}, "datasets": {"d": data}}
+    chance = stats.gamma(2, scale=1 / 20).expect(lambda rate: (-np.expm1(-6 * rate)) ** units, epsabs=1e-14)
+    found = luckreport.analyse(scenario).tables["conflict"].tail_p_upper[0]
+    assert found == pytest.approx(2 * chance, rel=1e-4)
+
+
+@pytest.mark.slow
+def test_a_shape_without_an_upper_bound_is_still_drawn():
+    prior = {"n0": [0, 2], "guess": 800, "shape": {"median": 2, "95%": 4}}
+    result = luckreport.analyse(
+        {"family": "weibull", "priors": {"p": prior}, "datasets": {"d": {"values": [300]}}}
+    )
+    assert np.isinf(result.tables["shape"].upper).any() and "shape" in result.figures
+    assert len(result.tables["shape_density"]) > 50 and "to ∞" in result.html()

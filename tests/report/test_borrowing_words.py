@@ -113,3 +113,15 @@ def test_the_explorer_and_the_curve_follow_the_weight():
     assert bounds == pytest.approx(np.tile(chance_of_high(weights), (2, 1)), abs=1e-9)
     curve = result.tables["weighting"]
     assert list(curve.lower) == pytest.approx(chance_of_high(curve.weight.to_numpy()), abs=1e-9)
+
+
+def test_the_explorer_finds_no_conflict_with_a_prior_that_has_faded():
+    scenario = {
+        "family": "poisson",
+        "priors": {"p": {"gamma": {"shape": 20, "rate": 200}, "discount": [0.2, 1]}},
+        "datasets": {"d": {"events": 12, "exposure": 110}},
+    }
+    result = luckreport.analyse(scenario)
+    (sweep,) = (sweep for sweep in result._study.get(explorer.sweeps) if sweep.kind == "discount")
+    assert np.isnan(sweep.tail[:, 0]).all() and (sweep.tail[:, -1] > 0.05).all()
+    assert "not tested, since it claims next to nothing" in result.html()

@@ -46,7 +46,7 @@ def test_new_data_under_another_name_are_compared_with_the_old():
 
 def test_an_extra_prior_is_no_change_in_the_result():
     said = opening({"priors": LAST_YEAR["priors"] | {"grim": {"beta": {"a": 30, "b": 70}}}})
-    assert "under the priors that both use (generic), and leave out grim" in said
+    assert "under the priors that both use (generic), and leaves out grim" in said
     assert "The verdict stays “met”" in said and "in both" in said
 
 
@@ -117,3 +117,22 @@ def test_the_same_measurements_under_another_model_are_the_same_data():
 def test_a_copy_that_keeps_its_title_is_told_by_its_file():
     said = opening({"title": "Last year", "datasets": {"y2": {"failures": 9, "demands": 200}}})
     assert "The baseline is Last year (year 0)." in said and "Last year (year 1), against" in said
+
+
+def trial(control_prior="earlier", swapped=False):
+    priors = {"flat": {"preset": "uniform"}, control_prior: {"n0": len(control_prior), "y0": 0.25}}
+    arms = [{"prior": "flat", "dataset": "treated"}, {"prior": control_prior, "dataset": "control"}]
+    contrast = dict(zip("ba" if swapped else "ab", arms, strict=True)) | {"difference": {"above": 0}}
+    datasets = {"treated": {"successes": 35, "trials": 64}, "control": {"successes": 8, "trials": 32}}
+    scenario = {"family": "binomial", "priors": priors, "datasets": datasets, "contrasts": {"c": contrast}}
+    return abstract_of(context(scenario))
+
+
+def test_a_result_that_is_not_under_the_shared_priors_says_so():
+    note = "use different priors for this"
+    _, contrast, treated, control = map(plain, Pairing(trial(), trial("other")).finding().paragraphs)
+    assert note in contrast and note in control and note not in treated
+
+
+def test_a_contrast_is_not_compared_with_its_reverse():
+    assert Pairing(trial(), trial()).answers() and not Pairing(trial(), trial(swapped=True)).answers()

@@ -1,7 +1,10 @@
 """The findings and the index hide nothing that a reader would act on, and speak of what was counted."""
 
+import re
+
 import pytest
 from reading import context, findings, report, text_of
+from scipy import stats
 
 import luckreport
 from luckreport import LuckError
@@ -39,7 +42,9 @@ def test_a_failing_group_is_named_among_many_groups_and_questions():
     data = {"failures": failures, "demands": 2000, "by": [f"unit {i}" for i in range(300)]}
     questions = {f"q{i}": {"parameter": {"below": 0.5}, "threshold": 0.9} for i in range(7)}
     scenario = PUMPS | {"datasets": {"fleet": data}, "questions": questions | PUMPS["questions"]}
-    assert "on good than all together. Group by group, the rule is not met for unit 177" in findings(scenario)
+    assert "cannot be carried over to each. Group by group, the rule is not met for unit 177" in findings(
+        scenario
+    )
     assert "good: Group by group, the rule is not met for unit 177" in index(scenario)
 
 
@@ -156,3 +161,61 @@ def test_a_table_keeps_the_finite_end_of_an_estimate():
         },
     }
     assert report(scenario).count("−∞% to 97.2%") == 2  # in the summary and in the table
+
+
+def test_a_group_without_an_answer_is_named():
+    scenario = {
+        "family": "normal_unknown_sd",
+        "priors": {"open": {"preset": "jeffreys"}},
+        "datasets": {"d": {"values": [4, 5, 7, 6], "by": ["many", "many", "many", "lone"]}},
+        "questions": {"q": {"parameter": {"above": 1}, "threshold": 0.9}},
+    }
+    assert all("There is no answer for lone alone" in said(scenario) for said in (findings, index))
+
+
+def test_a_low_quantile_of_a_count_leads_with_its_safe_end():
+    scenario = {
+        "family": "binomial",
+        "priors": {"p": {"n0": 10, "y0": [0.7, 0.9]}},
+        "datasets": {"d": {"successes": 8, "trials": 10}},
+        "questions": {"q": {"next": {"trials": 100}, "quantile": 0.05}},
+    }
+    least = stats.betabinom.ppf(0.05, 100, 15, 5)
+    assert stats.betabinom.sf(least - 1, 100, 15, 5) > 0.95
+    assert re.search(rf"at least 95% under every prior, [^.]* is at least {least:.0f}\.", findings(scenario))
+
+
+def test_longer_waits_are_a_falling_chance():
+    data = {"values": [10, 20, 15, 50, 90, 140, 300, 450], "trend": list(range(8))}
+    said = findings({"family": "geometric", "priors": {"p": {"n0": 2, "y0": 50}}, "datasets": {"d": data}})
+    assert "The success probability is falling" in said and "more frequent" not in said
+
+
+def test_a_skipped_row_counts_by_what_it_holds(tmp_path):
+    def with_last_exposure(years):
+        (tmp_path / "d.csv").write_text("events,years\n" + "0,1\n1,1\n2,1\n" * 4 + f"NA,{years}\n")
+        data = {"file": str(tmp_path / "d.csv"), "events": "events", "exposure": "years"}
+        return findings({"family": "poisson", "priors": {"p": {"n0": 1, "y0": 1}}, "datasets": {"d": data}})
+
+    assert "hold 75% of the units" in with_last_exposure(36) and "skipped" not in with_last_exposure(1)
+
+
+def test_many_units_in_one_blank_row_are_not_lost(tmp_path):
+    (tmp_path / "d.csv").write_text("hours,status,qty\n" + "120,F,1\n330,S,1\n" * 6 + "1000,,500\n")
+    data = {"file": str(tmp_path / "d.csv"), "values": "hours", "failed": "status", "count": "qty"}
+    scenario = {"family": "exponential", "priors": {"p": {"preset": "jeffreys"}}}
+    with pytest.raises(LuckError, match=r"row 14.*add blank: no"):
+        luckreport.analyse(scenario | {"datasets": {"d": data}})
+    assert "hold 97% of the units" in findings(scenario | {"datasets": {"d": data | {"blank": "skip"}}})
+
+
+@pytest.mark.parametrize(("family", "advice"), [("normal", "use family: lognormal"), ("lognormal", "Check")])
+def test_an_interval_far_from_its_estimate_is_refused(family, advice):
+    def stated(interval):
+        data = {"estimate": 2.5, "interval": interval}
+        return {"family": family, "priors": {"p": {"preset": "jeffreys"}}, "datasets": {"d": data}}
+
+    fitting, other = ([1.1, 5.7], [0.2, 4.8])[:: 1 if family == "lognormal" else -1]
+    assert "the data" in findings(stated(fitting)).lower()
+    with pytest.raises(LuckError, match=f"far from the middle.*{advice}"):
+        luckreport.analyse(stated(other))

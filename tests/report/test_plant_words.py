@@ -69,3 +69,14 @@ def test_a_mission_far_beyond_the_data_gets_a_caution():
 
     assert "No time in b exceeds 6,000. What is said about 20,000" in bearing(20_000)
     assert "beyond the data" not in bearing(7000)
+
+
+def test_words_for_successes_do_not_name_their_failures():
+    valve = {"family": "binomial", "prior": {"n0": 200, "y0": 0.3}, "successes": 99, "trials": 100}
+    said = report({"components": {"valve": valve | {"words": {"event": "pass", "parameter": "reliability"}}}})
+    assert "is 1 failure in 100 trials" in said and "the reliability" not in said
+
+
+def test_a_low_quantile_is_a_least_value(tmp_path):
+    said = report(offsets(tmp_path, questions={"q": {"quantile": 0.01}}))
+    assert "at least 99%, the next observation will be at least this" in said

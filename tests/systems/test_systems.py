@@ -265,3 +265,11 @@ def test_a_system_past_the_limit_is_refused():
         luckreport.analyse(
             {"components": dict.fromkeys(names, CELL), "systems": {"s": {"fails": {"any": cuts}}}}
         )
+
+
+def test_a_lifetime_prior_that_fades_gives_an_interval_up_to_one():
+    seal = {"family": "exponential", "prior": {"n0": [0, 5], "y0": [20, 40]}}
+    lower, upper = ends({"seal": seal}, "central", works="seal", mission=1)
+    n0 = np.geomspace(1e-3, 5, 500)
+    least_rate = (stats.gamma.ppf(0.05, n0 + 1) / (40 * n0)).min()
+    assert [lower, upper] == pytest.approx([-np.expm1(-least_rate), 1], rel=0.02)

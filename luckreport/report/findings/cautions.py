@@ -31,6 +31,7 @@ from luckreport.report.language import label, listing
 from luckreport.wording import amounts, phrases, rounding
 
 _MOST = 5  # of each kind
+_MUCH_SKIPPED = 0.1
 _FAR_BEYOND = 1.5  # times the longest time in the data
 
 
@@ -44,8 +45,11 @@ def caution(ctx: Context, key: str, **slots: Inline) -> Caution:
     return Caution(ctx.say(f"{key}.text", **slots), ctx.say(f"{key}.brief", **slots))
 
 
-def of_trend(ctx: Context, data: Run, z: float, p: float, **words: Inline) -> Caution:
+def of_trend(ctx: Context, data: Run, family: BaseFamily, z: float, p: float) -> Caution:
     key = "cautions.rising" if z > 0 else "cautions.falling"
+    if family.discrete and family.parameter.direction < 0:  # they count the wait for an event
+        key += "_counts"
+    words = {"events": family.event.plural, "parameter": family.parameter.words}
     return caution(ctx, key, data=data, p=rounding.p_value(p, 0), **words)
 
 
@@ -55,6 +59,9 @@ def of_skipped(ctx: Context, name: Run, data: Dataset, tolerated: Mapping[str, f
         if (count := data.skipped.get(reason, 0)) > most:
             numbers = {"count": f"{count:,}", "used": f"{data.used:,}"}
             yield caution(ctx, "cautions.skipped_rows", data=name, reason=reason, **numbers)
+        elif count and reason == EMPTY and data.skipped_share > _MUCH_SKIPPED:
+            share = rounding.percent(np.floor(100 * data.skipped_share) / 100)
+            yield caution(ctx, "cautions.skipped_large_rows", data=name, count=f"{count:,}", share=share)
 
 
 def first_few(ctx: Context, by_kind: Iterable[Iterable[Caution]], most: int) -> list[Caution]:
@@ -104,7 +111,7 @@ def _trends(ctx: ReportContext) -> Iterator[Caution]:
     for name, group, z, p in ctx.study.get(trends.trends):
         for place in [0] if p[0] < LEVEL else np.flatnonzero(p < LEVEL / max(len(p) - 1, 1)):
             data = label(phrases.data_name(ctx.study, ctx.study.rows.of(name, group[place])))
-            yield of_trend(ctx, data, z[place], p[place])
+            yield of_trend(ctx, data, ctx.family, z[place], p[place])
 
 
 def of_extrapolation(

@@ -28,9 +28,12 @@ def _row_sentences(ctx: ReportContext, name: str, row: int) -> Text:
     lower, upper = min(by_prior[p].lower for p in proper), max(by_prior[p].upper for p in proper)
     is_single = len(proper) == 1 and ctx.scenario.priors[proper[0]].is_single
     written = amounts.Amounts(amounts.unit_of(ctx.family, 1))
-    if ctx.family.discrete or share >= 0.5:
+    if share >= 0.5:
         key, chance = "single" if is_single else "answer", share
         value = amounts.PLAIN.exact(upper) if ctx.family.discrete else written.up(upper)
+    elif ctx.family.discrete:
+        key, chance = "single_reaches" if is_single else "reaches", 1 - share
+        value = amounts.PLAIN.exact(lower)
     else:
         key, chance = "single_exceeds" if is_single else "exceeds", 1 - share
         value = written.down(lower)

@@ -24,9 +24,13 @@ def shortfall_sentence(ctx: ReportContext, shortfall: Shortfall) -> Text:
     """Which groups fare badly."""
     groups = {"not_met": shortfall.not_met, "undecided": shortfall.undecided}
     key = "_and_".join(kind for kind, rows in groups.items() if len(rows))
-    return ctx.say(
-        f"questions.groups.{key}", **{kind: ctx.group_names(rows) for kind, rows in groups.items()}
-    )
+    said = []
+    if key:
+        names = {kind: ctx.group_names(rows) for kind, rows in groups.items()}
+        said.append(ctx.say(f"questions.groups.{key}", **names))
+    if len(shortfall.unanswered):
+        said.append(ctx.say("questions.groups.unanswered", groups=ctx.group_names(shortfall.unanswered)))
+    return joined(said)
 
 
 def _sides(ctx: ReportContext, name: str, row: int) -> Text:

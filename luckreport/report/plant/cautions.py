@@ -103,8 +103,7 @@ def _trends(ctx: PlantContext) -> Iterator[Caution]:
     for name, groups, z, p in ctx.study.get(trends):
         for place in np.flatnonzero(p < LEVEL / len(p)):
             data = label(groups[place]) if groups[place] else ctx.named(ctx.section_of("datasets"), name)
-            own_words = {"events": families[name].event.plural, "parameter": families[name].parameter.words}
-            yield of_trend(ctx, data, z[place], p[place], **own_words)
+            yield of_trend(ctx, data, families[name], z[place], p[place])
 
 
 def _skipped_rows(ctx: PlantContext) -> Iterator[Caution]:

@@ -107,14 +107,15 @@ class Answers:
 def _quantile_table(ctx: PlantContext, name: str) -> Table:
     asked, ends, example = ctx.scenario.quantiles[name], ctx.estimates.quantiles[name], ctx.example
     written = rounding.stated if example.family.discrete else rounding.span
+    is_low = asked.share < 0.5
     caption = ctx.say(
-        "components.quantile.table",
+        f"components.quantile.{'at_least' if is_low else 'at_most'}",
         name=ctx.named("questions", name),
-        share=rounding.percent(asked.share),
+        share=rounding.percent(1 - asked.share if is_low else asked.share),
         future=phrases.future(example.scenario, asked.size),
     )
     rows = [[ctx.name(place).text, written(*ends[:, place])] for place in range(len(ctx.components))]
-    return ctx.table(caption, ["Group", "At most"], rows, "quantiles", 1)
+    return ctx.table(caption, ["Group", "At least" if is_low else "At most"], rows, "quantiles", 1)
 
 
 def quantiles_section(ctx: PlantContext) -> Blocks:

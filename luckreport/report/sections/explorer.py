@@ -55,12 +55,10 @@ def _surprise(ctx: ReportContext, sweep: Sweep) -> dict[str, Any]:
     alpha = ctx.scenario.alpha
     surprised = sweep.tail[1] < alpha
     chances = (rounding.tail(lower, upper, alpha) for lower, upper in sweep.tail.T)
+    keys = np.select([surprised, np.isnan(sweep.tail[1])], ["surprised", "untested"], "unsurprised").tolist()
     return {
         "label": _words(ctx, "surprise"),
-        "texts": [
-            _words(ctx, "surprised" if is_surprised else "unsurprised", chance=chance)
-            for is_surprised, chance in zip(surprised, chances, strict=True)
-        ],
+        "texts": [_words(ctx, key, chance=chance) for key, chance in zip(keys, chances, strict=True)],
         "tones": np.where(surprised, "warn", "").tolist(),
         "marks": np.where(surprised, "!", "").tolist(),
         "legend": _words(ctx, "map_of_surprise"),
