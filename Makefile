@@ -40,6 +40,7 @@ validate: $(TOOLS)
 	$(BIN)/python -m validation.systems
 	$(BIN)/python -m validation.alarms
 	$(BIN)/python -m validation.pairs
+	$(BIN)/python -m validation.twins
 	$(BIN)/python -m validation.trials
 
 benchmark: $(TOOLS)
