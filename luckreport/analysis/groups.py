@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from luckreport.analysis import verdicts
+from luckreport.analysis import checks, verdicts
 from luckreport.analysis.study import Study
+from luckreport.inference.checks.dispersion import Spread
 from luckreport.inference.conflict import Grade
 from luckreport.numerics.arrays import Array
 
@@ -22,7 +23,8 @@ class ConflictTally(NamedTuple):
 
 
 class Overview(NamedTuple):
-    component: str
+    component: str  # of categories, the one in which the groups differ most clearly
+    check: Spread | None  # of whether they differ, allowing for that choice
     shown: Array  # rows, sorted by the posterior under their primary prior
     tallies: dict[tuple[str, str], ConflictTally]  # by (prior, component), where the prior is graded
 
@@ -64,11 +66,22 @@ def _notable(order: Array, singled_out: list[Array]) -> Array:
     return np.asarray(order[np.isin(order, [*chosen, *others[:ends], *others[-ends:]])])
 
 
+def _clearest(study: Study, dataset: str) -> tuple[str, Spread | None]:
+    """By Bonferroni's rule. A p-value at the floor of its simulation may be far smaller, and so stays."""
+    every = {part: study.get(checks.group_checks)[dataset, part] for part in study.components}
+    if not (tested := {part: check for part, check in every.items() if check}):
+        return study.components[0], None
+    part, check = min(tested.items(), key=lambda item: (item[1].p_more, -item[1].ratio))
+    if len(tested) > 2 and check.p_more * (check.replicates + 1) > 1.5:  # two categories make one test
+        check = check._replace(p_more=min(1.0, len(tested) * check.p_more))
+    return part, check
+
+
 def overviews(study: Study) -> dict[str, Overview]:
     """By dataset. Of many groups, those shown fail a question, conflict, or are the lowest or highest."""
-    by_dataset, component = {}, study.components[0]
-    middle = np.empty(len(study.rows))
+    by_dataset, middle = {}, np.empty(len(study.rows))
     for name, rows in study.rows.groups.items():
+        component, check = _clearest(study, name)
         for prior in study.scenario.priors:
             led = study.rows.led_by(prior, rows)
             median = study.fit(prior, component).estimates["median"].take(led)
@@ -81,5 +94,5 @@ def overviews(study: Study) -> dict[str, Overview]:
                 if dataset == name and shortfall.hidden
             ]
             order = _notable(order, failing + [tally.strong for tally in tallies.values()])
-        by_dataset[name] = Overview(component, order, tallies)
+        by_dataset[name] = Overview(component, check, order, tallies)
     return by_dataset

@@ -72,6 +72,9 @@ class TippingCurve(NamedTuple):
         lower, upper = np.where(reaches, bottom, top), np.full(len(n0), top)
         for edge, side in ((lower, self.rising), (upper, ~self.rising)):
             edge[np.searchsorted(n0, self.n0[side])] = self.y0[side]
+        if reaches.any():  # elsewhere the two meet, at the height where the gap between them opens
+            middle = np.interp(n0, n0[reaches], (lower + upper)[reaches] / 2)
+            lower, upper = (np.where(reaches, edge, middle) for edge in (lower, upper))
         frame = [(n0[0], bottom), (n0[-1], bottom), *zip(n0[::-1], lower[::-1], strict=True)]
         frame += [*zip(n0, np.maximum(upper, lower), strict=True), (n0[-1], top), (n0[0], top)]
         x, y = array(frame).T

@@ -17,6 +17,7 @@ from luckreport.numerics.beta import Beta
 from luckreport.numerics.roots import all_crossings
 from luckreport.posteriors import ConjugateSet, PosteriorSet
 from luckreport.posteriors.lifetimes import LifetimeSet
+from luckreport.posteriors.mixture import MixtureSet
 from luckreport.posteriors.order import Order, Subject, Trend
 from luckreport.posteriors.regions import RegionSet, scanned_strengths
 from luckreport.posteriors.robust import RobustSet
@@ -79,6 +80,8 @@ def conflict_of_any(posteriors: PosteriorSet[Any], alpha: float) -> Conflict:
         connected = [replace(posteriors, prior=prior.around(PriorSet((part,)))) for part in prior.regions]
     tails = array([tail_bounds(part) for part in connected])
     lowest, highest = tails[:, 0].min(axis=0), tails[:, 1].max(axis=0)
+    if isinstance(posteriors, MixtureSet):
+        lowest = highest = _allowing_for_gaps(posteriors, highest, alpha)
     grade = np.select(
         [highest < alpha, _kindest_at_worst_spread(posteriors, lowest < alpha) < alpha],
         [Grade.STRONG, Grade.PARTIAL],
@@ -90,6 +93,19 @@ def conflict_of_any(posteriors: PosteriorSet[Any], alpha: float) -> Conflict:
         grade = np.full(grade.shape, Grade.UNGRADED)
     nothing = np.full(grade.shape, np.nan)
     return Conflict(nothing, lowest, highest, grade, nothing, nothing)
+
+
+def _allowing_for_gaps(posteriors: MixtureSet, tail: Array, alpha: float) -> Array:
+    """Between two parts, both of a mixture's tails are large however unlikely the data were.
+
+    So where every part is surprised, the least surprised one gives the tail probability. Under the mixture,
+    that happens with a chance of at most alpha.
+    """
+    family, parts = posteriors.family, posteriors.conjugate_parts(posteriors.sample.without_prior())
+    kindest = np.max(
+        [2 * np.minimum(family.prior_tail(p, False), family.prior_tail(p, True)) for p in parts], 0
+    )
+    return np.where(kindest < alpha, np.minimum(kindest, tail), tail)
 
 
 def _kindest_at_worst_spread(posteriors: PosteriorSet[Any], wanted: Mask) -> Array:

@@ -78,19 +78,24 @@ class RobustSpec(Part):
                 "Use a proper prior, or remove robust."
             )
         if self.model_fields_set == {"weight"}:
-            vague = _default_vague(borrowed, space, medians)
+            vague = _default_vague(borrowed.undiscounted or borrowed, space, medians)
         else:
             vague = self.state(space)
         return RobustPriors(**borrowed.common_fields(), borrowed=borrowed, weight=self.weight, vague=vague)
 
 
 def _default_vague(borrowed: PriorSet, space: PriorSpace, medians: Callable[[PriorSet], Span]) -> State:
-    """The family's weakest sensible prior, centred on the middle of the set's medians."""
+    """The family's weakest sensible prior, centred on the middle of the set's medians before any discount."""
     family = space.family.component
     y = float(family.y_of(sum(medians(borrowed)) / 2))
     sd0 = float(np.mean(borrowed.sd0))
     if math.isnan(y):  # the reported parameter is the spread
         y = float(np.mean(borrowed.y0))
+    if family.y_domain == (0, math.inf) and y < borrowed.y0.lower / 10:
+        raise InputError(
+            "This prior is so skewed that its median is below a tenth of its best guess, and a part that is "
+            "centred there would not be vague. State the vague part beside the weight."
+        )
     vague = State(*family.vague(np.float64(y)), sd0)
     if not (np.isfinite(vague.n0 + vague.tau0) and family.is_proper(vague)):
         raise InputError("This prior has no centre for a default vague part. State one beside the weight.")

@@ -23,7 +23,7 @@ from luckreport.report.findings.conflict import groups_in_conflict, meetings
 from luckreport.report.findings.contrasts import effect_sentence
 from luckreport.report.findings.designs import design_finding
 from luckreport.report.findings.estimates import subject
-from luckreport.report.findings.quantiles import future_words
+from luckreport.report.findings.quantiles import future_words, quantile_headline
 from luckreport.report.language import listing
 from luckreport.report.prior_words import prior_words
 from luckreport.report.sections.inputs import model_sentence
@@ -84,7 +84,7 @@ class Abstract:
     cautions: list[Text] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
     answers: list[Answer] = field(default_factory=list)
-    designs: list[Finding] = field(default_factory=list)
+    headlines: list[Finding] = field(default_factory=list)  # of quantiles and designs
     inputs: dict[tuple[str, str], Input] = field(default_factory=dict)  # by kind and name
     components: ComponentLines | None = None  # in place of `lines`
 
@@ -233,6 +233,9 @@ def abstract_of(ctx: ReportContext) -> Abstract:
         cautions=[caution.brief for caution in cautions(ctx)],
         lines=_lines(ctx),
         answers=answers(ctx),
-        designs=[replace(design_finding(ctx, name), gauge=None) for name in ctx.scenario.designs],
+        headlines=[
+            *(quantile_headline(ctx, name) for name in ctx.scenario.quantiles),
+            *(replace(design_finding(ctx, name), gauge=None) for name in ctx.scenario.designs),
+        ],
         inputs=_inputs(ctx),
     )

@@ -51,7 +51,11 @@ def _of_question(ctx: ReportContext, name: str) -> list[Answer]:
                 probability=rounding.probability(overall.lower[row], overall.upper[row], asked.threshold),
                 threshold=asked.threshold,
                 verdict="" if row == BEFORE_DATA else str(overall.verdict[row]),
-                claim=(asked.event, asked.size, tuple(ctx.scenario.categories[i] for i in asked.categories)),
+                claim=(
+                    asked.event,
+                    asked.size,
+                    frozenset(ctx.scenario.categories[i] for i in asked.categories),
+                ),
                 data=(study.rows.dataset[row], study.rows.group[row]),
                 by_prior={prior: (float(own.lower), float(own.upper)) for prior, own in bounds.items()},
             )

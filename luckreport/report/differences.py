@@ -149,10 +149,10 @@ class Pairing:
             key=lambda pair: not pair[1],
         )
 
-    def designs(self) -> Iterator[Text]:
-        """Those whose headlines differ."""
-        headlines = {design.title: design.headline for design in self.baseline.designs}
-        for design in self.other.designs:
+    def headlines(self) -> Iterator[Text]:
+        """Those of designs and quantiles that differ."""
+        headlines = {design.title: design.headline for design in self.baseline.headlines}
+        for design in self.other.headlines:
             if (before := headlines.get(design.title)) and design.headline not in ("", before):
                 yield _say("design_changes", name=label(design.title), before=before, after=design.headline)
 
@@ -171,7 +171,7 @@ class Pairing:
         answers, estimates = self.answers(), list(self.estimates())
         paragraphs = [
             joined([opening, self.prior_sentence()]),
-            *self.designs(),
+            *self.headlines(),
             *(text for text, _ in answers[:_MOST]),
             *estimates[:_MOST],
         ]

@@ -49,7 +49,7 @@ def _verdicts(abstract: Abstract) -> Text:
         lines.append(say(f"overviews.index.{key}", name=name, verdict=result, data=answer.case))
     if len(answers) > len(shown):
         lines.append(say("overviews.index.more", count=f"{len(answers) - len(shown):,}"))
-    for design in [each for each in abstract.designs if each.headline][:_MOST_VERDICTS]:
+    for design in [each for each in abstract.headlines if each.headline][:_MOST_VERDICTS]:
         headline = Run(design.headline, tone=design.tone)
         lines.append(say("overviews.index.verdict", name=_lead_in(design.title), verdict=headline))
     return joined(lines, "\n")
@@ -58,7 +58,7 @@ def _verdicts(abstract: Abstract) -> Text:
 def _verdict_rank(abstract: Abstract) -> int:
     ranks = [_VERDICT_RANKS.get(answer.verdict, 3) for answer in abstract.answers]
     ranks += [
-        _VERDICT_RANKS[Verdict.UNDECIDED] for design in abstract.designs if design.tone in ("warn", "bad")
+        _VERDICT_RANKS[Verdict.UNDECIDED] for design in abstract.headlines if design.tone in ("warn", "bad")
     ]
     return min(ranks, default=3)
 

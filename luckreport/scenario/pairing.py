@@ -31,6 +31,7 @@ def pair_priors(
         with problems.at("datasets", name, "priors"):
             if listed := data.priors:
                 pairing[name, POOL] = pairing[name, OTHERS] = _as_listed(name, listed, names, contrasts)
+                _check_given(name, listed, contrasts, designs)
             else:
                 pairing |= _from_contrasts(name, priors, with_given)
     return pairing
@@ -66,6 +67,20 @@ def _as_listed(dataset: str, listed: list[str], names: Names, contrasts: Mapping
                     "here. Add it, or change the contrast."
                 )
     return priors
+
+
+def _check_given(
+    dataset: str, listed: list[str], contrasts: Mapping[str, Contrast], designs: Mapping[str, Design]
+) -> None:
+    for name, design in designs.items():
+        rules = [contrasts[key] for key in design.contrasts if key in contrasts]
+        for priors in [[rule.a.prior, rule.b.prior] for rule in rules] or [[design.prior]]:
+            for given, prior in zip(design.given, priors, strict=False):
+                if given.dataset == dataset and prior and prior not in listed:
+                    raise InputError(
+                        f"The design '{name}' updates '{prior}' with these data, but it is not listed here. "
+                        "Add it, or give the design's rule one of these priors."
+                    )
 
 
 def _from_contrasts(dataset: str, priors: list[str], contrasts: Mapping[str, Contrast]) -> Pairing:

@@ -56,11 +56,12 @@ class RowIndex:
 
     @cached_property
     def leading(self) -> list[int]:
-        """Each dataset as a whole. Groups that are the arms of a contrast, and share no prior, stand in."""
+        """Each dataset as a whole. Groups that are arms of a contrast stand in, if their priors differ."""
         rows = []
         for name, pool in self.pooled.items():
-            arms = [group for dataset, group in self._pairing if dataset == name and group]
-            rows += [pool] if self.priors_of(pool) else [self.of(name, group) for group in arms]
+            arms = [self.of(name, group) for dataset, group in self._pairing if dataset == name and group]
+            are_alike = all(self.priors_of(arm) == self.priors_of(pool) for arm in arms)
+            rows += [pool] if are_alike else arms
         return rows
 
     @property

@@ -74,6 +74,6 @@ def share_at_most(value: float) -> str:
 
 
 def share(value: float) -> str:
-    if 0 < value < 0.005 or 0.995 <= value < 1 - 1e-9:
+    if 0 < value < 0.005 or 0.995 <= value < 1:
         return "under 1%" if value < 0.5 else "over 99%"
     return f"{100 * value:.0f}%"

@@ -169,7 +169,7 @@ def test_a_low_quantile_is_told_as_a_time_that_is_outlasted():
     scenario = counted("exponential", {"values": [100, 300]}, questions={"safe": {"quantile": "10%"}})
     found = luckreport.analyse(scenario).tables["quantiles"].lower.iloc[-1]
     assert found == pytest.approx(stats.lomax.ppf(0.1, 2, scale=400))
-    assert "probability of 90%, the next time to failure is above 21.6" in findings(scenario)
+    assert "probability of at least 90%, the next time to failure is above 21.6" in findings(scenario)
     with pytest.raises(LuckError, match="no event or threshold"):
         luckreport.analyse(scenario | {"questions": {"q": {"next": {"above": 1}, "quantile": 0.5}}})
 

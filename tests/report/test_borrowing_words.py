@@ -125,3 +125,51 @@ def test_the_explorer_finds_no_conflict_with_a_prior_that_has_faded():
     (sweep,) = (sweep for sweep in result._study.get(explorer.sweeps) if sweep.kind == "discount")
     assert np.isnan(sweep.tail[:, 0]).all() and (sweep.tail[:, -1] > 0.05).all()
     assert "not tested, since it claims next to nothing" in result.html()
+
+
+def test_data_between_the_parts_of_a_mixture_are_in_conflict():
+    parts = [{"weight": 0.5, "beta": {"a": 10, "b": 90}}, {"weight": 0.5, "beta": {"a": 80, "b": 20}}]
+    scenario = {
+        "family": "binomial",
+        "priors": {"m": {"mixture": parts}},
+        "datasets": {"d": {"events": 44, "trials": 100}},
+    }
+    tail = 2 * max(stats.betabinom.sf(43, 100, 10, 90), stats.betabinom.cdf(44, 100, 80, 20))
+    conflict = luckreport.analyse(scenario).tables["conflict"]
+    assert (conflict.grade[0], conflict.tail_p_upper[0]) == ("strong", pytest.approx(tail))
+    assert "44.0%, which fits no part of the mixture" in findings(scenario)
+
+
+def rare(**more):
+    prior = {"gamma": {"shape": 0.5, "rate": 50_000}, "robust": 1} | more
+    return {"family": "poisson", "priors": {"p": prior}, "datasets": {"d": {"events": 0, "exposure": 100}}}
+
+
+def test_the_default_vague_part_does_not_move_with_the_discount():
+    rate = 1 / stats.gamma.median(0.5, scale=1 / 50_000)
+    for discount in (1, 0.1, [0.1, 0.5]):
+        means = luckreport.analyse(rare(discount=discount)).tables["estimates"].query("quantity == 'mean'")
+        assert list(means.upper) == pytest.approx([1 / rate, 1 / (rate + 100)])
+
+
+def test_a_vague_part_that_is_firm_is_named_or_refused():
+    assert "A vague part is not vague" in findings(rare())
+    assert "not vague" not in findings(rare(gamma={"shape": 5, "rate": 50_000}))
+    with pytest.raises(luckreport.LuckError, match="would not be vague"):
+        luckreport.analyse(rare(gamma={"shape": 0.05, "rate": 5000}))
+
+
+def test_a_prior_of_both_arms_is_varied_in_one_at_a_time():
+    arms = {"a": {"prior": "h", "dataset": "treated"}, "b": {"prior": "h", "dataset": "control"}}
+    scenario = {
+        "family": "binomial",
+        "priors": {"h": {"n0": 40, "y0": 0.3, "discount": 0.2}},
+        "datasets": {"treated": {"successes": 16, "trials": 30}, "control": {"successes": 8, "trials": 30}},
+        "contrasts": {"c": arms | {"difference": {"above": 0}, "threshold": 0.96}},
+    }
+    said = findings(scenario)
+    assert (
+        "the other's stays as it is" in said
+        and "h (for treated alone)" in said
+        and "h (for control alone)" in said
+    )

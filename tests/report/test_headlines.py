@@ -2,8 +2,9 @@
 
 import re
 
+import numpy as np
 import pytest
-from reading import context, findings, report, text_of
+from reading import context, findings, report, table_rows, text_of
 from scipy import stats
 
 import luckreport
@@ -219,3 +220,89 @@ def test_an_interval_far_from_its_estimate_is_refused(family, advice):
     assert "the data" in findings(stated(fitting)).lower()
     with pytest.raises(LuckError, match=f"far from the middle.*{advice}"):
         luckreport.analyse(stated(other))
+
+
+def test_groups_may_differ_in_any_category():
+    data = {"values": ["good", "rework", "good", "scrap"], "count": 100, "by": list("xxyy")}
+    said = findings(
+        {"family": "categorical", "priors": {"p": {"preset": "uniform"}}, "datasets": {"d": data}}
+    )
+    assert re.search("do not share one probability of (rework|scrap)", said) and "no clear sign" not in said
+
+
+def test_groups_are_compared_in_the_parameter_that_is_reported():
+    samples = [np.array([9.9, 10.0, 10.2, 10.1, 9.8]), np.array([4.0, 15.0, 9.0, 12.0, 7.5, 13.0])]
+    data = {"values": np.concatenate(samples), "by": [*"xxxxx", *"yyyyyy"]}
+    scenario = {
+        "family": "normal_unknown_sd",
+        "priors": {"p": {"preset": "jeffreys"}},
+        "datasets": {"d": data},
+    }
+    for parameter, test in (("mean", stats.f_oneway), ("sd", stats.bartlett)):
+        found = luckreport.analyse(scenario | {"parameter": parameter}).tables["homogeneity"].p[0]
+        assert found == pytest.approx(test(*samples).pvalue)
+
+
+def test_the_spread_over_priors_is_not_told_as_one_between_groups():
+    priors = {"sceptic": {"beta": {"a": 10, "b": 90}}, "fan": {"beta": {"a": 60, "b": 40}}}
+    data = {"successes": [5, 5], "trials": 20, "by": ["x", "y"]}
+    said = findings({"family": "binomial", "priors": priors, "datasets": {"d": data}})
+    assert "Group by group, the success probability is estimated at 12.5% to 54.2%." in said
+
+
+def test_a_further_prior_does_not_hide_an_arm_s_conflict():
+    arms = {"a": {"prior": "flat", "group": "drug"}, "b": {"prior": "earlier", "group": "placebo"}}
+    priors = {
+        "flat": {"preset": "uniform"},
+        "earlier": {"n0": 100, "y0": 0.2},
+        "more": {"preset": "jeffreys"},
+    }
+    contrast = {key: arm | {"dataset": "t"} for key, arm in arms.items()} | {"difference": {"above": 0}}
+    data = {"events": [20, 24], "trials": 40, "by": ["drug", "placebo"]}
+    scenario = {"family": "binomial", "priors": priors, "datasets": {"t": data}, "contrasts": {"c": contrast}}
+    assert "Yes. There is a strong conflict between t: placebo and earlier" in findings(scenario)
+
+
+def test_a_design_keeps_to_the_priors_that_its_data_list():
+    scenario = {
+        "family": "binomial",
+        "priors": {"p": {"n0": 20, "y0": 0.1}, "s": {"n0": 100, "y0": 0.3}},
+        "datasets": {"d": {"events": 8, "trials": 30, "priors": ["s"]}},
+        "questions": {"q": {"parameter": {"below": 0.3}, "threshold": 0.9}},
+    }
+    plan = {"question": "q", "n": 60, "given": "d", "truth": 0.15}
+    with pytest.raises(LuckError, match="design 'go' updates 'p' with these data"):
+        luckreport.analyse(scenario | {"designs": {"go": plan}})
+    assert "conditional power is 15.1%" in findings(scenario | {"designs": {"go": plan | {"prior": "s"}}})
+
+
+def test_each_update_stands_under_its_own_data():
+    priors = {
+        "old": {"gamma": {"shape": 2, "rate": 100}},
+        "new": {"lognormal": {"mean": 0.002, "error_factor": 5}},
+    }
+    north = {"events": 10, "exposure": 150, "priors": ["old"]}
+    south = {"events": 0, "exposure": 300, "priors": ["new", "old"]}
+    result = luckreport.analyse(
+        {"family": "poisson", "priors": priors, "datasets": {"north": north, "south": south}}
+    )
+    (row,) = (row for row in table_rows(result.html()) if "rate 400)" in row[-1])
+    assert row[:2] == ["south", "old"]
+
+
+def test_the_worst_quantile_is_told():
+    def spares(datasets):
+        question = {"q": {"next": {"exposure": 1}, "quantile": 0.9}}
+        priors = {"p": {"gamma": {"shape": 1, "rate": 1}}}
+        return {"family": "poisson", "priors": priors, "datasets": datasets, "questions": question}
+
+    worst = f"most {stats.nbinom.ppf(0.9, 41, 2 / 3):.0f}"
+    several = spares(
+        {
+            name: {"events": events, "exposure": 1}
+            for name, events in zip("abcde", [1, 2, 3, 4, 40], strict=True)
+        }
+    )
+    assert f"is at {worst}." in findings(several) and f"q: At {worst} for e" in index(several)
+    grouped = spares({"d": {"events": [1, 40], "exposure": 1, "by": ["x", "y"]}})
+    assert f"the worst is y, where it is at {worst}" in findings(grouped)

@@ -80,3 +80,24 @@ def test_words_for_successes_do_not_name_their_failures():
 def test_a_low_quantile_is_a_least_value(tmp_path):
     said = report(offsets(tmp_path, questions={"q": {"quantile": 0.01}}))
     assert "at least 99%, the next observation will be at least this" in said
+
+
+def on_demand(n0=100, **guesses):
+    return {name: {"family": "binomial", "prior": {"n0": n0, "y0": guess}} for name, guess in guesses.items()}
+
+
+def test_only_a_component_in_every_cut_set_is_called_necessary():
+    def said(fails, **guesses):
+        return report({"components": on_demand(**guesses), "systems": {"s": {"fails": fails}}})
+
+    backed_up = said({"all": ["grid", {"any": ["diesel", "breaker"]}]}, grid=0.01, diesel=0.03, breaker=1e-4)
+    assert "can fail only if there is a failure of grid." in backed_up
+    series = said({"any": ["pump", "pipe"]}, pump=0.02, pipe=1e-12)
+    assert "only if" not in series and "over 99% lower" in series
+    ranged = said({"any": ["relay", "valve"]}, relay=[1e-4, 0.02], valve=0.015)
+    assert "At the upper end of the range, the risk comes most from relay" in ranged
+
+
+def test_the_summary_answers_a_quantile_for_the_worst_group(tmp_path):
+    said = report(offsets(tmp_path, questions={"q": {"quantile": 0.5}}, detail="summary"))
+    assert "is at most 3.00 for each group. The worst is still." in said

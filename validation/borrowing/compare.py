@@ -94,8 +94,21 @@ class Brute:
             "within": lambda: law.cdf(high) - law.cdf(low),
             "next": lambda: law.average(lambda z: self.model.future_cdf(z, questions["next"]["next"])),
             "weight": lambda: float(law.shares[-1]),
-            "tail_p": lambda: self.posterior(member, False).tail_probability(self.data),
+            "tail_p": lambda: self.tail_probability(member),
         }[quantity]()
+
+    def tail_probability(self, member: Member) -> float:
+        tail = self.posterior(member, False).tail_probability(self.data)
+        if "mixture" not in self.prior or self.robust:
+            return tail
+        grids = [
+            self.grid(False, **{key: value for key, value in part.items() if key != "weight"})
+            for part in self.prior["mixture"]
+        ]
+        kindest = max(
+            reference.Posterior(self.model, [1], [grid]).tail_probability(self.data) for grid in grids
+        )
+        return min(kindest, tail) if kindest < 0.05 else tail
 
     def has_moments(self, after: bool) -> bool:
         """Whether the grids reach far enough for a mean and an sd, which a heavy tail may hold."""

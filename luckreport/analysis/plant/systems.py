@@ -37,6 +37,7 @@ class Drivers(NamedTuple):
     risk_share: Array  # of the upper bound, which would go if the component never failed
     prior_share: Array  # of the range, with `beta_share` adding up to 1; nan if there is no range
     beta_share: Array
+    is_necessary: Array  # without its failures, the system cannot fail
 
 
 class Trial(NamedTuple):
@@ -63,7 +64,8 @@ def _drivers(components: list[str], found: Extremes) -> Drivers:
     lower, upper = found.attained[:, -1]
     swings = array([found.prior_swing[:, -1].sum(axis=0), found.beta_swing[:, -1].sum(axis=0)])
     shares = swings / swings.sum() if upper - lower > TOLERANCE * upper else np.full(swings.shape, np.nan)
-    return Drivers(components, np.maximum(1 - found.without[1, -1] / upper, 0), *shares)
+    without, (of_priors, of_betas) = found.without[1, -1], shares
+    return Drivers(components, np.maximum(1 - without / upper, 0), of_priors, of_betas, without == 0)
 
 
 def _unguarded(system: System, found: Extremes) -> list[str]:
@@ -188,7 +190,7 @@ class DriverRows(NamedTuple):
 def system_drivers(study: PlantStudy) -> list[DriverRows]:
     records = []
     for name, outcome in study.get(outcomes).items():
-        components, *shares = outcome.drivers
+        components, *shares, _ = outcome.drivers
         units = array([study.scenario.systems[name].diagram.unit_counts[own] for own in components])
         records.append(
             DriverRows(name, outcome.missions.times[-1], np.array(components, object), units, *shares)

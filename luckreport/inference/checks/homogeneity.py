@@ -45,6 +45,18 @@ def _f_test(groups: Sample) -> Spread | None:
     return Spread(ratio, float(more), float(less), 0)
 
 
+def _bartlett_test(groups: Sample) -> Spread | None:
+    """Of equal variances. A group without scatter, as from ties, would decide it alone and is left out."""
+    groups = groups.take(groups.ss > 0)
+    within, between = groups.n - 1, len(groups.n) - 1
+    if between < 1:
+        return None
+    deviance = within @ np.log(groups.ss.sum() / within.sum() * within / groups.ss)
+    statistic = max(deviance / (1 + ((1 / within).sum() - 1 / within.sum()) / (3 * between)), 0.0)
+    more, less = special.chdtrc(between, statistic), special.chdtr(between, statistic)
+    return Spread(float(statistic / between), float(more), float(less), 0)
+
+
 def _moments(statistic: Array, chances: Array) -> tuple[float, float]:
     """The standard deviation and skewness."""
     deviation = statistic - statistic @ chances
@@ -197,7 +209,7 @@ def homogeneity(family: ConjugateFamily, groups: Sample, whole: Observations | N
     if len(groups.n) < 2:
         return None
     if not isinstance(family, Family):  # no variance follows from the mean, so the groups supply it
-        return _f_test(groups)
+        return _f_test(groups) if family.y_fixes_parameter else _bartlett_test(groups)
     if whole and whole.tally and not family.discrete and not (grid := grid_of(whole.tally)).exact:
         return _of_rounded(family, groups, whole.tally, grid)
     return simulated_spread(family, groups.n, groups.tau, _BUDGET)

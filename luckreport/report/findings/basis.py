@@ -48,16 +48,17 @@ def basis(ctx: ReportContext) -> Blocks:
         for name in scenario.datasets
     ]
     fits = {prior: ctx.study.fit(prior, first) for prior in scenario.priors}
+    sets = {prior for prior, _, fit in ctx.study.fits() if not fit.prior.is_single}
     priors = [
-        ctx.say("summary.single" if fit.prior.is_single else "summary.set", name=ctx.prior_name(prior))
-        for prior, fit in fits.items()
+        ctx.say("summary.set" if prior in sets else "summary.single", name=ctx.prior_name(prior))
+        for prior in fits
     ]
     yield paragraph(
         ctx.say("summary.datasets", datasets=listing(datasets)) if datasets else ctx.say("summary.no_data"),
         ctx.say("summary.priors" if len(priors) > 1 else "summary.prior", priors=listing(priors, 5)),
     )
     has_guess = any(fit.has_guess for fit in fits.values())
-    has_set = not all(fit.prior.is_single for fit in fits.values())
+    has_set = bool(sets)
     terms = ["prior_with_guess" if has_guess else "prior"]
     if ctx.has_data:
         terms.append("posterior")

@@ -23,8 +23,10 @@ from luckreport.datasets.sample import Dataset
 from luckreport.families import BaseFamily
 from luckreport.families.lifetimes import LifetimeFamily
 from luckreport.inference.checks.misfit import LEVEL
+from luckreport.priors.robust import RobustPriors
 from luckreport.report.blocks import Blocks, Finding, Inline, Run, Text, joined
 from luckreport.report.context import Context, ReportContext
+from luckreport.report.findings.estimates import shared_value
 from luckreport.report.findings.lifetimes import has_unknown_shape
 from luckreport.report.findings.questions import shortfall_sentence
 from luckreport.report.language import label, listing
@@ -141,9 +143,10 @@ def _extrapolation(ctx: ReportContext) -> Iterator[Caution]:
 
 def _unlike_groups(ctx: ReportContext) -> Iterator[Caution]:
     for name, overview in ctx.study.get(groups.overviews).items():
-        check = ctx.study.get(checks.group_checks)[name, overview.component]
-        if check and check.p_more < LEVEL and ctx.study.rows.pooled[name] in ctx.study.rows.leading:
-            yield caution(ctx, "cautions.unlike_groups", data=ctx.named("datasets", name))
+        is_pooled = ctx.study.rows.pooled[name] in ctx.study.rows.leading
+        if overview.check and overview.check.p_more < LEVEL and is_pooled:
+            shared = shared_value(ctx, overview.component)
+            yield caution(ctx, "cautions.unlike_groups", data=ctx.named("datasets", name), shared=shared)
 
 
 def _skipped_rows(ctx: ReportContext) -> Iterator[Caution]:
@@ -163,6 +166,13 @@ def _certain_priors(ctx: ReportContext) -> Iterator[Caution]:
         if y0.lower == y0.upper and y0.lower in ctx.family.y_domain:
             name = [ctx.prior_name(prior), label(f": {component}")] if component else ctx.prior_name(prior)
             yield caution(ctx, "cautions.certain_prior", prior=name, guess=ctx.guesses.between(y0))
+
+
+def _firm_vague_parts(ctx: ReportContext) -> Iterator[Caution]:
+    """The default is worth one event or observation, which is more than some priors are."""
+    for name, prior in ctx.scenario.priors.items():
+        if isinstance(prior, RobustPriors) and prior.vague.n0 > prior.borrowed.n0.upper > 0:
+            yield caution(ctx, "cautions.firm_vague_part", prior=ctx.prior_name(name))
 
 
 def _pooled_studies(ctx: ReportContext) -> Iterator[Caution]:
@@ -191,6 +201,7 @@ _KINDS = (
     _skipped_rows,
     _similar_groups,
     _certain_priors,
+    _firm_vague_parts,
     _pooled_studies,
 )
 

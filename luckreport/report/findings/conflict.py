@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from luckreport.analysis import groups
-from luckreport.analysis.fit import Fit
+from luckreport.analysis.fit import Fit, Interval
 from luckreport.analysis.groups import Overview
 from luckreport.analysis.plane import Plane
 from luckreport.analysis.shown import Case, telling
 from luckreport.inference.conflict import Conflict, Grade
 from luckreport.priors.density import DensityPriors
+from luckreport.priors.mixture import MixturePrior
 from luckreport.priors.sets import PriorSet
 from luckreport.report.blocks import Finding, Inline, Text, joined
 from luckreport.report.context import CLASHES, TONES, ReportContext
@@ -87,9 +88,14 @@ def _gap(ctx: ReportContext, plane: Plane, row: int) -> Text:
 
 def _expected(ctx: ReportContext, fit: Fit, row: int, key: str = "expected") -> Text:
     """As `_gap`, for priors that have no best guess."""
+    lowest, highest = fit.intervals[Interval.CENTRAL][0].take(BEFORE_DATA).ends
+    lies_in_a_gap = isinstance(fit.prior, MixturePrior) and lowest < fit.mle[row] < highest
+    if lies_in_a_gap:
+        return ctx.say("conflict.between_parts", seen=ctx.amounts.number(fit.mle[row]))
     if not np.isfinite(fit.mle[row]):
         return []
     medians = fit.estimates["median"].take(BEFORE_DATA).ends
+    medians = np.where(np.abs(medians) < 1e-12 * np.abs(fit.mle[row]), 0.0, medians)  # rounding error
     seen = ctx.amounts.number(fit.mle[row], 10 * np.abs(medians - fit.mle[row]).min())
     return ctx.say(f"conflict.{key}", median=ctx.amounts.span(medians[0], medians[1], np.inf), seen=seen)
 

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from luckreport.analysis import checks, groups, overall
+from luckreport.analysis import groups, overall
 from luckreport.analysis.overall import Hull
-from luckreport.analysis.shown import Case
 from luckreport.inference.checks.misfit import LEVEL
 from luckreport.report.blocks import Blocks, Finding, Text, joined
 from luckreport.report.context import ReportContext
@@ -32,6 +31,13 @@ class Estimand(NamedTuple):
 def subject(ctx: ReportContext, categories: tuple[int, ...]) -> Text:
     """What is estimated."""
     key = "estimates.category" if categories else "estimates.parameter"
+    return ctx.say(key, categories=category_names(ctx, categories))
+
+
+def shared_value(ctx: ReportContext, component: str) -> Text:
+    """What groups might have in common."""
+    categories = ctx.study.categories_of(component)
+    key = "estimates.groups.one_share" if categories else "estimates.groups.one_parameter"
     return ctx.say(key, categories=category_names(ctx, categories))
 
 
@@ -81,25 +87,27 @@ def estimate_sentences(ctx: ReportContext, estimand: Estimand) -> Text:
     return joined(said)
 
 
-def _group_sentences(ctx: ReportContext, case: Case) -> Text:
+def _group_sentences(ctx: ReportContext, row: int) -> Text:
     """For pooled data: how far their groups lie apart."""
-    study, overview = ctx.study, ctx.study.get(groups.overviews).get(case.dataset)
-    if not overview or overview.component != case.component or study.rows.group[case.row]:
+    study, dataset = ctx.study, ctx.study.rows.dataset[row]
+    if not (overview := study.get(groups.overviews).get(dataset)) or study.rows.group[row]:
         return []
     first, last = (int(overview.shown[end]) for end in (0, -1))
-    lowest, highest = (overall.hull(study, row, case.component) for row in (first, last))
+    lowest, highest = (overall.hull(study, group, overview.component) for group in (first, last))
     if first == last or not (lowest and highest and np.isfinite(highest.means.upper)):
         return []
+    ends = [ctx.amounts.span(*hull.means, hull.least_width) for hull in (lowest, highest)]
     said = ctx.say(
-        "estimates.groups.range",
+        "estimates.groups.same" if ends[0] == ends[1] else "estimates.groups.range",
+        what=subject(ctx, study.categories_of(overview.component)),
         first=ctx.group_names([first]),
         last=ctx.group_names([last]),
-        lowest=ctx.amounts.down(lowest.means.lower, lowest.least_width),
-        highest=ctx.amounts.up(highest.means.upper, highest.least_width),
+        lowest=ends[0],
+        highest=ends[1],
     )
-    if check := study.get(checks.group_checks)[case.dataset, case.component]:
+    if check := overview.check:
         said = joined([said, ctx.say(f"estimates.groups.{'differ' if check.p_more < LEVEL else 'alike'}")])
-    return ctx.say("common.about", name=ctx.named("datasets", case.dataset), text=said)
+    return ctx.say("common.about", name=ctx.named("datasets", dataset), text=said)
 
 
 def estimates_finding(ctx: ReportContext, told: Container[Estimand]) -> Blocks:
@@ -108,8 +116,9 @@ def estimates_finding(ctx: ReportContext, told: Container[Estimand]) -> Blocks:
     estimands = {case: Estimand(case.row, study.categories_of(case.component)) for case in study.cases}
     untold = [case for case in study.cases if estimands[case] not in told]
     shown = study.shown.foremost(study.cases, _MOST if len(study.cases) == _MOST else _MOST - 1)
+    first_of_row = {case.row: case for case in reversed(shown)}
     for case in shown:
-        if of_groups := _group_sentences(ctx, case):
+        if case == first_of_row[case.row] and (of_groups := _group_sentences(ctx, case.row)):
             paragraphs.append(of_groups)
         estimate = estimate_sentences(ctx, estimands[case]) if case in untold else []
         if said := joined([estimate, shape_sentences(ctx, case.row)]):

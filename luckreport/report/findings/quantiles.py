@@ -1,9 +1,12 @@
 """The finding on a predictive quantile, such as a stock of spares."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from luckreport.report.blocks import Finding, Text, joined, runs
-from luckreport.report.context import ReportContext
+from luckreport.families import BaseFamily
+from luckreport.numerics.arrays import Array, array
+from luckreport.report.blocks import Finding, Text, joined, plain, runs
+from luckreport.report.context import Context, ReportContext
 from luckreport.report.events import category_names
 from luckreport.wording import amounts, phrases, rounding
 
@@ -19,39 +22,92 @@ def future_words(ctx: ReportContext, name: str) -> Text:
     return runs(future)
 
 
+def _ends(ctx: ReportContext, name: str) -> Array:
+    """Over all priors, as (2, rows)."""
+    by_prior = array([ctx.study.quantiles[prior, name].ends for prior in ctx.scenario.priors])
+    return array([np.fmin.reduce(by_prior[:, 0]), np.fmax.reduce(by_prior[:, 1])])
+
+
+class Guarantee:
+    """A quantile's end that is safe under every prior: the upper, unless the quantile is a low one."""
+
+    def __init__(self, family: BaseFamily, share: float, ends: Array) -> None:
+        """`ends` has the shape (2, rows)."""
+        self._family, self.is_low = family, share < 0.5
+        self.chance, self._values = (1 - share, ends[0]) if self.is_low else (share, ends[1])
+
+    def worst_first(self, rows: ArrayLike) -> Array:
+        values = self._values[np.asarray(rows)]
+        return np.asarray(np.asarray(rows)[np.argsort(values if self.is_low else -values, kind="stable")])
+
+    def value(self, row: int) -> str:
+        if self._family.discrete:
+            return amounts.PLAIN.exact(self._values[row])
+        written = amounts.Amounts(amounts.unit_of(self._family, 1))
+        return (written.down if self.is_low else written.up)(self._values[row])
+
+    def words(self, ctx: Context, row: int) -> Text:
+        """Such as "at most 12"."""
+        key = "at_most" if not self.is_low else "at_least" if self._family.discrete else "above"
+        return ctx.say(f"lifetimes.quantile.{key}", value=self.value(row))
+
+
+def _guarantee(ctx: ReportContext, name: str) -> Guarantee:
+    return Guarantee(ctx.family, ctx.scenario.quantiles[name].share, _ends(ctx, name))
+
+
 def _row_sentences(ctx: ReportContext, name: str, row: int) -> Text:
-    """The end that is safe under every prior leads: the upper, unless the quantile is a low one."""
-    share, priors = ctx.scenario.quantiles[name].share, ctx.study.rows.priors_of(row)
-    by_prior = {prior: ctx.study.quantiles[prior, name].take(row) for prior in priors}
-    if not (proper := [prior for prior in priors if not np.isnan(by_prior[prior].lower)]):
+    rows, safe, (lower, upper) = ctx.study.rows, _guarantee(ctx, name), _ends(ctx, name)[:, row]
+    if np.isnan(lower):
         return ctx.say("lifetimes.quantile.improper")
-    lower, upper = min(by_prior[p].lower for p in proper), max(by_prior[p].upper for p in proper)
+    priors = rows.priors_of(row)
+    improper = [prior for prior in priors if np.isnan(ctx.study.quantiles[prior, name].lower[row])]
+    proper = [prior for prior in priors if prior not in improper]
     is_single = len(proper) == 1 and ctx.scenario.priors[proper[0]].is_single
-    written = amounts.Amounts(amounts.unit_of(ctx.family, 1))
-    if share >= 0.5:
-        key, chance = "single" if is_single else "answer", share
-        value = amounts.PLAIN.exact(upper) if ctx.family.discrete else written.up(upper)
-    elif ctx.family.discrete:
-        key, chance = "single_reaches" if is_single else "reaches", 1 - share
-        value = amounts.PLAIN.exact(lower)
-    else:
-        key, chance = "single_exceeds" if is_single else "exceeds", 1 - share
-        value = written.down(lower)
-    future = future_words(ctx, name)
-    said = [ctx.say(f"lifetimes.quantile.{key}", share=rounding.percent(chance), future=future, value=value)]
+    said = [
+        ctx.say(
+            f"lifetimes.quantile.{'single' if is_single else 'answer'}",
+            share=rounding.percent(safe.chance),
+            future=future_words(ctx, name),
+            bound=safe.words(ctx, row),
+        )
+    ]
     if not rounding.is_point(lower, upper):
+        written = amounts.Amounts(amounts.unit_of(ctx.family, 1))
         span = (
             amounts.PLAIN.stated(lower, upper) if ctx.family.discrete else written.span(lower, upper, np.inf)
         )
-        said.append(ctx.say("lifetimes.quantile.range", share=rounding.percent(share), range=span))
-    if improper := [prior for prior in priors if prior not in proper]:
+        share = rounding.percent(ctx.scenario.quantiles[name].share)
+        said.append(ctx.say("lifetimes.quantile.range", share=share, range=span))
+    if improper:
         said.append(ctx.say("estimates.some_improper", priors=ctx.prior_names(improper)))
+    if not rows.group[row] and (groups := rows.groups.get(rows.dataset[row])) is not None:
+        worst = int(safe.worst_first(groups)[0])
+        if safe.worst_first([row, worst])[0] != row and safe.value(worst) != safe.value(row):
+            group = ctx.group_names([worst])
+            said.append(ctx.say("lifetimes.quantile.group", group=group, bound=safe.words(ctx, worst)))
     return joined(said)
 
 
+def _told_rows(ctx: ReportContext, name: str) -> list[int]:
+    """The worst few, in their own order."""
+    return sorted(_guarantee(ctx, name).worst_first(ctx.study.rows.reported)[:_MOST_ROWS].tolist())
+
+
 def quantile_finding(ctx: ReportContext, name: str) -> Finding:
-    rows = ctx.study.rows.reported
-    paragraphs = [ctx.about(row, _row_sentences(ctx, name, row)) for row in rows[:_MOST_ROWS]]
-    if len(rows) > _MOST_ROWS:
-        paragraphs.append(ctx.say("lifetimes.quantile.more", count=f"{len(rows) - _MOST_ROWS:,}"))
+    paragraphs = [ctx.about(row, _row_sentences(ctx, name, row)) for row in _told_rows(ctx, name)]
+    if more := len(ctx.study.rows.reported) - len(paragraphs):
+        paragraphs.append(ctx.say("lifetimes.quantile.more", count=f"{more:,}"))
     return Finding(ctx.scenario.label("questions", name), paragraphs)
+
+
+def quantile_headline(ctx: ReportContext, name: str) -> Finding:
+    """For the index and the comparisons: the answer for the worst of the datasets."""
+    safe = _guarantee(ctx, name)
+    row = int(safe.worst_first(ctx.study.rows.reported)[0])
+    said = ctx.say("lifetimes.quantile.improper")
+    if not np.isnan(_ends(ctx, name)[0, row]):
+        key = "brief" if ctx.is_only(row) else "brief_of_data"
+        slots = {"bound": plain(safe.words(ctx, row)), "share": rounding.percent(safe.chance)}
+        said = ctx.say(f"lifetimes.quantile.{key}", data=plain([ctx.row_name(row)]), **slots)
+    return Finding(ctx.scenario.label("questions", name), [said])

@@ -53,12 +53,15 @@ class Tipping:
     def __init__(self, ctx: ReportContext, search: TippingPoints) -> None:
         self.ctx, self.search, decision = ctx, search, search.decision
         self.prior = ctx.study.fit(decision.prior, decision.categories).prior
-        priors = ctx.say("tipping.priors")
-        if isinstance(decision.rule, Contrast):
-            priors = ctx.say("tipping.priors_of_arm", arm=arm_names(ctx, decision.rule)[decision.arm])
+        priors, prior = ctx.say("tipping.priors"), [ctx.prior_name(decision.prior)]
+        if isinstance(rule := decision.rule, Contrast):
+            arm = arm_names(ctx, rule)[decision.arm]
+            priors = ctx.say("tipping.priors_of_arm", arm=arm)
+            if rule.a.prior == rule.b.prior:
+                prior = ctx.say("tipping.prior_in_one_arm", prior=prior, arm=arm)
         verdict = Verdict.NOT_MET if decision.follows_upper else Verdict.MET
         self._slots: dict[str, Inline] = {
-            "prior": ctx.prior_name(decision.prior),
+            "prior": prior,
             "priors": priors,
             "verdict": phrases.VERDICTS[verdict],
         }
@@ -99,7 +102,11 @@ class Tipping:
 
     def _example(self, key: str, reversal: Reversal) -> Text:
         worth = self.ctx.size(rounding.number(strength_of(reversal.n0, self.prior)))
-        return self._say(key, worth=worth, guess=self._guess(reversal.y0, self.ctx.guesses.amounts.number))
+        if reversal.y0 in self.ctx.family.y_domain:  # a limit, which no prior can guess
+            is_high = (reversal.y0 == self.ctx.family.y_domain[1]) == self.ctx.guesses.rising
+            return self._say(key, worth=worth, guess=self._say("highest" if is_high else "lowest"))
+        guess = self._guess(reversal.y0, self.ctx.guesses.amounts.number)
+        return self._say(key, worth=worth, guess=self._say("value", guess=guess))
 
     def _limits(self, reversals: Expectations) -> Text:
         guesses = self.ctx.guesses
@@ -187,6 +194,6 @@ def of_question(ctx: ReportContext, name: str, row: int, verdict: str) -> Text:
 def of_contrast(ctx: ReportContext, name: str) -> Text:
     own = searches_of(ctx, name)
     said = _foremost(own, 2)
-    if said and not any(each.borrowing() for each in own):
+    if said and sum(bool(each.borrowing()) for each in own) != 1:
         return joined([ctx.say("tipping.one_arm_at_a_time"), said])
     return said

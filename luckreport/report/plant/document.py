@@ -11,7 +11,7 @@ from luckreport.report.markdown import from_markdown
 from luckreport.report.plant import components, systems
 from luckreport.report.plant.cautions import cautions
 from luckreport.report.plant.context import PlantContext
-from luckreport.report.plant.questions import Answers, quantiles_section
+from luckreport.report.plant.questions import Answers, quantile_finding, quantiles_section
 from luckreport.report.sections import provenance
 from luckreport.report.sections.summary import some_of
 from luckreport.wording import plant as words
@@ -68,6 +68,7 @@ def _summary(ctx: PlantContext, questions: list[Answers]) -> Blocks:
         yield from _at_a_glance(ctx)
     yield from (systems.system_finding(ctx, name) for name in told)
     yield from some_of(ctx, [answers.finding() for answers in questions])
+    yield from some_of(ctx, [quantile_finding(ctx, name) for name in ctx.scenario.quantiles])
     yield components.estimates_finding(ctx)
     if ctx.has_data:
         yield components.conflict_finding(ctx)

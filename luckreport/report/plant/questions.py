@@ -8,6 +8,7 @@ from luckreport.report.answers import Answer
 from luckreport.report.blocks import Blocks, Finding, Inline, Table, joined, plain, section
 from luckreport.report.context import MOST_ROWS, graded, worst_tone
 from luckreport.report.events import question_event
+from luckreport.report.findings.quantiles import Guarantee
 from luckreport.report.language import label, listing
 from luckreport.report.plant.context import PlantContext
 from luckreport.wording import phrases, rounding
@@ -102,6 +103,22 @@ class Answers:
         table = self._ctx.table(caption, ["Group", "Probability", "Verdict"], rows, "probabilities", 1)
         anchor = f"question-{list(self._ctx.scenario.questions).index(self._name) + 1}"
         yield from section(self._ctx.scenario.label("questions", self._name), anchor, [table])
+
+
+def quantile_finding(ctx: PlantContext, name: str) -> Finding:
+    asked, ends = ctx.scenario.quantiles[name], ctx.estimates.quantiles[name]
+    safe, said = Guarantee(ctx.example.family, asked.share, ends), []
+    if len(proper := np.flatnonzero(~np.isnan(ends[0]))):
+        worst, future = int(safe.worst_first(proper)[0]), phrases.future(ctx.example.scenario, asked.size)
+        slots: dict[str, Inline] = {
+            "bound": safe.words(ctx, worst),
+            "group": ctx.name(worst),
+            "future": future,
+        }
+        said.append(ctx.say("lifetimes.quantile.of_groups", share=rounding.percent(safe.chance), **slots))
+    if improper := [ctx.name(place) for place in np.flatnonzero(np.isnan(ends[0])).tolist()]:
+        said.append(ctx.say("questions.groups.unanswered", groups=listing(improper)))
+    return Finding(ctx.scenario.label("questions", name), [joined(said)])
 
 
 def _quantile_table(ctx: PlantContext, name: str) -> Table:

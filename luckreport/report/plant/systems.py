@@ -82,12 +82,16 @@ def _other_missions(ctx: PlantContext, name: str) -> Text:
 
 
 def _drivers(ctx: PlantContext, name: str) -> Text:
-    components, risk, priors, betas = ctx.outcomes[name].drivers
+    components, risk, priors, betas, is_necessary = ctx.outcomes[name].drivers
     said = []
     if len(components) > 1 and risk.max() > 0:
-        alike = [own for own, share in zip(components, risk, strict=True) if share > risk.max() - 0.005]
+        named = is_necessary if is_necessary.any() else risk > risk.max() - 0.005
+        alike = [components[place] for place in np.flatnonzero(named)]
         key = "one" if len(alike) == 1 else "several"
-        key += "_never" if risk.max() > 1 - 1e-9 else ""
+        if is_necessary.any():
+            key += "_never"
+        elif _has_range(ctx, name):
+            key += "_at_worst"
         said.append(ctx.say(f"systems.risk.{key}", names=ctx.names(alike), share=words.share(risk.max())))
     if _has_range(ctx, name) and (len(components) > 1 or betas.any()):
         key, shares = ("prior", priors) if priors.max() >= betas.max() else ("beta", betas)

@@ -1,5 +1,6 @@
 """From prior to posterior: each dataset under each of its priors."""
 
+from luckreport.analysis.shown import Case
 from luckreport.analysis.updates import updates
 from luckreport.report.blocks import Blocks, Inline, joined, paragraph, section
 from luckreport.report.context import MOST_ROWS, ReportContext
@@ -9,7 +10,10 @@ from luckreport.wording.textbook import textbook_words
 
 def _updates(ctx: ReportContext) -> Blocks:
     rows, variable, has_set, has_mixture = list[list[Inline]](), "", False, False
-    for names, _, case, prior in ctx.pairs(ctx.study.cases[:MOST_ROWS]):
+    unnamed: dict[Case, Inline] = {}  # a case's first prior may have no row to carry its name
+    for (name, prior_cell), _, case, prior in ctx.pairs(ctx.study.cases[:MOST_ROWS]):
+        if name:
+            unnamed[case] = name
         for place, update in enumerate(updates(ctx.study, case, prior) if case.has_data else []):
             variable, has_set = update.posterior.variable, has_set or bool(update.bound)
             before = textbook_words(update.prior) if update.prior else ""
@@ -25,7 +29,7 @@ def _updates(ctx: ReportContext) -> Blocks:
                 prior=before,
                 posterior=after,
             )
-            rows.append([*(["", ""] if place else names), update.bound, said])
+            rows.append([unnamed.pop(case, ""), "" if place else prior_cell, update.bound, said])
     if rows:
         caption = [ctx.say("estimates.update.caption", variable=variable)]
         if has_set:

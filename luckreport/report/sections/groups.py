@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from luckreport.analysis import checks, groups, verdicts
+from luckreport.analysis import groups, verdicts
 from luckreport.analysis.groups import Overview
 from luckreport.figures.common import figure_name
-from luckreport.inference.checks.misfit import LEVEL, Spread
+from luckreport.inference.checks.misfit import LEVEL
 from luckreport.numerics.arrays import Array
 from luckreport.report.blocks import Blocks, Inline, Run, Table, Text, joined, paragraph, section
 from luckreport.report.context import ReportContext, graded, table, width_of
@@ -15,8 +15,8 @@ from luckreport.report.findings.conflict import group_tallies
 from luckreport.wording import phrases, rounding
 
 
-def _shared(ctx: ReportContext, check: Spread | None) -> Text:
-    if check is None:
+def _shared(ctx: ReportContext, overview: Overview) -> Text:
+    if (check := overview.check) is None:
         return ctx.say("checks.groups.too_few")
     least_p = 1 / (check.replicates + 1) if check.replicates else 0.0
     key = "checks.groups.differ" if check.p_more < LEVEL else "checks.groups.alike"
@@ -78,7 +78,7 @@ def _table(ctx: ReportContext, name: str, overview: Overview, under: Inline) -> 
 
 def _blocks(ctx: ReportContext, name: str, overview: Overview) -> Blocks:
     study, count = ctx.study, len(ctx.study.rows.groups[name])
-    shared = _shared(ctx, study.get(checks.group_checks)[name, overview.component])
+    shared = _shared(ctx, overview)
     yield paragraph(group_tallies(ctx, overview, most=8), shared)
     primary, *others = dict.fromkeys(study.rows.priors_of(row)[0] for row in overview.shown)
     under = ctx.say("checks.groups.own_priors") if others else ctx.prior_name(primary)
