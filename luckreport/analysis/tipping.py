@@ -72,6 +72,9 @@ class TippingCurve(NamedTuple):
         lower, upper = np.where(reaches, bottom, top), np.full(len(n0), top)
         for edge, side in ((lower, self.rising), (upper, ~self.rising)):
             edge[np.searchsorted(n0, self.n0[side])] = self.y0[side]
+            # Where the other curve enters the frame, this one was not computed.
+            known = np.isin(n0, self.strengths) | np.isin(n0, self.n0[side])
+            edge[~known] = np.interp(n0[~known], n0[known], edge[known])
         if reaches.any():  # elsewhere the two meet, at the height where the gap between them opens
             middle = np.interp(n0, n0[reaches], (lower + upper)[reaches] / 2)
             lower, upper = (np.where(reaches, edge, middle) for edge in (lower, upper))

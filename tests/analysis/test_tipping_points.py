@@ -4,10 +4,12 @@ import re
 
 import numpy as np
 import pytest
+from matplotlib.path import Path
 from reading import findings, report
 from scipy import integrate, optimize, special, stats
 
 import luckreport
+from luckreport.analysis import tipping
 from validation.textbook import BY_NAME
 
 BOOKS = [
@@ -206,3 +208,19 @@ def test_the_nearest_reversing_prior_is_named():
     )
     y0 = optimize.brentq(lambda y0: stats.beta.sf(0.5, 2 * y0 + 6, 8 - 2 * y0) - 0.6, 0.5, 1)
     assert f"worth 2 trials, it takes a best guess above {int(1000 * y0) / 10}%" in report(case)
+
+
+def test_the_shading_has_no_gap_where_a_second_curve_enters_the_frame():
+    scenario = {
+        "family": "normal",
+        "known": {"sd": 10},
+        "priors": {"p": {"n0": [20, 100], "y0": 2}},
+        "datasets": {"d": {"n": 20, "mean": 8}},
+        "questions": {"q": {"parameter": {"above": 0, "below": 10}, "threshold": 0.8}},
+    }
+    ((_, curve),) = luckreport.analyse(scenario)._study.get(tipping.curves)
+    n0, y0 = np.meshgrid(np.geomspace(*curve.n0_range, 400)[1:-1], np.linspace(*curve.y0_range, 40)[1:-1])
+    posterior = stats.norm((n0 * y0 + 160) / (n0 + 20), 10 / np.sqrt(n0 + 20))
+    chance = (posterior.cdf(10) - posterior.cdf(0)).ravel()
+    shaded = Path(np.column_stack(curve.shaded())).contains_points(np.column_stack([n0.ravel(), y0.ravel()]))
+    assert len(set(curve.rising)) == 2 and shaded[chance < 0.75].all() and not shaded[chance > 0.85].any()
