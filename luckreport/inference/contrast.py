@@ -79,28 +79,21 @@ class Pair:
         """One bound, for an event with two ends."""
 
         def chance(a: Record, b: Record, upper: Array) -> Array:
-            first, second = self.a.distribution(a).centre(), self.b.distribution(b).centre()
-            gap = self.scale.of(first, second) - (event.lower + event.upper) / 2
             probability = self.chance(a, b, event)
             probability = np.where(probability < 1e-9, 0, probability)  # the rest is noise, and no guide
+            if not np.any(upper) or probability.all():
+                return probability
+            first, second = self.a.distribution(a).centre(), self.b.distribution(b).centre()
+            gap = self.scale.of(first, second) - (event.lower + event.upper) / 2
             return towards(probability, upper, gap / (event.upper - event.lower))
 
-        def search(trend_a: Trend, trend_b: Trend) -> Extreme:
-            value, members = self._extreme(chance, (trend_a, trend_b), upper, noise=_NOISE)
-            return Extreme(np.maximum(value, 0), members)
-
-        if not all(arm.is_ordered(Subject.PARAMETER) for arm in (self.a, self.b)):
-            return search(Trend.AVERAGE, Trend.AVERAGE)
         # The chance has one peak along either y0, unless the other arm is a U-shaped beta: one with no data.
+        # So its least value lies on the edges. Its greatest may lie inside both sets, as for an odds ratio.
+        is_ordered = all(arm.is_ordered(Subject.PARAMETER) for arm in (self.a, self.b))
         bounded = any(np.isfinite(arm.family.parameter.domain).all() for arm in (self.a, self.b))
-        if not upper and not (bounded and np.any(self.a.sample.n * self.b.sample.n == 0)):
-            return search(Trend.EITHER_END, Trend.EITHER_END)
-        if not all(any(region.has_height for region in arm.prior.regions) for arm in (self.a, self.b)):
-            return search(Trend.AVERAGE, Trend.AVERAGE)
-        # Moving both arms together changes only the spread, so at least one y0 ends on an edge.
-        a_on_edge = self._extreme(chance, (Trend.EITHER_END, Trend.AVERAGE), upper, noise=_NOISE)
-        b_on_edge = self._extreme(chance, (Trend.AVERAGE, Trend.EITHER_END), upper, noise=_NOISE)
-        value, members = a_on_edge.where((a_on_edge.value >= b_on_edge.value) == upper, b_on_edge)
+        has_one_peak = is_ordered and not (bounded and np.any(self.a.sample.n * self.b.sample.n == 0))
+        trend = Trend.EITHER_END if has_one_peak and not upper else Trend.AVERAGE
+        value, members = self._extreme(chance, (trend, trend), upper, noise=_NOISE)
         return Extreme(np.maximum(value, 0), members)
 
     def cdf(self, x: Array) -> Array:

@@ -16,6 +16,7 @@ Objective = Callable[[Array, Array], Array]  # f(starts, x), with the shapes (m,
 
 _RADII = array([np.inf, 4, 1, 1 / 4, 1 / 16, 1 / 256])  # of the steps that are tried
 _WIDEST, _NARROWEST = 1 / 16, 1 / 1000  # of the differences; below the second, a quadrature's noise shows
+_LEAST_BEND = 1e-6  # across a difference. A steep ridge bends by that much within less than `_NARROWEST`.
 _TOLERANCE = 1e-8  # of a step's gain, relative; the steps converge quadratically, so far less remains
 _NEGLIGIBLE = 1e-11  # a gain, absolutely; the objective is a probability
 _HOPELESS = 200  # a start that would need more steps like its last to reach its row's best is dropped
@@ -31,14 +32,20 @@ def _quadratic(
     has_room = (x - first * cells >= 0) & (x - first * cells <= 1)
     second = np.where(has_room, -first, 2 * first)
     i, j = np.triu_indices(axes, 1)
-    along = first[:, None] * np.eye(axes)
-    offsets = np.hstack([along, second[:, None] * np.eye(axes), along[:, i] + along[:, j]])
+    along, back = first[:, None] * np.eye(axes), second[:, None] * np.eye(axes)
+    offsets = np.hstack([along, back, along[:, i] + along[:, j], back[:, i] + back[:, j]])
     rises = f(starts, x[:, None] + offsets * cells[:, None]) - value[:, None]
-    near, far, both = np.hsplit(rises, [axes, 2 * axes])
+    near, far, both_near, both_far = np.hsplit(rises, [axes, 2 * axes, 2 * axes + len(i)])
     curvature = 2 * (near / first - far / second) / (first - second)
+    # The errors of two opposite corners cancel. That of one alone would hide the slope along a ridge.
+    twist_near = (both_near - near[:, i] - near[:, j]) / (first[:, i] * first[:, j])
+    twist_far = (both_far - far[:, i] - far[:, j]) / (second[:, i] * second[:, j])
     hessian = curvature[:, None] * np.eye(axes)
-    hessian[:, i, j] = hessian[:, j, i] = (both - near[:, i] - near[:, j]) / (first[:, i] * first[:, j])
-    return near / first - curvature * first / 2, hessian
+    hessian[:, i, j] = hessian[:, j, i] = (twist_near + twist_far) / 2
+    gradient = near / first - curvature * first / 2
+    # At the foot of a steep rise from a bound, the parabola dips first, and would hide that rise.
+    dips = ~has_room & (near > 0) & (gradient * first <= 0)
+    return np.where(dips, near / first, gradient), hessian
 
 
 def _steps(gradient: Array, hessian: Array, free: Array) -> Array:
@@ -49,6 +56,14 @@ def _steps(gradient: Array, hessian: Array, free: Array) -> Array:
     damping = np.linalg.norm(gradient, axis=1)[:, None, None] / np.minimum(_RADII, 1e3)[:, None]
     lengths = np.nan_to_num(slopes / (np.abs(bends)[:, None] + damping))
     return array(np.einsum("sad,srd->sra", directions, lengths) * free[:, None])
+
+
+def _up_to_bound(x: Array, step: Array) -> Array:
+    """Where a step from x ends, if it stops on the first bound that it meets."""
+    bound = np.where(step > 0, 1.0, 0.0)
+    room = np.where(step == 0, np.inf, (bound - x) / step)
+    share = np.minimum(room.min(axis=-1, keepdims=True), 1)
+    return np.where(room == share, bound, np.clip(x + share * step, 0, 1))
 
 
 @no_float_warnings
@@ -79,19 +94,24 @@ def climb(
         steps = _steps(gradient, hessian, free)
         # The full step may press an axis against its bound, although the gradient does not.
         steps = np.hstack([steps, _steps(gradient, hessian, free & is_free(steps[:, 0]))[:, :2]])
-        going, here, cell = going[moves], here[moves], cell[moves]
-        tried = np.clip(here[:, None] + steps[moves] * cell[:, None], 0, 1)
+        going, here, cell, hessian = going[moves], here[moves], cell[moves], hessian[moves]
+        steps = steps[moves] * cell[:, None]
+        # Clipping turns a step off a ridge, so the two full ones are also tried up to the first bound.
+        shortened = _up_to_bound(here[:, None], steps[:, [0, len(_RADII)]])
+        tried = np.hstack([np.clip(here[:, None] + steps, 0, 1), shortened])
         values, each = f(going, tried), np.arange(len(going))
         best = values.argmax(axis=1)
         gain = values[each, best] - value[going]
         x[going[gain > 0]], value[going[gain > 0]] = tried[each, best][gain > 0], values[each, best][gain > 0]
 
         length = np.nan_to_num(np.abs(x[going] - here) / cell).max(axis=1)
-        was_narrow = h[going] <= _NARROWEST  # wider differences can miss the last of a narrow peak
-        h[going] = np.clip(length / 4, _NARROWEST, _WIDEST)
+        narrowest = np.minimum(np.sqrt(_LEAST_BEND / np.abs(hessian).max(axis=(1, 2))), _NARROWEST)
+        was_narrow = h[going] <= 2 * narrowest  # wider differences can miss the last of a narrow peak
+        h[going] = np.clip(length / 4, narrowest, _WIDEST)
         highest = np.full(row.max() + 1, -np.inf)
         np.maximum.at(highest, row, value)
         gains = gain > _TOLERANCE * np.minimum(np.abs(value[going]), 1) + noise / 300 + _NEGLIGIBLE
         may_lead = value[going] + _HOPELESS * np.maximum(gain, _TOLERANCE) >= highest[row[going]]
-        going = going[(gains | ~was_narrow) & may_lead]
+        met_bound = ((x[going] % 1 == 0) & (x[going] != here)).any(axis=1)  # which opens new directions
+        going = going[(gains | met_bound | ~was_narrow) & may_lead]
     raise SearchError("The search for a bound did not settle.")

@@ -40,6 +40,43 @@ def test_the_peak_of_a_narrow_ridge():
     assert (lower, upper) == pytest.approx((0, 2 * stats.norm.cdf(0.025 / sd) - 1), abs=1e-8)
 
 
+def bounds_of(family, priors, datasets, **event):
+    scenario = {
+        "family": family,
+        "priors": dict(zip("ab", priors, strict=True)),
+        "datasets": dict(zip("ab", datasets, strict=True)),
+        "contrasts": {"c": {arm: {"prior": arm, "dataset": arm} for arm in "ab"} | event},
+    }
+    return luckreport.analyse(scenario).tables["contrasts"].iloc[0]
+
+
+def test_a_range_of_odds_ratios_is_likeliest_inside_both_sets():
+    """The log odds are most precise at an even chance."""
+    prior, data = {"n0": 40, "y0": [0.1, 0.9]}, {"successes": 10, "trials": 20}
+    found = bounds_of("binomial", [prior] * 2, [data] * 2, odds_ratio={"above": 0.5, "below": 2})
+    odds = stats.betaprime(30, 30)
+    assert found.upper == pytest.approx(odds.expect(lambda b: odds.cdf(2 * b) - odds.cdf(b / 2)), abs=1e-6)
+
+
+def test_a_bent_ridge_is_followed_into_its_corner():
+    """The ratio is most precise where both priors are firmest, and expect the most events."""
+    corners = [[567, 0.5], [4536, 0.5], [4536, 5.86]], [[795, 0.096], [10335, 0.096], [10335, 3.228]]
+    data = [{"events": 21, "exposure": 11}, {"events": 4, "exposure": 2}]
+    event = {"above": 0.7975, "below": 0.8317}
+    found = bounds_of("poisson", [{"polygon": own} for own in corners], data, ratio=event)
+    ratio = stats.betaprime(4536 * np.linspace(2.6, 2.7, 5001) + 21, 10335 * 3.228 + 4, scale=10337 / 4547)
+    assert found.upper == pytest.approx((ratio.cdf(0.8317) - ratio.cdf(0.7975)).max(), abs=1e-6)
+
+
+def test_a_climb_leaves_a_bound_at_the_foot_of_a_steep_rise():
+    def height(_, x):
+        return np.exp(-(((x[..., 0] - 0.2) / 0.05) ** 2) / 2)
+
+    start = np.zeros((1, 1))
+    x, value = climb(height, start, height(0, start), np.full((1, 1), 0.5), np.zeros(1, int), 0.0)
+    assert x[0] == pytest.approx([0.2], abs=1e-4) and value == pytest.approx([1])
+
+
 def test_a_climb_follows_a_bent_valley_to_a_bound():
     def height(_, x):
         return 1 - 100 * (x[..., 1] - 0.9 * x[..., 0] ** 2) ** 2 - (1.5 - x[..., 0]) ** 2
