@@ -56,26 +56,34 @@ class Pair:
         return array(below_upper - below_lower).clip(0)
 
     def _extreme(
-        self, f: Quantity, trends: tuple[Trend, Trend], upper: Mask | None, *args: Values, noise: float = 0.0
+        self,
+        f: Quantity,
+        trends: tuple[Trend, Trend],
+        upper: Mask | None,
+        *args: Values,
+        noise: float = 0.0,
+        thorough: bool = False,
     ) -> Extreme:
         spaces = [self.a.space(Order(trends[0])), self.b.space(Order(trends[1]))]
         sides = both_sides(*self.a.arrays, *self.b.arrays, *args) if upper is None else upper
-        return extreme_of_pair(
-            spaces, f, sides, *args, defined=self.a.proper() & self.b.proper(), noise=noise
-        )
+        defined = self.a.proper() & self.b.proper()
+        return extreme_of_pair(spaces, f, sides, *args, defined=defined, noise=noise, thorough=thorough)
 
     def probability(self, event: Event, upper: Mask | None = None) -> Extreme:
-        """Both bounds along a new first axis, or the one that `upper` picks."""
+        """Both bounds along a new first axis, or the one that `upper` picks.
+
+        The first are reported, and worth a thorough search. The second serves searches that ask many times.
+        """
         if event.side:
             trends = _RISES_WITH_A if event.side == self.scale.direction else _FALLS_WITH_A
             return self._extreme(lambda a, b, _: self.chance(a, b, event), trends, upper)
         if upper is not None:
             return self._within(event, bool(upper))
-        lowest, highest = self._within(event, False), self._within(event, True)
+        lowest, highest = (self._within(event, side, thorough=True) for side in (False, True))
         members = [Member.stack(ends) for ends in zip(lowest.members, highest.members, strict=True)]
         return Extreme(array([lowest.value, highest.value]), members)
 
-    def _within(self, event: Event, upper: bool) -> Extreme:
+    def _within(self, event: Event, upper: bool, thorough: bool = False) -> Extreme:
         """One bound, for an event with two ends."""
 
         def chance(a: Record, b: Record, upper: Array) -> Array:
@@ -87,14 +95,27 @@ class Pair:
             gap = self.scale.of(first, second) - (event.lower + event.upper) / 2
             return towards(probability, upper, gap / (event.upper - event.lower))
 
+        def search(trend_a: Trend, trend_b: Trend) -> Extreme:
+            value, members = self._extreme(chance, (trend_a, trend_b), upper, noise=_NOISE, thorough=thorough)
+            return Extreme(np.maximum(value, 0), members)
+
+        def better(one: Extreme, other: Extreme) -> Extreme:
+            return one.where((one.value >= other.value) == upper, other)
+
+        arms, edges, inside = (self.a, self.b), Trend.EITHER_END, Trend.AVERAGE
+        if not all(arm.is_ordered(Subject.PARAMETER) for arm in arms):
+            return search(inside, inside)
         # The chance has one peak along either y0, unless the other arm is a U-shaped beta: one with no data.
-        # So its least value lies on the edges. Its greatest may lie inside both sets, as for an odds ratio.
-        is_ordered = all(arm.is_ordered(Subject.PARAMETER) for arm in (self.a, self.b))
-        bounded = any(np.isfinite(arm.family.parameter.domain).all() for arm in (self.a, self.b))
-        has_one_peak = is_ordered and not (bounded and np.any(self.a.sample.n * self.b.sample.n == 0))
-        trend = Trend.EITHER_END if has_one_peak and not upper else Trend.AVERAGE
-        value, members = self._extreme(chance, (trend, trend), upper, noise=_NOISE)
-        return Extreme(np.maximum(value, 0), members)
+        bounded = any(np.isfinite(arm.family.parameter.domain).all() for arm in arms)
+        if not upper and not (bounded and np.any(self.a.sample.n * self.b.sample.n == 0)):
+            return search(edges, edges)
+        if not all(any(region.has_height for region in arm.prior.regions) for arm in arms):
+            return search(inside, inside)
+        # Moving both arms together changes only the spread, so at least one y0 ends on an edge.
+        found = better(search(edges, inside), search(inside, edges))
+        if self.scale is ContrastScale.ODDS_RATIO:  # whose spread is least in the middle, at even odds
+            return better(found, search(inside, inside))
+        return found
 
     def cdf(self, x: Array) -> Array:
         trends = _FALLS_WITH_A if self.scale.direction > 0 else _RISES_WITH_A

@@ -3,6 +3,9 @@
 `extreme` nests the axes of both sets, for each choice of two patches. That is the product of their sizes, and
 takes minutes for two curved sets. Here each set is scanned whole against a few members of the other, in turn,
 from seeds spread over it. Every local best of the last scans is then refined along all axes at once.
+
+The chance of a narrow range is high wherever the two members agree, and turns can settle on the wrong such
+place. So seeds and sketches include every corner. A *thorough* search has the whole smaller set as its seeds.
 """
 
 from collections.abc import Sequence
@@ -21,7 +24,8 @@ from luckreport.search.space import Axis, Batch, Patch, Space, pick
 
 _SEEDS = 7  # grid points of the smaller set
 _SKETCH = 19  # and of the larger, against which they are first tried
-_STARTS = 10  # for each row, the best distinct ones
+_STARTS, _THOROUGH_STARTS = 10, 100  # for each row, the best distinct ones
+_THOROUGH_PAIRS = 100_000  # at most, for each row
 _BLOCK_POINTS = 100_000
 
 
@@ -61,6 +65,10 @@ class _Chart:
 
     def __len__(self) -> int:
         return len(self.cells)
+
+    def some(self, count: int) -> Array:
+        """So many grid points, evenly spread, and the corners of every patch."""
+        return np.union1d(thinned(len(self), count), np.flatnonzero((self.grid.x % 1 == 0).all(axis=1)))
 
     def _by_patch(self, method: str, rows: Array, upper: Array, places: _Places) -> list[tuple[Array, Any]]:
         results = []
@@ -111,8 +119,9 @@ class _Search:
     """Of the maximum of `f`, or of `-f` where not `upper`."""
 
     def __init__(
-        self, charts: list[_Chart], f: Quantity, upper: Array, args: list[Array], noise: float
+        self, charts: list[_Chart], f: Quantity, upper: Array, args: list[Array], noise: float, thorough: bool
     ) -> None:
+        self.thorough = thorough
         self.charts, self.f, self.upper, self.args, self.noise = charts, f, upper, args, noise
 
     def values(self, rows: Array, places: Sequence[_Places]) -> Array:
@@ -143,27 +152,36 @@ class _Search:
         """The best local bests of each row: their values, and their table."""
         sizes = [len(chart) for chart in self.charts]
         larger = int(sizes[1] > sizes[0])
-        seeds = thinned(sizes[1 - larger], _SEEDS)
+        count = max(_THOROUGH_PAIRS // sizes[larger], _SEEDS) if self.thorough else _SEEDS
+        seeds = self.charts[1 - larger].some(count)
         rivals = np.array([np.repeat(rows, len(seeds)), *[np.tile(seeds, len(rows))] * 2])
         # If the sets are small, one scan meets every pair. Otherwise the first is only a sketch.
-        is_small = len(seeds) == sizes[1 - larger] and (len(seeds) < 3 or sizes[larger] <= 2 * _SKETCH)
-        turns = [larger] if is_small else [larger, 1 - larger, larger]
+        is_small = len(seeds) < 3 or sizes[larger] <= 2 * _SKETCH
+        meets_all = len(seeds) == sizes[1 - larger] and (is_small or self.thorough)
+        turns = [larger] if meets_all else [larger, 1 - larger, larger]
         found = []
         for turn, owner in enumerate(turns):
-            is_sketch = turn == 0 and len(turns) > 1
-            values, table = self._against(
-                owner, thinned(sizes[owner], _SKETCH if is_sketch else sizes[owner]), rivals
-            )
+            is_sketch = turn == 0 and not (meets_all or self.thorough)
+            scanned = self.charts[owner].some(_SKETCH if is_sketch else sizes[owner])
+            values, table = self._against(owner, scanned, rivals)
             rivals = table[:, np.arange(len(values)), values.argmax(axis=1)]
             if not is_sketch:
                 is_best = values >= values[:, self.charts[owner].neighbours].max(axis=-1)
                 found.append((values[is_best], table[:, is_best]))
         values, table = np.concatenate([own[0] for own in found]), np.hstack([own[1] for own in found])
-        # A plateau gives many equal values in one pair of patches, of which one is enough.
+        # A plateau gives many equal values in one pair of patches. Its first and its last are enough: where a
+        # set comes to a point, they lead along its two edges.
         patches = [chart.grid.patch[at] for chart, at in zip(self.charts, table[1:], strict=True)]
-        _, kept = np.unique([table[0], -values, *patches], axis=1, return_index=True)  # by row, best first
-        rank = np.arange(len(kept)) - np.searchsorted(table[0, kept], table[0, kept])
-        return values[kept[rank < _STARTS]], table[:, kept[rank < _STARTS]]
+        order = np.lexsort((table[2], table[1], *patches, -values, table[0]))  # by row, the best first
+        values, table = values[order], table[:, order]
+        keys = array([table[0], values, *(own[order] for own in patches)])
+        first = np.flatnonzero(np.append(True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)))
+        last = np.append(first[1:], len(values)) - 1
+        rank = np.arange(len(first)) - np.searchsorted(table[0, first], table[0, first])
+        is_kept = rank < (_THOROUGH_STARTS if self.thorough else _STARTS)
+        has_two = is_kept & (table[:, first] != table[:, last]).any(axis=0)
+        kept = np.union1d(first[is_kept], last[has_two])
+        return values[kept], table[:, kept]
 
     def best(self, rows: Array) -> Array:
         """A column for each row: its value, and then the patch and the coordinates in each set."""
@@ -191,6 +209,7 @@ def extreme_of_pair(
     *args: Values,
     defined: Mask = True,
     noise: float = 0.0,
+    thorough: bool = False,
 ) -> Extreme:
     """As `extreme`, for a bounded `f` of two sets whose points are records."""
     batch = Batch.over(spaces, defined, upper, *args)
@@ -199,7 +218,7 @@ def extreme_of_pair(
     if not len(sides) or scans[0] * len(patches[1]) + scans[1] * len(patches[0]) <= 1:
         return extreme(spaces, f, upper, *args, defined=defined, noise=noise)  # small enough to nest
     charts, rows = [_Chart(own) for own in patches], np.arange(len(sides))
-    search = _Search(charts, f, sides, [batch.column(arg) for arg in args], noise)
+    search = _Search(charts, f, sides, [batch.column(arg) for arg in args], noise, thorough)
     block = max(10 * _BLOCK_POINTS // (_SEEDS * max(map(len, charts))), 1)
     value, *best = in_blocks(search.best, block, rows)
     coordinates = np.hsplit(array(best[2:]).T, [charts[0].axes])

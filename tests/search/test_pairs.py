@@ -29,7 +29,7 @@ def probability(priors, event):
 )
 def test_it_agrees_with_the_nested_search(event, monkeypatch):
     found = probability([BOAT, UNION], event)
-    monkeypatch.setattr(contrast, "extreme_of_pair", extreme)
+    monkeypatch.setattr(contrast, "extreme_of_pair", lambda *args, thorough, **keys: extreme(*args, **keys))
     assert found == pytest.approx(probability([BOAT, UNION], event), abs=1e-6)
 
 
@@ -56,6 +56,38 @@ def test_a_range_of_odds_ratios_is_likeliest_inside_both_sets():
     found = bounds_of("binomial", [prior] * 2, [data] * 2, odds_ratio={"above": 0.5, "below": 2})
     odds = stats.betaprime(30, 30)
     assert found.upper == pytest.approx(odds.expect(lambda b: odds.cdf(2 * b) - odds.cdf(b / 2)), abs=1e-6)
+
+
+@pytest.mark.parametrize("thorough", [True, False])
+def test_the_better_of_two_places_where_the_sets_agree(thorough, monkeypatch):
+    """Both firm at 0.4 is a local best, but shares near 0.2 are more precise."""
+    search = contrast.extreme_of_pair
+    monkeypatch.setattr(
+        contrast, "extreme_of_pair", lambda *args, **keys: search(*args, **keys | {"thorough": thorough})
+    )
+    prior, data = (
+        {"n0": [0, 40], "y0": [0.2, 0.4]},
+        [{"successes": k, "trials": n} for k, n in ((20, 60), (9, 30))],
+    )
+    found = bounds_of("binomial", [prior] * 2, data, difference={"above": -0.15, "below": 0.15})
+    a, x, events = stats.beta(28, 72), np.linspace(0, 1, 2001)[:, None], np.linspace(17, 25, 801)
+    chances = ((a.cdf(x + 0.15) - a.cdf(x - 0.15)) * stats.beta.pdf(x, events, 70 - events)).sum(
+        axis=0
+    ) / 2000
+    assert found.upper == pytest.approx(chances.max(), abs=1e-6)
+
+
+def test_both_edges_are_tried_from_the_point_of_a_set():
+    """The least chance lies on the triangle's upper edge, just before its point."""
+    priors = [{"n0": 90, "y0": [0.16, 0.34]}, {"polygon": [[3, 0.17], [3, 0.393], [6, 0.342]]}]
+    data = [{"successes": 5, "trials": 17}, {"successes": 102, "trials": 395}]
+    found = bounds_of("binomial", priors, data, odds_ratio={"above": 0.66, "below": 1.5})
+    n0, odds = np.linspace(3, 6, 301), np.linspace(0, 1, 2001)[:, None]
+    a, events = stats.betaprime(19.4, 87.6), n0 * np.interp(n0, [3, 6], [0.393, 0.342]) + 102
+    in_b = stats.betaprime.pdf(odds, events, n0 + 395 - events) / 2000
+    assert found.lower == pytest.approx(
+        ((a.cdf(1.5 * odds) - a.cdf(0.66 * odds)) * in_b).sum(axis=0).min(), abs=1e-6
+    )
 
 
 def test_a_bent_ridge_is_followed_into_its_corner():
