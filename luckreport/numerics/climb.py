@@ -20,6 +20,7 @@ _LEAST_BEND = 1e-6  # across a difference. A steep ridge bends by that much with
 _TOLERANCE = 1e-8  # of a step's gain, relative; the steps converge quadratically, so far less remains
 _NEGLIGIBLE = 1e-11  # a gain, absolutely; the objective is a probability
 _HOPELESS = 200  # a start that would need more steps like its last to reach its row's best is dropped
+_STEEP = 0.1  # unless it gained this share of its value: at the foot of a peak, the gains are yet to grow
 _STEPS = 300
 
 
@@ -112,6 +113,7 @@ def climb(
         np.maximum.at(highest, row, value)
         gains = gain > _TOLERANCE * np.minimum(np.abs(value[going]), 1) + noise / 300 + _NEGLIGIBLE
         may_lead = value[going] + _HOPELESS * np.maximum(gain, _TOLERANCE) >= highest[row[going]]
+        may_lead |= gain > _STEEP * np.abs(value[going])
         met_bound = ((x[going] % 1 == 0) & (x[going] != here)).any(axis=1)  # which opens new directions
         going = going[(gains | met_bound | ~was_narrow) & may_lead]
     raise SearchError("The search for a bound did not settle.")

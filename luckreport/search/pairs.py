@@ -5,10 +5,10 @@ takes minutes for two curved sets. Here each set is scanned whole against a few 
 from seeds spread over it. Every local best of the last scans is then refined along all axes at once.
 
 The chance of a narrow range is high wherever the two members agree, and turns can settle on the wrong such
-place. So seeds and sketches include every corner. A *thorough* search has the whole smaller set as its seeds.
+place. So seeds and sketches include every corner. A *thorough* search scans every pair at once.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -25,7 +25,7 @@ from luckreport.search.space import Axis, Batch, Patch, Space, pick
 _SEEDS = 7  # grid points of the smaller set
 _SKETCH = 19  # and of the larger, against which they are first tried
 _STARTS, _THOROUGH_STARTS = 10, 100  # for each row, the best distinct ones
-_THOROUGH_PAIRS = 100_000  # at most, for each row
+_THOROUGH_PAIRS = 50_000  # at most, corners aside
 _BLOCK_POINTS = 100_000
 
 
@@ -115,6 +115,11 @@ def _gathered(parts: list[tuple[Array, Any]], length: int) -> dict[str, Array]:
     return fields
 
 
+def _best_of_each(values: Array, table: Array) -> Array:
+    """The table of the best pair for each rival."""
+    return table[:, np.arange(len(values)), values.argmax(axis=1)]
+
+
 class _Search:
     """Of the maximum of `f`, or of `-f` where not `upper`."""
 
@@ -148,27 +153,36 @@ class _Search:
 
         return in_blocks(block, _BLOCK_POINTS, *table.reshape(3, -1)).reshape(table.shape[1:]), table
 
-    def starts(self, rows: Array) -> tuple[Array, Array]:
-        """The best local bests of each row: their values, and their table."""
+    def _scanned(self, owner: int, rivals: Array) -> tuple[Array, Array, Array]:
+        """One whole set against each rival: the values and the table of all local bests, and of each best."""
+        values, table = self._against(owner, np.arange(len(self.charts[owner])), rivals)
+        is_best = values >= values[:, self.charts[owner].neighbours].max(axis=-1)
+        return values[is_best], table[:, is_best], _best_of_each(values, table)
+
+    def _seeds(self, owner: int, rows: Array, count: int) -> Array:
+        """The rivals of that set: some grid points of the other, for each row."""
+        seeds = self.charts[1 - owner].some(count)
+        return np.array([np.repeat(rows, len(seeds)), *[np.tile(seeds, len(rows))] * 2])
+
+    def _local_bests(self, rows: Array) -> Iterator[tuple[Array, Array]]:
         sizes = [len(chart) for chart in self.charts]
         larger = int(sizes[1] > sizes[0])
-        count = max(_THOROUGH_PAIRS // sizes[larger], _SEEDS) if self.thorough else _SEEDS
-        seeds = self.charts[1 - larger].some(count)
-        rivals = np.array([np.repeat(rows, len(seeds)), *[np.tile(seeds, len(rows))] * 2])
-        # If the sets are small, one scan meets every pair. Otherwise the first is only a sketch.
-        is_small = len(seeds) < 3 or sizes[larger] <= 2 * _SKETCH
-        meets_all = len(seeds) == sizes[1 - larger] and (is_small or self.thorough)
-        turns = [larger] if meets_all else [larger, 1 - larger, larger]
-        found = []
-        for turn, owner in enumerate(turns):
-            is_sketch = turn == 0 and not (meets_all or self.thorough)
-            scanned = self.charts[owner].some(_SKETCH if is_sketch else sizes[owner])
-            values, table = self._against(owner, scanned, rivals)
-            rivals = table[:, np.arange(len(values)), values.argmax(axis=1)]
-            if not is_sketch:
-                is_best = values >= values[:, self.charts[owner].neighbours].max(axis=-1)
-                found.append((values[is_best], table[:, is_best]))
-        values, table = np.concatenate([own[0] for own in found]), np.hstack([own[1] for own in found])
+        if self.thorough:
+            yield self._scanned(larger, self._seeds(larger, rows, _THOROUGH_PAIRS // max(sizes)))[:2]
+            return
+        rivals, turns = self._seeds(larger, rows, _SEEDS), [larger]
+        # If the sets are small, one scan meets every pair. Otherwise a sketch finds the first rivals.
+        has_all_seeds = rivals.shape[1] == len(rows) * min(sizes)
+        if not (has_all_seeds and (min(sizes) < 3 or max(sizes) <= 2 * _SKETCH)):
+            rivals = _best_of_each(*self._against(larger, self.charts[larger].some(_SKETCH), rivals))
+            turns = [1 - larger, larger]
+        for owner in turns:
+            values, table, rivals = self._scanned(owner, rivals)
+            yield values, table
+
+    def starts(self, rows: Array) -> tuple[Array, Array]:
+        """The best local bests of each row: their values, and their table."""
+        values, table = map(np.hstack, zip(*self._local_bests(rows), strict=True))
         # A plateau gives many equal values in one pair of patches. Its first and its last are enough: where a
         # set comes to a point, they lead along its two edges.
         patches = [chart.grid.patch[at] for chart, at in zip(self.charts, table[1:], strict=True)]

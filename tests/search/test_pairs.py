@@ -78,16 +78,29 @@ def test_the_better_of_two_places_where_the_sets_agree(thorough, monkeypatch):
 
 
 def test_both_edges_are_tried_from_the_point_of_a_set():
-    """The least chance lies on the triangle's upper edge, just before its point."""
-    priors = [{"n0": 90, "y0": [0.16, 0.34]}, {"polygon": [[3, 0.17], [3, 0.393], [6, 0.342]]}]
-    data = [{"successes": 5, "trials": 17}, {"successes": 102, "trials": 395}]
-    found = bounds_of("binomial", priors, data, odds_ratio={"above": 0.66, "below": 1.5})
-    n0, odds = np.linspace(3, 6, 301), np.linspace(0, 1, 2001)[:, None]
-    a, events = stats.betaprime(19.4, 87.6), n0 * np.interp(n0, [3, 6], [0.393, 0.342]) + 102
-    in_b = stats.betaprime.pdf(odds, events, n0 + 395 - events) / 2000
-    assert found.lower == pytest.approx(
-        ((a.cdf(1.5 * odds) - a.cdf(0.66 * odds)) * in_b).sum(axis=0).min(), abs=1e-6
+    """The greatest chance lies on the triangle's upper edge, just before its point."""
+    priors = [{"polygon": [[11, 0.146], [11, 0.53], [55, 0.36]]}, {"n0": 7256, "y0": [0.2356, 0.409]}]
+    data = [{"successes": 45, "trials": 292}, {"successes": 1, "trials": 4}]
+    found = bounds_of("binomial", priors, data, odds_ratio={"above": 0.873, "below": 0.9})
+    n0, odds = np.linspace(11, 55, 881), np.linspace(0.25, 0.37, 201)[:, None]
+    events, in_b = n0 * np.interp(n0, [11, 55], [0.53, 0.36]) + 45, 7256 * 0.2356 + 1
+    a, masses = (
+        stats.betaprime(events, n0 + 292 - events),
+        stats.betaprime.pdf(odds, in_b, 7260 - in_b) * 0.0006,
     )
+    assert found.upper == pytest.approx(
+        ((a.cdf(0.9 * odds) - a.cdf(0.873 * odds)) * masses).sum(axis=0).max(), abs=1e-6
+    )
+
+
+def test_a_peak_that_is_far_narrower_than_the_steps_along_one_set():
+    priors = [{"n0": [14, 126], "y0": [2.03, 6.06]}, {"n0": 10644, "y0": [1.24, 8.88]}]
+    data = [{"n": 282, "mean": 2.21}, {"n": 61, "mean": 2.56}]
+    found = bounds_of("exponential", priors, data, difference={"above": -0.387, "below": -0.27})
+    a, totals = stats.invgamma(409, scale=126 * 2.03 + 282 * 2.21), np.linspace(2.4, 2.55, 601) * 10705
+    b = np.linspace(2.2, 2.8, 601)[:, None]
+    chances = (a.cdf(b - 0.27) - a.cdf(b - 0.387)) * stats.invgamma.pdf(b, 10706, scale=totals) / 1000
+    assert found.upper == pytest.approx(chances.sum(axis=0).max(), abs=1e-6)
 
 
 def test_a_bent_ridge_is_followed_into_its_corner():
