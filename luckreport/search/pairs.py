@@ -5,7 +5,7 @@ takes minutes for two curved sets. Here each set is scanned whole against a few 
 from seeds spread over it. Every local best of the last scans is then refined along all axes at once.
 
 The chance of a narrow range is high wherever the two members agree, and turns can settle on the wrong such
-place. So seeds and sketches include every corner. A *thorough* search scans every pair at once.
+place. So seeds and sketches include the corners. A *thorough* search scans every pair at once.
 """
 
 from collections.abc import Iterator, Sequence
@@ -67,8 +67,16 @@ class _Chart:
         return len(self.cells)
 
     def some(self, count: int) -> Array:
-        """So many grid points, evenly spread, and the corners of every patch."""
-        return np.union1d(thinned(len(self), count), np.flatnonzero((self.grid.x % 1 == 0).all(axis=1)))
+        """So many grid points, evenly spread, and the corners.
+
+        A set that is cut into stretches has many, but each stretch starts where the one before it ends.
+        """
+        is_stretch = np.array([any(axis.steps for axis in patch.axes[:1]) for patch in self.patches])
+        is_shared = (
+            is_stretch[self.grid.patch] & (self.grid.patch > 0) & (self.grid.x[:, :1] == 0).all(axis=1)
+        )
+        corners = np.flatnonzero((self.grid.x % 1 == 0).all(axis=1) & ~is_shared)
+        return np.union1d(thinned(len(self), count), corners)
 
     def _by_patch(self, method: str, rows: Array, upper: Array, places: _Places) -> list[tuple[Array, Any]]:
         results = []
