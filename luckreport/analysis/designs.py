@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from luckreport import progress
+from luckreport.analysis.fit import Interval
 from luckreport.analysis.study import Study
 from luckreport.datasets.sample import NO_DATA
 from luckreport.errors import InputError
-from luckreport.inference.designs.estimation import Estimation, estimation
+from luckreport.inference.designs.estimation import Estimation, Intervals, estimation
 from luckreport.inference.designs.looks import Monitoring
 from luckreport.inference.designs.null import event_true
 from luckreport.inference.designs.one_arm import Criterion, OneArm
@@ -86,8 +87,11 @@ def _at_size(study: Study, design: Design, plan: Plan, sizes: Sizes) -> AtSize:
     is_estimated = design.truths and not design.looks and not design.given
     if not (operating and is_estimated and isinstance(plan.rule, OneArm)):
         return AtSize(sizes, operating, None)
-    level, alpha = study.scenario.levels[0], study.scenario.alpha
-    return AtSize(sizes, operating, estimation(plan.rule, sizes[0], plan.truths[:, 0], level, alpha))
+    intervals, alpha = (
+        Intervals(study.scenario.levels[0], study.interval is Interval.HDI),
+        study.scenario.alpha,
+    )
+    return AtSize(sizes, operating, estimation(plan.rule, sizes[0], plan.truths[:, 0], intervals, alpha))
 
 
 def _evaluate(study: Study, design: Design) -> Evaluation:

@@ -165,6 +165,13 @@ class NegativeBinomial(_Parametric):
     def _tail(self, k: Array, upper: Mask) -> Array:
         return Beta(self.r, k + 1).link_tail(self.logit, upper)
 
+    def masses(self, first: Values, number: int) -> Array:
+        """Each mass follows from the one below it by a ratio."""
+        k, start = first + np.arange(number), np.maximum(array(first), 0)
+        log_ratios = np.log((np.maximum(self.r, EDGE_SHAPE) + (k - 1)) / k) + special.log_expit(-self.logit)
+        logs = self._log_mass(start) + np.where(k > start, log_ratios, 0.0).cumsum(axis=-1)
+        return np.where(k >= 0, np.exp(logs), 0.0)
+
     def _log_mass(self, k: Array) -> Array:
         r = np.maximum(self.r, EDGE_SHAPE)
         return array(np.log(r / (r + k)) + _log_binomial(r, k, self.logit))

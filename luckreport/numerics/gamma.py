@@ -10,7 +10,13 @@ from numpy.polynomial import Chebyshev
 from scipy import special
 
 from luckreport.numerics.arrays import Array, Mask, Values, array, compute_where, either, once_each
-from luckreport.numerics.distribution import EDGE_SHAPE, ConjugateDistribution, repair_quantile, solve_width
+from luckreport.numerics.distribution import (
+    EDGE_SHAPE,
+    OUTSIDE_BULK,
+    ConjugateDistribution,
+    repair_quantile,
+    solve_width,
+)
 from luckreport.numerics.links import LOG
 from luckreport.numerics.special import deviance, gamma_rest
 
@@ -113,6 +119,13 @@ def _width(level: Array, a: Array, k: Array) -> Array:
     return solve_width(_outside, start, level, a, k)[to_rows]
 
 
+def log_gamma_range(shape: Array, depth: float) -> tuple[Array, Array]:
+    """Just outside the two values of w at which its density has fallen by exp(-`depth`)."""
+    fall = depth / shape
+    normal = np.sqrt(2 * fall)
+    return np.log(shape) - fall - np.minimum(normal, 1), np.log(shape) + np.log1p(fall + normal)
+
+
 class Gamma(ConjugateDistribution):
     """`scale` times Gamma(shape, 1) to the `power`.
 
@@ -140,6 +153,20 @@ class Gamma(ConjugateDistribution):
     def log_density(self, x: Values) -> Array:
         g = np.exp((np.log(x) - self.log_scale) / self.power)
         return array(-gamma_rest(self._shape) - deviance(self._shape, g) - np.log(x * abs(self.power)))
+
+    def quick_density(self, x: Array) -> Array:
+        """From the peak of the density of w, so that a large shape loses few digits."""
+        a = self._shape
+        from_peak = (np.log(x) - (self.log_scale + self.power * np.log(a))) / self.power
+        return array(np.exp(a * (from_peak - np.expm1(from_peak)) - gamma_rest(a)) / (x * abs(self.power)))
+
+    def bulk(self) -> Array:
+        """The density of w is log-concave, so a tail is at most the share to which that has fallen."""
+        lower, upper = log_gamma_range(self._shape, -np.log(OUTSIDE_BULK))
+        w = [lower, np.log(self._shape), upper]
+        return array(
+            [np.exp(self.log_scale + self.power * each) for each in (w if self.power > 0 else w[::-1])]
+        )
 
     def centre(self) -> Array:
         return array(self.scale * self._shape**self.power)

@@ -53,6 +53,11 @@ def scan(intervals: int) -> Array:
     return np.sort(np.concatenate([np.linspace(0, 1, intervals + 1), probes, 1 - probes]))
 
 
+def without_probes(grid: Array) -> Array:
+    """Of a `scan`. Any other axis stays as it is."""
+    return np.delete(grid, [1, 2, -3, -2]) if len(grid) > len(ENDS) else grid
+
+
 def maximise(
     f: Objective,
     count: int,

@@ -10,7 +10,7 @@ from numpy.polynomial import chebyshev
 from luckreport.errors import SearchError
 from luckreport.numerics import quadrature
 from luckreport.numerics.arrays import Array, Mask, Values, array, blend, compute_where, distinct_rows
-from luckreport.numerics.distribution import ParameterDistribution
+from luckreport.numerics.distribution import OUTSIDE_BULK, ParameterDistribution
 from luckreport.numerics.interpolation import horner
 from luckreport.numerics.links import IDENTITY, Link
 from luckreport.numerics.quadrature import BLOCK, Panels
@@ -121,6 +121,12 @@ class Table:
         beyond = quadrature.log_integrals(lambda entries, z: self.densities.log(rows[entries], z), edges)
         return array(np.exp(beyond - self.log_mass[rows]))
 
+    @cached_property
+    def bulk(self) -> Array:
+        """Of each row, as (3, rows). A contrast asks for it at every step of a search."""
+        p, upper = array([[OUTSIDE_BULK], [0.5], [OUTSIDE_BULK]]), np.array([[False], [False], [True]])
+        return self.link.back(self.quantile(np.arange(self.count), p, upper))
+
     def _log_distance(self, z: Array, origin: Array) -> Array:
         """log |x - origin|, also where x itself would overflow."""
         if self.link is IDENTITY:
@@ -194,6 +200,9 @@ class Tabulated(ParameterDistribution):
     def log_density(self, x: Values) -> Array:
         z = self.link.forward(x)
         return array(self.link_log_density(z) - self.link.log_slope(z))
+
+    def bulk(self) -> Array:
+        return array(self.table.bulk[:, self.rows])
 
     def centre(self) -> Array:
         return self.quantile(0.5)

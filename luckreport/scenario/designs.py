@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +49,7 @@ def design(spec: DesignSpec, family: BaseFamily, stated: Stated) -> Design:
         raise InputError("A power is reached at a truth. Add truth.", "power")
     _check_numbers(spec, family, key, arms)
     given = _given(spec, stated, arms)
+    _check_arms({name: rule for name, rule in rules.items() if isinstance(rule, Contrast)}, given)
     so_far = [_sample(data, stated) for data in given] or [NO_DATA] * arms
     _check_order(spec, family, so_far)
     _check_monitoring(spec, family, list(rules.values()))
@@ -70,6 +72,27 @@ def design(spec: DesignSpec, family: BaseFamily, stated: Stated) -> Design:
         assurance=_assurance(spec, family, stated, so_far),
         given=given,
     )
+
+
+def _are_swapped(first: Sequence[object], second: Sequence[object]) -> bool:
+    return first[0] != first[1] and list(first) == list(second)[::-1]
+
+
+def _check_arms(contrasts: Mapping[str, Contrast], given: tuple[GivenData, ...]) -> None:
+    """Sizes, truths and data are listed as [a, b], so all must agree on which arm is which."""
+    priors = {name: (own.a.prior, own.b.prior) for name, own in contrasts.items()}
+    data = {name: [(arm.dataset, arm.group) for arm in (own.a, own.b)] for name, own in contrasts.items()}
+    for first, second in combinations(contrasts, 2):
+        differ = contrasts[first].has_data and contrasts[second].has_data and data[first] != data[second]
+        if differ or _are_swapped(priors[first], priors[second]):
+            raise InputError(
+                f"'{first}' and '{second}' do not have the same arms in the same order. In one design, a is "
+                "the same arm throughout, and so is b.",
+                "contrast",
+            )
+    for name in contrasts if given else ():
+        if _are_swapped(data[name], [tuple(each) for each in given]):
+            raise InputError(f"'{name}' has these data the other way round. List them as [a, b].", "given")
 
 
 def _prior(spec: DesignSpec, names: Names, arms: int) -> str:

@@ -17,7 +17,7 @@ import numpy as np
 from luckreport.errors import SearchError
 from luckreport.numerics.arrays import Array, Mask, Values, array, in_blocks, no_float_warnings, thinned
 from luckreport.numerics.climb import climb
-from luckreport.numerics.maximise import ENDS
+from luckreport.numerics.maximise import ENDS, without_probes
 from luckreport.search.bounds import Member
 from luckreport.search.extreme import Extreme, Quantity, extreme
 from luckreport.search.space import Axis, Batch, Patch, Space, pick
@@ -102,7 +102,7 @@ def _sparse(axis: Axis) -> Array:
     """A scan's probes next to its ends are left out, since the refinement takes the slope there."""
     if axis.grid is ENDS:
         return ENDS
-    return np.linspace(0, 1, axis.steps + 1) if axis.steps else np.delete(axis.grid, [1, 2, -3, -2])
+    return np.linspace(0, 1, axis.steps + 1) if axis.steps else without_probes(axis.grid)
 
 
 def _neighbours(index: Array, scanned: list[bool]) -> Array:

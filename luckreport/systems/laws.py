@@ -5,7 +5,7 @@ and runs along a new last axis from 0 to `units`. Each chance of *at least* k ke
 A system's chance of failure needs no more, since it is a sum of those with positive weights.
 """
 
-from functools import singledispatch
+from functools import partial, singledispatch
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from scipy import special
 from luckreport.numerics.arrays import Array, Values, array
 from luckreport.numerics.beta import Beta
 from luckreport.numerics.distribution import EDGE_SHAPE, ParameterDistribution
-from luckreport.numerics.gamma import Gamma
+from luckreport.numerics.gamma import Gamma, log_gamma_range
 from luckreport.numerics.links import LOGIT
 from luckreport.numerics.mixture import Mixture
 from luckreport.numerics.quadrature import landmarks
@@ -119,8 +119,9 @@ def under_gamma_hazard(shape: Values, log_scale: Values, units: int) -> Array:
     whole, a, log_s = a.shape, a.ravel(), log_s.ravel()
     if units == 1:
         return _with_no_failure(-np.expm1(-a * np.log1p(np.exp(log_s))).reshape(*whole, 1))
-    first = np.maximum(_log_range(a)[0], np.minimum(_log_range(a + 1)[0], -log_s - _DEPTH / (a + 1)))
-    last = _log_range(a + units)[1]
+    span = partial(log_gamma_range, depth=_DEPTH)
+    first = np.maximum(span(a)[0], np.minimum(span(a + 1)[0], -log_s - _DEPTH / (a + 1)))
+    last = span(a + units)[1]
     counts = 8 * np.ceil((last - first) * np.sqrt(a + units + 4) / (0.8 * 8))
     law = np.full((len(a), units), np.nan)
     for count in np.unique(counts[np.isfinite(counts)]).astype(int):
@@ -130,13 +131,6 @@ def under_gamma_hazard(shape: Values, log_scale: Values, units: int) -> Array:
             log_g = first[some, None] + step * (np.arange(count) + 0.5)
             law[some] = _summed(a[some, None], log_s[some, None], log_g, units) * step
     return _with_no_failure((law * _ways(units)[1:]).reshape(*whole, units))
-
-
-def _log_range(shape: Array) -> tuple[Array, Array]:
-    """Just outside the two values of log G at which its density has fallen by exp(-`_DEPTH`)."""
-    fall = _DEPTH / shape
-    normal = np.sqrt(2 * fall)
-    return np.log(shape) - fall - np.minimum(normal, 1), np.log(shape) + np.log1p(fall + normal)
 
 
 def _summed(a: Array, log_s: Array, log_g: Array, units: int) -> Array:

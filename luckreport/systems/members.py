@@ -11,7 +11,7 @@ import numpy as np
 from luckreport.datasets.sample import NO_DATA
 from luckreport.fields import Span
 from luckreport.numerics.arrays import Array, array, blend
-from luckreport.numerics.maximise import scan
+from luckreport.numerics.maximise import scan, without_probes
 from luckreport.posteriors.coordinates import BoxPatch, Coordinate
 from luckreport.search.extreme import extreme
 from luckreport.search.space import Axis, Batch, Space
@@ -105,7 +105,7 @@ class Members:
 
 def _finer(axes: Sequence[Axis]) -> list[Array]:
     """Each scan without its probes at the ends, and with up to four steps for one."""
-    grids = [np.delete(axis.grid, [1, 2, -3, -2]) if len(axis.grid) > 2 else axis.grid for axis in axes]
+    grids = [without_probes(axis.grid) for axis in axes]
     for _ in range(2):
         halved = [np.union1d(grid, (grid[1:] + grid[:-1]) / 2) if len(grid) > 2 else grid for grid in grids]
         if math.prod(map(len, halved)) <= _FINE_GRID:

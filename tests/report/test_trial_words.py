@@ -2,9 +2,11 @@
 
 import re
 
+import numpy as np
 import pytest
 from hard_scenarios import EXAMPLES
 from reading import findings, report, table_rows
+from scipy import stats
 
 import luckreport
 
@@ -93,3 +95,68 @@ def test_power_against_size_shows_its_teeth():
     n, power = result.figure("size-d").axes[0].lines[-1].get_data()
     assert n.tolist() == list(range(10, 41)) and (power[1:] < power[:-1]).sum() > 5
     assert power[[0, 15, 30]] == pytest.approx(result.tables["designs"].p_met.tolist())
+
+
+def test_the_contrasts_of_a_design_agree_on_their_arms():
+    better = TWO_ARMS["contrasts"]["better"]
+    reverse = {"a": better["b"], "b": better["a"], "ratio": {"below": 0.8}, "threshold": 0.5}
+    plan = {"contrast": ["better", "reverse"], "n": [[40, 20]], "truth": [[0.6, 0.3]]}
+    with pytest.raises(luckreport.LuckError, match="do not have the same arms in the same order"):
+        luckreport.analyse(
+            TWO_ARMS | {"contrasts": {"better": better, "reverse": reverse}, "designs": {"d": plan}}
+        )
+
+
+def test_data_so_far_are_in_the_order_of_the_arms():
+    better = TWO_ARMS["contrasts"]["better"]
+    named = better | {"a": better["a"] | {"dataset": "x"}, "b": better["b"] | {"dataset": "y"}}
+    plan = {"contrast": "c", "n": [[40, 20]], "truth": [[0.6, 0.3]], "given": ["y", "x"]}
+    datasets = {"x": {"successes": 5, "trials": 9}, "y": {"successes": 2, "trials": 9}}
+    with pytest.raises(luckreport.LuckError, match="the other way round"):
+        luckreport.analyse(
+            TWO_ARMS | {"datasets": datasets, "contrasts": {"c": named}, "designs": {"d": plan}}
+        )
+
+
+def one_arm(plan, **more):
+    questions = {
+        "sure": {"parameter": {"above": 0.2}, "threshold": 0.95},
+        "large": {"parameter": {"above": 0.35}, "threshold": 0.5},
+    }
+    priors = {"flat": {"preset": "uniform"}}
+    return {"family": "binomial", "priors": priors, "questions": questions, "designs": {"d": plan}} | more
+
+
+def test_the_criterion_that_sets_the_null_is_named():
+    said = findings(one_arm({"question": ["large", "sure"], "n": 60, "truth": 0.5}))
+    assert "taken where the claim of sure is only just false" in said
+
+
+def test_a_conditional_chance_of_nothing_is_not_called_the_type_one_error():
+    plan = {"question": "sure", "n": 25, "given": "none", "truth": 0.5}
+    said = findings(one_arm(plan, datasets={"none": {"successes": 0, "trials": 20}}))
+    assert "is not the type I error of the whole trial" in said and "type I error is 0" not in said
+
+
+def test_coverage_is_that_of_the_intervals_that_the_report_shows():
+    wins = np.arange(13)
+    chances = stats.binom.pmf(wins, 12, 0.1)
+    lower, upper = stats.beta.interval(0.95, 1 + wins, 13 - wins)
+    scenario = one_arm({"question": "sure", "n": 12, "truth": 0.1}, interval="central")
+    found = luckreport.analyse(scenario).tables["designs"].iloc[0]
+    assert found.coverage == pytest.approx(chances @ ((lower <= 0.1) & (upper >= 0.1)))
+    assert found.expected_width == pytest.approx(chances @ (upper - lower))
+
+
+def test_futility_in_the_gap_of_a_union_is_refused():
+    parts = [{"beta": {"a": 20, "b": 80}}, {"beta": {"a": 70, "b": 30}}]
+    arms = {"a": {"prior": "flat"}, "b": {"prior": "either"}}
+    plan = {"contrast": "c", "n": [[200, 60]], "looks": [[100, 20]], "truth": [[0.45, 0.45]]}
+    scenario = {
+        "family": "binomial",
+        "priors": {"flat": {"preset": "uniform"}, "either": {"any_of": parts}},
+        "contrasts": {"c": arms | {"difference": {"above": -0.1, "below": 0.1}, "threshold": 0.6}},
+        "designs": {"d": plan | {"futility": {"posterior": 0.2}}},
+    }
+    with pytest.raises(luckreport.LuckError, match="have a gap"):
+        luckreport.analyse(scenario).tables["designs"]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from validation import compare
+from validation import compare, twins
 from validation.__main__ import main
 from validation.compare import FAULT, NOT_ATTAINED, TOO_NARROW, check, engine_tables
 from validation.cores import LogGamma, LogitBeta
@@ -168,3 +168,8 @@ def test_reference_beta_binomial_matches_mpmath(
     with np.errstate(all="ignore"):
         (found,) = BetaBinomial(np.array([a], float), np.array([b], float), trials).probability(event)
     assert found == pytest.approx(float(sum(masses) / mp.beta(x, y)), rel=1e-8, abs=0)
+
+
+@pytest.mark.parametrize("feature", ["future", "future design"])
+def test_a_conjugate_prior_and_its_twins_agree(feature):
+    assert not list(twins.differences("poisson", twins.features("poisson")[feature]))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 import numpy as np
+from scipy import special
 
 from luckreport.inference.designs.edge import edges_of
 from luckreport.inference.designs.edge_curve import DOUBT, EdgeCurve
@@ -15,7 +16,7 @@ from luckreport.inference.designs.outcomes import (
 )
 from luckreport.inference.designs.region import Region
 from luckreport.inference.designs.two_arm import Members, Probability
-from luckreport.numerics.arrays import Array, array, in_blocks
+from luckreport.numerics.arrays import Array, array, distinct_rows, in_blocks, thinned
 
 NODES = 3001  # the integrand over arm b is nearly a step if arm a is much the larger
 
@@ -36,6 +37,7 @@ class Boundary:
         shortlists: Sequence[Members] = (),
     ) -> None:
         self.family, self.sizes = probabilities[0].rule.family, probabilities[0].sizes
+        self._probabilities, self._by_some = probabilities, by_some
         self._curves = [
             EdgeCurve(edges_of(own, truths[:, 0], by_some), truths[:, 1], shortlist)
             for own, shortlist in zip_longest(probabilities, shortlists)
@@ -96,6 +98,25 @@ class Boundary:
             for start, end in zip(least, greatest, strict=True)
         )
         return [region if is_known else None for region, is_known in zip(regions, known, strict=True)]
+
+    def has_gap(self, truths: Array) -> bool:
+        """Whether likely outcomes between the two limits fall short, which the limits cannot express.
+
+        That takes an event with two ends, and priors with separate peaks or in separate sets.
+        """
+        doubtful = [own for own in self._probabilities if len(own.directions) == 2 and own.may_have_gaps]
+        if not doubtful:
+            return False
+        truth_a, truth_b = self.family.y_of(truths[thinned(len(truths), 5)]).T[..., None, None]
+        tau_a = self.family.sampling(truth_a, self.sizes[0]).quantile(special.ndtr(np.linspace(-3, 3, 9)))
+        tau_b = self.family.sampling(truth_b, self.sizes[1]).quantile(array([[0.02], [0.5], [0.98]]))
+        (tau_a, tau_b), _ = distinct_rows(tau_a, tau_b)
+        least, greatest = self.limits(tau_b)
+        inside = (least < tau_a) & (tau_a < greatest)
+        return bool(inside.any()) and any(
+            (own.bound(tau_a[inside], tau_b[inside], self._by_some).value < 0.99 * own.threshold).any()
+            for own in doubtful
+        )
 
     def chance_from(self, critical: Array, truth_a: Array, control: Outcomes) -> Array:
         """That arm a reaches `critical`, which has an entry per outcome of the `control` arm."""

@@ -37,13 +37,20 @@ class Estimation(NamedTuple):
     rmse_upper: Array
 
 
-def estimation(rule: OneArm, n: float, truths: Array, level: float, conflict_alpha: float) -> Estimation:
+class Intervals(NamedTuple):
+    level: float
+    are_hdis: bool  # or else central
+
+
+def estimation(
+    rule: OneArm, n: float, truths: Array, intervals: Intervals, conflict_alpha: float
+) -> Estimation:
     nodes = outcomes(rule.family, n, truths, 751).tau
     errors = in_blocks(partial(_errors, rule, n), max(1, 4000 // nodes.shape[1]), truths)
     return Estimation(
         _strong_conflict(rule, n, truths, nodes, conflict_alpha),
-        _coverage(rule, n, truths, nodes, level),
-        _expected_width(rule, n, truths, level),
+        _coverage(rule, n, truths, nodes, intervals),
+        _expected_width(rule, n, truths, intervals),
         *errors,
     )
 
@@ -76,29 +83,32 @@ def _strong_conflict(rule: OneArm, n: float, truths: Array, nodes: Array, alpha:
     return _chance(rule, n, truths, surprise, rule.grid(n, nodes, 17))
 
 
-def _union(rule: OneArm, n: float, tau: Array, level: float) -> Array:
-    """(lower, upper) of the HDIs or, for a set that has none, of the central intervals."""
+def _union(rule: OneArm, n: float, tau: Array, intervals: Intervals) -> Array:
+    """As (lower, upper)."""
     distinct, back = np.unique(tau, return_inverse=True)
     posteriors = rule.given(n, distinct)
-    union = posteriors.hdi(level) if isinstance(posteriors, HasHdi) else posteriors.central(level)
+    if intervals.are_hdis and isinstance(posteriors, HasHdi):
+        union = posteriors.hdi(intervals.level)
+    else:
+        union = posteriors.central(intervals.level)
     return array(union.ends[:, back.reshape(tau.shape)])
 
 
-def _coverage(rule: OneArm, n: float, truths: Array, nodes: Array, level: float) -> Array:
+def _coverage(rule: OneArm, n: float, truths: Array, nodes: Array, intervals: Intervals) -> Array:
     def depth(tau: Array, truth: Array) -> Array:
         if not rule.prior.is_conjugate:  # a mixture's tail is far cheaper than its quantile
             below = rule.given(n, tau).cdf(truth)
-            return array(np.minimum(below.upper, 1 - below.lower) - (1 - level) / 2)
-        lower, upper = _union(rule, n, tau, level)
+            return array(np.minimum(below.upper, 1 - below.lower) - (1 - intervals.level) / 2)
+        lower, upper = _union(rule, n, tau, intervals)
         return np.nan_to_num(array(np.minimum(truth - lower, upper - truth) / (upper - lower)))
 
     grid = nodes[:, thinned(nodes.shape[1], 65 if rule.prior.is_conjugate else 17)]
     return _chance(rule, n, truths, depth, grid, truths)
 
 
-def _expected_width(rule: OneArm, n: float, truths: Array, level: float) -> Array:
+def _expected_width(rule: OneArm, n: float, truths: Array, intervals: Intervals) -> Array:
     def width(tau: Array) -> Array:
-        return array(np.diff(_union(rule, n, tau, level), axis=0)[0])
+        return array(np.diff(_union(rule, n, tau, intervals), axis=0)[0])
 
     likely = outcomes(rule.family, n, truths, 751 if rule.prior.is_conjugate else 25)
     # Each width is dear, and they are smooth, so a few of each truth's outcomes stand for the rest.

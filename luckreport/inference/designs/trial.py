@@ -198,6 +198,14 @@ def _reaching(rule: Rule, sizes: Sizes, truths: Array, threshold: float, by_some
     return Boundary(at_threshold(rule, threshold).probabilities(sizes), truths, by_some)
 
 
+def _refuse_gaps(reaching: Region | Boundary | None, truths: Array, remedy: str) -> None:
+    if isinstance(reaching, Boundary) and reaching.has_gap(truths):
+        raise InputError(
+            "The priors fall into parts so far apart that the outcomes which suit this event have a gap, and "
+            f"two arms cannot be computed with one. {remedy}, or make a design for each part."
+        )
+
+
 def _predicted_truths(rule: TwoArm, first_look: Sizes, truths: Array) -> Array:
     """The range of truths that the posteriors at a look leave room for. They are widest at the first."""
     ends = (likely_range(rule.family, n, truths[:, arm]) for arm, n in enumerate(first_look))
@@ -237,13 +245,19 @@ def trial_of(rule: Rule, sizes: Sizes, monitoring: Monitoring, truths: Array, de
     else:
         foreseen = _predicted_truths(rule, looks[0], truths) if predictive else truths[:0]
         final = _FixedTwoArms(rule, sizes, truths, detailed, foreseen)
+    listed = detailed if len(detailed) else truths
+    if min(criterion.threshold for criterion in rule.criteria) <= 0.5:  # only one peak can hold more
+        _refuse_gaps(final.stages[0].passes, listed, "Raise the threshold above 0.5")
     if not looks:
         return final
 
     def viable(look: Sizes, threshold: float) -> Region | Boundary:
         if predictive:
-            return final.promising(look, threshold)
-        return _reaching(rule, look, truths, threshold, by_some=True)
+            found = final.promising(look, threshold)
+        else:
+            found = _reaching(rule, look, truths, threshold, by_some=True)
+        _refuse_gaps(found, listed, "Remove futility")
+        return found
 
     stages = [
         Stage(

@@ -109,6 +109,7 @@ class Probability:
         self.rule, self.criterion, self.sizes = rule, criterion, sizes
         self.threshold = criterion.threshold
         self.is_single = all(prior.is_single for prior in criterion.priors)
+        self.may_have_gaps = not all(own.is_conjugate and len(own.regions) == 1 for own in criterion.priors)
         self._ends = {sign * rule.family.parameter.direction: end for sign, end in criterion.ends().items()}
         self.directions = tuple(sorted(self._ends, reverse=True))
 

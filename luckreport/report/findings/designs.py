@@ -104,12 +104,12 @@ class DesignSentences:
         sizes, operating = riskiest
         several, size = len(self.with_risk) > 1, self.ctx.size(listed_sizes(sizes))
         can_be_met = any(stage.ranges(met=True) for _, other in self.with_risk for stage in other.analyses)
-        if operating.risk == 0 and not can_be_met:
-            return self.say("risk.never_met_at_any" if several else "risk.never_met", size=size)
         if self.design.given:
             return self.say(
                 "given.risk", size=size, risk=chance(operating.risk), where=self._where(operating)
             )
+        if operating.risk == 0 and not can_be_met:
+            return self.say("risk.never_met_at_any" if several else "risk.never_met", size=size)
         key = "largest" if several else "reaches" if operating.drift else "is"
         said = self.say(
             f"risk.{key}", size=size, risk=self.risk(operating.risk), where=self._where(operating)
@@ -292,7 +292,10 @@ def design_finding(ctx: ReportContext, name: str) -> Finding:
         lead = sentences.say("lead.above_limit" if too_risky else "lead.within_limit")
     paragraphs.append(joined([lead, sentences.at_listed_sizes()]))
     said = [sentences.say("terms.conditional" if design.given else "terms.power")] if design.truths else []
-    if not design.given:
+    if len(design.questions + design.contrasts) > 1:
+        leading = ctx.named("questions" if design.questions else "contrasts", design.leading)
+        said.append(sentences.say("terms.risk_of_leading", name=leading))
+    elif not design.given:
         said.append(sentences.say("terms.risk" if design.truths else "terms.risk_alone"))
     paragraphs.append(joined([rule_sentence(ctx, design), *said]))
     has_no_size = any(np.isnan(advice.search.n) for _, advice in recommended[:1])
