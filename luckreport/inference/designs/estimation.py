@@ -15,6 +15,7 @@ from luckreport.inference.designs.prediction import in_columns
 from luckreport.inference.designs.region import Region
 from luckreport.numerics.arrays import Array, array, in_blocks, thinned
 from luckreport.numerics.distribution import Continuous
+from luckreport.numerics.interpolation import Curves
 from luckreport.numerics.roots import crossings
 from luckreport.posteriors import ConjugateSet
 from luckreport.posteriors.base import HasHdi, Record
@@ -22,6 +23,7 @@ from luckreport.posteriors.order import Order, Trend
 
 _REACH = 30.0  # in normal scores: an expectation that is barely finite has much of its sum far out
 _NEAR_ZERO = array([1e-70, 1e-60])  # as shares of a typical τ
+_WIDTH_KNOTS = 41
 _FAR_TAIL = array([1e-250, 1e-200])
 
 
@@ -111,12 +113,18 @@ def _expected_width(rule: OneArm, n: float, truths: Array, intervals: Intervals)
         return array(np.diff(_union(rule, n, tau, intervals), axis=0)[0])
 
     likely = outcomes(rule.family, n, truths, 751 if rule.prior.is_conjugate else 25)
-    # Each width is dear, and they are smooth, so a few of each truth's outcomes stand for the rest.
-    knots = likely.tau[:, thinned(likely.tau.shape[1], 41)]
-    if rule.prior.is_conjugate or knots.shape == likely.tau.shape:
+    if rule.prior.is_conjugate or likely.tau.shape[1] <= _WIDTH_KNOTS:
         return _expectation(width, likely, _order_at_zero(rule.family, n))
-    by_truth = zip(likely.tau, knots, width(knots), strict=True)
-    return likely.expect(array([np.interp(tau, own, widths) for tau, own, widths in by_truth]))
+    # Each width is dear, and they are smooth, so a few of each truth's outcomes stand for the rest.
+    knots = [own[thinned(len(own), _WIDTH_KNOTS)] for own in map(np.unique, likely.tau)]
+    at_knots = np.split(width(np.concatenate(knots)), np.cumsum([len(own) for own in knots[:-1]], dtype=int))
+    return likely.expect(array([*map(_between_knots, likely.tau, knots, at_knots)]))
+
+
+def _between_knots(tau: Array, knots: Array, widths: Array) -> Array:
+    if len(knots) < _WIDTH_KNOTS or np.isinf(widths).any():  # every outcome is a knot, or no curve fits
+        return array(np.interp(tau, knots, widths))
+    return Curves(knots, widths[None])(np.array(0), tau)
 
 
 def _errors(rule: OneArm, n: float, truths: Array) -> Array:
