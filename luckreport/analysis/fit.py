@@ -11,12 +11,13 @@ from scipy import special
 
 from luckreport.analysis.plane import Plane
 from luckreport.datasets.sample import Sample
-from luckreport.inference.conflict import Conflict, conflict_of_any, of_robust, with_shape
+from luckreport.inference.conflict import Conflict, conflict_of_any, kindest_part, of_robust, with_shape
 from luckreport.numerics.arrays import Array, no_float_warnings
 from luckreport.numerics.events import Event
 from luckreport.posteriors import ConjugateSet, PosteriorSet, posterior_set
 from luckreport.posteriors.base import HasHdi
 from luckreport.posteriors.lifetimes import LifetimeSet
+from luckreport.posteriors.mixture import MixtureSet
 from luckreport.posteriors.robust import RobustSet
 from luckreport.priors.robust import RobustPriors
 from luckreport.priors.sets import PriorSet
@@ -172,6 +173,11 @@ class Fit:
             return self.plane.conflict
         whole = conflict_of_any(self._posteriors, self._alpha).padded().take(self._entry)
         return of_robust(whole, self.borrowed.conflict, self.borrowed.grade) if self.borrowed else whole
+
+    def fits_no_part(self, row: int) -> bool:
+        """Whether the prior is a mixture, and a row's data surprise each of its parts."""
+        posteriors = self.posteriors(row)
+        return isinstance(posteriors, MixtureSet) and bool(kindest_part(posteriors) < self._alpha)
 
     @cached_property
     def shape_tail(self) -> Array:

@@ -9,7 +9,7 @@ from luckreport.analysis import checks, verdicts
 from luckreport.analysis.study import Study
 from luckreport.inference.checks.dispersion import Spread
 from luckreport.inference.conflict import Grade
-from luckreport.numerics.arrays import Array
+from luckreport.numerics.arrays import Array, array
 
 SHOWN_GROUPS = 36
 
@@ -26,6 +26,7 @@ class Overview(NamedTuple):
     component: str  # of categories, the one in which the groups differ most clearly
     check: Spread | None  # of whether they differ, allowing for that choice
     shown: Array  # rows, sorted by the posterior under their primary prior
+    extremes: tuple[int, int] | None  # the rows with the lowest and the highest estimate, over all priors
     tallies: dict[tuple[str, str], ConflictTally]  # by (prior, component), where the prior is graded
 
 
@@ -77,6 +78,14 @@ def _clearest(study: Study, dataset: str) -> tuple[str, Spread | None]:
     return part, check
 
 
+def _extremes(study: Study, rows: Array, component: str) -> tuple[int, int] | None:
+    """By the middle of each group's range. None unless two groups have finite estimates."""
+    ends = array([study.fit(prior, component).estimate.ends[:, rows] for prior in study.scenario.priors])
+    middle = np.fmin.reduce(ends[:, 0]) + np.fmax.reduce(ends[:, 1])
+    in_order = rows[np.isfinite(middle)][np.argsort(middle[np.isfinite(middle)], kind="stable")]
+    return (int(in_order[0]), int(in_order[-1])) if len(in_order) > 1 else None
+
+
 def overviews(study: Study) -> dict[str, Overview]:
     """By dataset. Of many groups, those shown fail a question, conflict, or are the lowest or highest."""
     by_dataset, middle = {}, np.empty(len(study.rows))
@@ -94,5 +103,5 @@ def overviews(study: Study) -> dict[str, Overview]:
                 if dataset == name and shortfall.hidden
             ]
             order = _notable(order, failing + [tally.strong for tally in tallies.values()])
-        by_dataset[name] = Overview(component, check, order, tallies)
+        by_dataset[name] = Overview(component, check, order, _extremes(study, rows, component), tallies)
     return by_dataset

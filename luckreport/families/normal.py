@@ -16,13 +16,21 @@ from luckreport.numerics.distribution import ConjugateDistribution, Distribution
 from luckreport.numerics.likelihoods import NormalLikelihood
 
 REAL_LINE = (-math.inf, math.inf)
-_MOST_OFF_CENTRE = 0.3  # in half widths of an interval; rounding a published one seldom moves it so far
+_MOST_OFF_CENTRE = 0.3  # in half widths of an interval; an exact one for rare events seldom goes so far
 
 
 def standardised_gap(state: State) -> Array:
     """The sample mean less y0, scaled to the prior predictive variance of one observation about μ."""
     gap = array(state.tau) / state.n - state.tau0 / state.n0
     return np.where(state.n > 0, gap * np.sqrt(state.n0 * state.n / state.nn), 0.0)
+
+
+def _last_digit(columns: Columns) -> Array:
+    """For each row, the coarsest power of ten up to 1 to which its estimate and its interval are rounded."""
+    stated = array([columns[role] for role in ("estimate", "interval.lower", "interval.upper")])
+    steps = [10.0**-places for places in range(7)]
+    fits = [(np.abs(stated / step - np.round(stated / step)) < 1e-6).all(axis=0) for step in steps]
+    return np.select(fits, steps, 0.0)
 
 
 class Normal(Family):
@@ -67,7 +75,10 @@ class Normal(Family):
             lower, upper = (self.estimate_of_y(columns, f"interval.{end}") for end in ("lower", "upper"))
             require(lower < upper, "interval.upper", "an interval's second end lies above its first")
             require((lower <= estimate) & (estimate <= upper), "estimate", "it must lie within its interval")
-            off_centre = np.abs(2 * estimate - lower - upper) / (upper - lower)
+            # Rounding can move the estimate and the middle by half a last digit each.
+            nudged = {"interval.lower": columns["interval.lower"] + _last_digit(columns)}
+            rounding = self.estimate_of_y(nudged, "interval.lower") - lower
+            off_centre = (np.abs(estimate - (lower + upper) / 2) - rounding) / ((upper - lower) / 2)
             require(off_centre <= _MOST_OFF_CENTRE, "estimate", f"{self.off_centre_advice}, or give se")
             se = (upper - lower) / (2 * special.ndtri(0.975))
         require(

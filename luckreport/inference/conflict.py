@@ -81,7 +81,10 @@ def conflict_of_any(posteriors: PosteriorSet[Any], alpha: float) -> Conflict:
     tails = array([tail_bounds(part) for part in connected])
     lowest, highest = tails[:, 0].min(axis=0), tails[:, 1].max(axis=0)
     if isinstance(posteriors, MixtureSet):
-        lowest = highest = _allowing_for_gaps(posteriors, highest, alpha)
+        # Between two parts, both tails are large however unlikely the data were. So where every part is
+        # surprised, which under the mixture has a chance of at most alpha, the least surprised one counts.
+        kindest = kindest_part(posteriors)
+        lowest = highest = np.where(kindest < alpha, np.minimum(kindest, highest), highest)
     grade = np.select(
         [highest < alpha, _kindest_at_worst_spread(posteriors, lowest < alpha) < alpha],
         [Grade.STRONG, Grade.PARTIAL],
@@ -95,17 +98,11 @@ def conflict_of_any(posteriors: PosteriorSet[Any], alpha: float) -> Conflict:
     return Conflict(nothing, lowest, highest, grade, nothing, nothing)
 
 
-def _allowing_for_gaps(posteriors: MixtureSet, tail: Array, alpha: float) -> Array:
-    """Between two parts, both of a mixture's tails are large however unlikely the data were.
-
-    So where every part is surprised, the least surprised one gives the tail probability. Under the mixture,
-    that happens with a chance of at most alpha.
-    """
+def kindest_part(posteriors: MixtureSet) -> Array:
+    """The two-sided tail probability under the least surprised part."""
     family, parts = posteriors.family, posteriors.conjugate_parts(posteriors.sample.without_prior())
-    kindest = np.max(
-        [2 * np.minimum(family.prior_tail(p, False), family.prior_tail(p, True)) for p in parts], 0
-    )
-    return np.where(kindest < alpha, np.minimum(kindest, tail), tail)
+    tails = [np.minimum(family.prior_tail(part, False), family.prior_tail(part, True)) for part in parts]
+    return array(2 * np.max(tails, axis=0))
 
 
 def _kindest_at_worst_spread(posteriors: PosteriorSet[Any], wanted: Mask) -> Array:

@@ -29,6 +29,11 @@ class Answer(NamedTuple):
     data: tuple[str, str]  # the dataset and the group; empty for a contrast
     by_prior: dict[str, tuple[float, float]]  # the bounds; a contrast has one entry, for its pair of priors
     is_of_failure: bool = False  # then the threshold is the most that is allowed
+    arms: tuple[str, ...] = ()  # of a contrast: their datasets or, without data, their priors
+
+    def reverses(self, other: "Answer") -> bool:
+        """Whether the two are contrasts of the same arms, each the other way round."""
+        return self.arms != other.arms and self.arms == other.arms[::-1]
 
     @property
     def needed(self) -> str:
@@ -74,7 +79,8 @@ def _of_contrast(ctx: ReportContext, name: str) -> Answer:
         probability=contrast_probability(ctx, name),
         threshold=contrast.threshold,
         verdict=answer.verdict.value if contrast.has_data else "",
-        claim=(name, contrast.scale, contrast.event, *((arm.dataset, arm.group) for arm in arms)),
+        claim=(name, contrast.scale, contrast.event, *(arm.group for arm in arms)),
+        arms=tuple(arm.dataset or arm.prior for arm in arms),
         data=("", ""),
         by_prior={
             " and ".join(arm.prior for arm in arms): (

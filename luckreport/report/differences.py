@@ -144,17 +144,16 @@ class Pairing:
         """Those whose verdict changes come first."""
         before = {(answer.claim, self._data(answer.data)): answer for answer in self.baseline.answers}
         after = {(answer.claim, self._data(answer.data)): answer for answer in self.other.answers}
-        return sorted(
-            (self._answer(before[key], after[key]) for key in before if key in after),
-            key=lambda pair: not pair[1],
-        )
+        alike = [key for key in before if key in after and not before[key].reverses(after[key])]
+        return sorted((self._answer(before[key], after[key]) for key in alike), key=lambda pair: not pair[1])
 
     def headlines(self) -> Iterator[Text]:
         """Those of designs and quantiles that differ."""
         headlines = {design.title: design.headline for design in self.baseline.headlines}
         for design in self.other.headlines:
             if (before := headlines.get(design.title)) and design.headline not in ("", before):
-                yield _say("design_changes", name=label(design.title), before=before, after=design.headline)
+                said = _say("design_changes", name=label(design.title), before=before, after=design.headline)
+                yield joined([said, _say("all_own_priors") if self.priors and self.prior_sentence() else ""])
 
     def finding(self) -> Finding:
         baseline, other, differing = self.baseline, self.other, self.inputs()

@@ -83,8 +83,8 @@ def _check_arms(contrasts: Mapping[str, Contrast], given: tuple[GivenData, ...])
     priors = {name: (own.a.prior, own.b.prior) for name, own in contrasts.items()}
     data = {name: [(arm.dataset, arm.group) for arm in (own.a, own.b)] for name, own in contrasts.items()}
     for first, second in combinations(contrasts, 2):
-        differ = contrasts[first].has_data and contrasts[second].has_data and data[first] != data[second]
-        if differ or _are_swapped(priors[first], priors[second]):
+        by_data = contrasts[first].has_data and contrasts[second].has_data
+        if data[first] != data[second] if by_data else _are_swapped(priors[first], priors[second]):
             raise InputError(
                 f"'{first}' and '{second}' do not have the same arms in the same order. In one design, a is "
                 "the same arm throughout, and so is b.",

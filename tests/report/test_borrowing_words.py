@@ -173,3 +173,12 @@ def test_a_prior_of_both_arms_is_varied_in_one_at_a_time():
         and "h (for treated alone)" in said
         and "h (for control alone)" in said
     )
+
+
+def test_data_that_fit_a_light_part_are_not_said_to_fit_none():
+    parts = [{"weight": 0.92, "beta": {"a": 20, "b": 80}}, {"weight": 0.08, "beta": {"a": 70, "b": 30}}]
+    data = {"d": {"events": 70, "trials": 100}}
+    said = findings(
+        {"family": "binomial", "conflict_alpha": 0.1, "priors": {"m": {"mixture": parts}}, "datasets": data}
+    )
+    assert "strong conflict" in said and "fits no part" not in said

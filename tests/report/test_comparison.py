@@ -136,3 +136,25 @@ def test_a_result_that_is_not_under_the_shared_priors_says_so():
 
 def test_a_contrast_is_not_compared_with_its_reverse():
     assert Pairing(trial(), trial()).answers() and not Pairing(trial(), trial(swapped=True)).answers()
+
+
+def test_a_contrast_is_compared_whatever_its_one_dataset_is_called():
+    def year(name, successes):
+        arms = {key: {"prior": "p", "dataset": name, "group": key} for key in "ab"}
+        contrast = arms | {"difference": {"above": 0}, "threshold": 0.9}
+        data = {name: {"successes": successes, "trials": 30, "by": ["a", "b"]}}
+        priors = {"p": {"preset": "uniform"}}
+        return abstract_of(
+            context({"family": "binomial", "priors": priors, "datasets": data, "contrasts": {"c": contrast}})
+        )
+
+    ((_, changes),) = Pairing(year("y1", [20, 8]), year("y2", [12, 10])).answers()
+    assert changes
+
+
+def test_a_quantile_says_that_it_is_under_all_of_its_priors():
+    asked = {"questions": {"q": {"next": {"trials": 100}, "quantile": 0.9}}}
+    more = {"priors": LAST_YEAR["priors"] | {"grim": {"beta": {"a": 30, "b": 70}}}}
+    pair = (abstract_of(context(LAST_YEAR | asked | change)) for change in ({}, more))
+    (said,) = Pairing(*pair).headlines()
+    assert plain(said).endswith("own priors, shared or not.")

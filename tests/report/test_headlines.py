@@ -238,9 +238,9 @@ def test_groups_are_compared_in_the_parameter_that_is_reported():
         "priors": {"p": {"preset": "jeffreys"}},
         "datasets": {"d": data},
     }
-    for parameter, test in (("mean", stats.f_oneway), ("sd", stats.bartlett)):
+    for parameter, test, tests in (("mean", stats.f_oneway, 1), ("sd", stats.bartlett, 2)):
         found = luckreport.analyse(scenario | {"parameter": parameter}).tables["homogeneity"].p[0]
-        assert found == pytest.approx(test(*samples).pvalue)
+        assert found == pytest.approx(tests * test(*samples).pvalue)
 
 
 def test_the_spread_over_priors_is_not_told_as_one_between_groups():
@@ -306,3 +306,46 @@ def test_the_worst_quantile_is_told():
     assert f"is at {worst}." in findings(several) and f"q: At {worst} for e" in index(several)
     grouped = spares({"d": {"events": [1, 40], "exposure": 1, "by": ["x", "y"]}})
     assert f"the worst is y, where it is at {worst}" in findings(grouped)
+
+
+@pytest.mark.parametrize(
+    ("data", "differ"),
+    [
+        ({"n": [30] * 3, "mean": [10, 20, 30], "sd": [1, 1.1, 0.9]}, True),
+        ({"n": [30] * 3, "mean": [10, 10, 10], "sd": [0, 5, 5.2]}, True),
+        ({"values": [0.1, 0.1, 0.1, 0.2, 0.3, 0.1, 0.3, 0.2, 0.1], "by": list("AAABBBCCC")}, False),
+    ],
+)
+def test_a_pooled_sd_is_doubted_if_means_or_spreads_differ(data, differ):
+    priors, datasets = {"p": {"n0": 1, "y0": 10, "sd0": 1}}, {"d": {"by": list("ABC")} | data}
+    said = findings(
+        {"family": "normal_unknown_sd", "parameter": "sd", "priors": priors, "datasets": datasets}
+    )
+    assert ("do not share one distribution" in said) == differ
+
+
+def test_the_lowest_group_has_the_lowest_estimate():
+    data = {"events": [0, 8, 3], "exposure": [100, 2000, 1000], "by": list("ABC")}
+    said = findings({"family": "poisson", "priors": {"p": {"preset": "jeffreys"}}, "datasets": {"d": data}})
+    assert "lowest for C (0.00350) and highest for A (0.00500)" in said
+
+
+def test_a_group_beside_the_arms_is_not_forgotten():
+    arms = {"a": {"prior": "flat", "group": "A"}, "b": {"prior": "earlier", "group": "B"}}
+    contrast = {key: arm | {"dataset": "t"} for key, arm in arms.items()} | {"difference": {"above": 0}}
+    scenario = {
+        "family": "binomial",
+        "priors": {"flat": {"preset": "uniform"}, "earlier": {"n0": 10, "y0": 0.2}},
+        "datasets": {"t": {"successes": [10, 4, 19], "trials": 20, "by": list("ABC")}},
+        "contrasts": {"c": contrast},
+        "questions": {"q": {"next": {"trials": 10}, "quantile": 0.9}},
+    }
+    assert "the worst is C, where it is at most 10" in findings(scenario)
+    assert "highest for C (90.9%)" in findings(scenario)
+
+
+def test_an_interval_may_be_lopsided_by_its_rounding():
+    data = {"estimate": 1.02, "interval": [1.01, 1.04]}
+    scenario = {"family": "lognormal", "priors": {"p": {"preset": "jeffreys"}}, "datasets": {"d": data}}
+    medians = luckreport.analyse(scenario).tables["estimates"].query("quantity == 'median'")
+    assert medians.upper.iloc[-1] == pytest.approx(1.02)

@@ -22,6 +22,7 @@ from luckreport.inference.checks.resolution import Grid, grid_of
 from luckreport.numerics.arrays import Array, Values, array, no_float_warnings
 
 _BUDGET = 2_000_000  # simulated groups
+_FEWEST_TIED = 10  # values, all equal, that show a small spread and not just coarse rounding
 _MOST_DISTORTION = 3.0  # of the standard deviation; a grid that does more is the gap between far-apart groups
 _PLAUSIBLE = 1.5  # how much farther than the best one a reading may leave the pooled data from the model
 
@@ -46,15 +47,24 @@ def _f_test(groups: Sample) -> Spread | None:
 
 
 def _bartlett_test(groups: Sample) -> Spread | None:
-    """Of equal variances. A group without scatter, as from ties, would decide it alone and is left out."""
-    groups = groups.take(groups.ss > 0)
+    """Of equal variances. Ties would decide it alone, so a small group of nothing else is left out."""
+    is_tied = groups.ss <= 1e-24 * groups.tau**2  # but for rounding error
+    groups = groups.take((groups.n > 1) & (~is_tied | (groups.n >= _FEWEST_TIED)))
     within, between = groups.n - 1, len(groups.n) - 1
-    if between < 1:
+    if between < 1 or is_tied.all():
         return None
-    deviance = within @ np.log(groups.ss.sum() / within.sum() * within / groups.ss)
+    pooled = groups.ss.sum() / within.sum()
+    deviance = within @ np.log(pooled / np.maximum(groups.ss / within, 1e-24 * pooled))
     statistic = max(deviance / (1 + ((1 / within).sum() - 1 / within.sum()) / (3 * between)), 0.0)
     more, less = special.chdtrc(between, statistic), special.chdtr(between, statistic)
     return Spread(float(statistic / between), float(more), float(less), 0)
+
+
+def _of_means_and_spreads(groups: Sample) -> Spread | None:
+    """A pooled sd grows with differences in either. The clearer of two tests counts, at twice its p-value."""
+    tests = [test for test in (_f_test(groups), _bartlett_test(groups)) if test]
+    clearest = min(tests, key=lambda test: test.p_more, default=None)
+    return clearest and clearest._replace(p_more=min(1.0, len(tests) * clearest.p_more))
 
 
 def _moments(statistic: Array, chances: Array) -> tuple[float, float]:
@@ -209,7 +219,7 @@ def homogeneity(family: ConjugateFamily, groups: Sample, whole: Observations | N
     if len(groups.n) < 2:
         return None
     if not isinstance(family, Family):  # no variance follows from the mean, so the groups supply it
-        return _f_test(groups) if family.y_fixes_parameter else _bartlett_test(groups)
+        return _f_test(groups) if family.y_fixes_parameter else _of_means_and_spreads(groups)
     if whole and whole.tally and not family.discrete and not (grid := grid_of(whole.tally)).exact:
         return _of_rounded(family, groups, whole.tally, grid)
     return simulated_spread(family, groups.n, groups.tau, _BUDGET)

@@ -20,6 +20,7 @@ from luckreport.numerics.roots import crossings
 from luckreport.posteriors import ConjugateSet
 from luckreport.posteriors.base import HasHdi, Record
 from luckreport.posteriors.order import Order, Trend
+from luckreport.priors.mixture import MixturePrior
 
 _REACH = 30.0  # in normal scores: an expectation that is barely finite has much of its sum far out
 _NEAR_ZERO = array([1e-70, 1e-60])  # as shares of a typical τ
@@ -112,8 +113,10 @@ def _expected_width(rule: OneArm, n: float, truths: Array, intervals: Intervals)
     def width(tau: Array) -> Array:
         return array(np.diff(_union(rule, n, tau, intervals), axis=0)[0])
 
-    likely = outcomes(rule.family, n, truths, 751 if rule.prior.is_conjugate else 25)
-    if rule.prior.is_conjugate or likely.tau.shape[1] <= _WIDTH_KNOTS:
+    # Between the parts of a mixture, the width has a sharp peak.
+    in_full = rule.prior.is_conjugate or isinstance(rule.prior, MixturePrior)
+    likely = outcomes(rule.family, n, truths, 751 if in_full else 25)
+    if in_full or likely.tau.shape[1] <= _WIDTH_KNOTS:
         return _expectation(width, likely, _order_at_zero(rule.family, n))
     # Each width is dear, and they are smooth, so a few of each truth's outcomes stand for the rest.
     knots = [own[thinned(len(own), _WIDTH_KNOTS)] for own in map(np.unique, likely.tau)]

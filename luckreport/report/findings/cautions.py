@@ -171,7 +171,9 @@ def _certain_priors(ctx: ReportContext) -> Iterator[Caution]:
 def _firm_vague_parts(ctx: ReportContext) -> Iterator[Caution]:
     """The default is worth one event or observation, which is more than some priors are."""
     for name, prior in ctx.scenario.priors.items():
-        if isinstance(prior, RobustPriors) and prior.vague.n0 > prior.borrowed.n0.upper > 0:
+        if not isinstance(prior, RobustPriors) or prior.vague.sd0 > prior.borrowed.sd0.lower:
+            continue
+        if prior.vague.n0 > prior.borrowed.n0.upper > 0:
             yield caution(ctx, "cautions.firm_vague_part", prior=ctx.prior_name(name))
 
 

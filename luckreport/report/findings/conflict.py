@@ -11,7 +11,6 @@ from luckreport.analysis.plane import Plane
 from luckreport.analysis.shown import Case, telling
 from luckreport.inference.conflict import Conflict, Grade
 from luckreport.priors.density import DensityPriors
-from luckreport.priors.mixture import MixturePrior
 from luckreport.priors.sets import PriorSet
 from luckreport.report.blocks import Finding, Inline, Text, joined
 from luckreport.report.context import CLASHES, TONES, ReportContext
@@ -89,8 +88,7 @@ def _gap(ctx: ReportContext, plane: Plane, row: int) -> Text:
 def _expected(ctx: ReportContext, fit: Fit, row: int, key: str = "expected") -> Text:
     """As `_gap`, for priors that have no best guess."""
     lowest, highest = fit.intervals[Interval.CENTRAL][0].take(BEFORE_DATA).ends
-    lies_in_a_gap = isinstance(fit.prior, MixturePrior) and lowest < fit.mle[row] < highest
-    if lies_in_a_gap:
+    if lowest < fit.mle[row] < highest and fit.fits_no_part(row):
         return ctx.say("conflict.between_parts", seen=ctx.amounts.number(fit.mle[row]))
     if not np.isfinite(fit.mle[row]):
         return []

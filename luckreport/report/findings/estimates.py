@@ -37,8 +37,8 @@ def subject(ctx: ReportContext, categories: tuple[int, ...]) -> Text:
 def shared_value(ctx: ReportContext, component: str) -> Text:
     """What groups might have in common."""
     categories = ctx.study.categories_of(component)
-    key = "estimates.groups.one_share" if categories else "estimates.groups.one_parameter"
-    return ctx.say(key, categories=category_names(ctx, categories))
+    key = "one_share" if categories else "one_parameter" if ctx.family.y_fixes_parameter else "one_model"
+    return ctx.say(f"estimates.groups.{key}", categories=category_names(ctx, categories))
 
 
 def _with_interval(ctx: ReportContext, hull: Hull, what: Text, has_data: bool) -> Text:
@@ -87,14 +87,16 @@ def estimate_sentences(ctx: ReportContext, estimand: Estimand) -> Text:
     return joined(said)
 
 
-def _group_sentences(ctx: ReportContext, row: int) -> Text:
-    """For pooled data: how far their groups lie apart."""
-    study, dataset = ctx.study, ctx.study.rows.dataset[row]
-    if not (overview := study.get(groups.overviews).get(dataset)) or study.rows.group[row]:
+def _group_sentences(ctx: ReportContext, dataset: str) -> Text:
+    """How far its groups lie apart, unless the summary gives them all anyway."""
+    study = ctx.study
+    if not (overview := study.get(groups.overviews).get(dataset)):
         return []
-    first, last = (int(overview.shown[end]) for end in (0, -1))
-    lowest, highest = (overall.hull(study, group, overview.component) for group in (first, last))
-    if first == last or not (lowest and highest and np.isfinite(highest.means.upper)):
+    if not (extremes := overview.extremes) or np.isin(study.rows.groups[dataset], study.rows.leading).all():
+        return []
+    first, last = extremes
+    lowest, highest = (overall.hull(study, group, overview.component) for group in extremes)
+    if not (lowest and highest):
         return []
     ends = [ctx.amounts.span(*hull.means, hull.least_width) for hull in (lowest, highest)]
     said = ctx.say(
@@ -105,7 +107,7 @@ def _group_sentences(ctx: ReportContext, row: int) -> Text:
         lowest=ends[0],
         highest=ends[1],
     )
-    if check := overview.check:
+    if (check := overview.check) and study.rows.pooled[dataset] in study.rows.leading:
         said = joined([said, ctx.say(f"estimates.groups.{'differ' if check.p_more < LEVEL else 'alike'}")])
     return ctx.say("common.about", name=ctx.named("datasets", dataset), text=said)
 
@@ -116,9 +118,9 @@ def estimates_finding(ctx: ReportContext, told: Container[Estimand]) -> Blocks:
     estimands = {case: Estimand(case.row, study.categories_of(case.component)) for case in study.cases}
     untold = [case for case in study.cases if estimands[case] not in told]
     shown = study.shown.foremost(study.cases, _MOST if len(study.cases) == _MOST else _MOST - 1)
-    first_of_row = {case.row: case for case in reversed(shown)}
+    first_of_data = {case.dataset: case for case in reversed(shown)}
     for case in shown:
-        if case == first_of_row[case.row] and (of_groups := _group_sentences(ctx, case.row)):
+        if case == first_of_data[case.dataset] and (of_groups := _group_sentences(ctx, case.dataset)):
             paragraphs.append(of_groups)
         estimate = estimate_sentences(ctx, estimands[case]) if case in untold else []
         if said := joined([estimate, shape_sentences(ctx, case.row)]):

@@ -81,24 +81,33 @@ def _row_sentences(ctx: ReportContext, name: str, row: int) -> Text:
         said.append(ctx.say("lifetimes.quantile.range", share=share, range=span))
     if improper:
         said.append(ctx.say("estimates.some_improper", priors=ctx.prior_names(improper)))
-    if not rows.group[row] and (groups := rows.groups.get(rows.dataset[row])) is not None:
-        worst = int(safe.worst_first(groups)[0])
-        if safe.worst_first([row, worst])[0] != row and safe.value(worst) != safe.value(row):
-            group = ctx.group_names([worst])
-            said.append(ctx.say("lifetimes.quantile.group", group=group, bound=safe.words(ctx, worst)))
     return joined(said)
 
 
+def _worst_group(ctx: ReportContext, name: str, dataset: str) -> Text:
+    """If it is worse than what the summary gives for its dataset."""
+    rows, safe = ctx.study.rows, _guarantee(ctx, name)
+    told = int(safe.worst_first([row for row in rows.leading if rows.dataset[row] == dataset])[0])
+    worst = int(safe.worst_first([told, *rows.groups[dataset]])[0])
+    if safe.value(worst) == safe.value(told):
+        return []
+    said = ctx.say("lifetimes.quantile.group", group=ctx.group_names([worst]), bound=safe.words(ctx, worst))
+    return ctx.say("common.about", name=ctx.named("datasets", dataset), text=said)
+
+
 def _told_rows(ctx: ReportContext, name: str) -> list[int]:
-    """The worst few, in their own order."""
-    return sorted(_guarantee(ctx, name).worst_first(ctx.study.rows.reported)[:_MOST_ROWS].tolist())
+    """The worst few, and one without an answer if there is any, in their own order."""
+    rows = _guarantee(ctx, name).worst_first(ctx.study.rows.reported)
+    is_improper = np.isnan(_ends(ctx, name)[0, rows])
+    return sorted([*rows[~is_improper][:_MOST_ROWS].tolist(), *rows[is_improper][:1].tolist()])
 
 
 def quantile_finding(ctx: ReportContext, name: str) -> Finding:
     paragraphs = [ctx.about(row, _row_sentences(ctx, name, row)) for row in _told_rows(ctx, name)]
     if more := len(ctx.study.rows.reported) - len(paragraphs):
         paragraphs.append(ctx.say("lifetimes.quantile.more", count=f"{more:,}"))
-    return Finding(ctx.scenario.label("questions", name), paragraphs)
+    of_groups = (_worst_group(ctx, name, dataset) for dataset in ctx.study.rows.groups)
+    return Finding(ctx.scenario.label("questions", name), [*paragraphs, *filter(None, of_groups)])
 
 
 def quantile_headline(ctx: ReportContext, name: str) -> Finding:

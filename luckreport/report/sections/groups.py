@@ -12,16 +12,21 @@ from luckreport.numerics.arrays import Array
 from luckreport.report.blocks import Blocks, Inline, Run, Table, Text, joined, paragraph, section
 from luckreport.report.context import ReportContext, graded, table, width_of
 from luckreport.report.findings.conflict import group_tallies
+from luckreport.report.findings.estimates import shared_value
 from luckreport.wording import phrases, rounding
 
 
 def _shared(ctx: ReportContext, overview: Overview) -> Text:
+    shared = shared_value(ctx, overview.component)
     if (check := overview.check) is None:
-        return ctx.say("checks.groups.too_few")
+        return ctx.say("checks.groups.too_few", shared=shared)
     least_p = 1 / (check.replicates + 1) if check.replicates else 0.0
     key = "checks.groups.differ" if check.p_more < LEVEL else "checks.groups.alike"
     return ctx.say(
-        key, ratio=rounding.number(check.ratio, digits=2), p=rounding.p_value(check.p_more, least_p)
+        key,
+        shared=shared,
+        ratio=rounding.number(check.ratio, digits=2),
+        p=rounding.p_value(check.p_more, least_p),
     )
 
 
