@@ -16,7 +16,7 @@ from luckreport.posteriors.base import PosteriorSet, Record, towards
 from luckreport.posteriors.order import Order, Subject, Trend
 from luckreport.search.bounds import Member
 from luckreport.search.extreme import Extreme, Quantity, both_sides
-from luckreport.search.pairs import extreme_of_pair
+from luckreport.search.pairs import Locate, extreme_of_pair
 
 ACCURACY = 1e-6  # of a probability, absolutely
 _NOISE = 3e-7  # of a difference of two integrals
@@ -63,11 +63,14 @@ class Pair:
         *args: Values,
         noise: float = 0.0,
         thorough: bool = False,
+        locate: Locate | None = None,
     ) -> Extreme:
         spaces = [self.a.space(Order(trends[0])), self.b.space(Order(trends[1]))]
         sides = both_sides(*self.a.arrays, *self.b.arrays, *args) if upper is None else upper
         defined = self.a.proper() & self.b.proper()
-        return extreme_of_pair(spaces, f, sides, *args, defined=defined, noise=noise, thorough=thorough)
+        return extreme_of_pair(
+            spaces, f, sides, *args, defined=defined, noise=noise, thorough=thorough, locate=locate
+        )
 
     def probability(self, event: Event, upper: Mask | None = None) -> Extreme:
         """Both bounds along a new first axis, or the one that `upper` picks.
@@ -95,8 +98,25 @@ class Pair:
             gap = self.scale.of(first, second) - (event.lower + event.upper) / 2
             return towards(probability, upper, gap / (event.upper - event.lower))
 
+        def locate(arm: int, point: Record) -> tuple[Array, Array]:
+            """On the scale where the contrast is a difference. Arm a is shifted by the event's middle."""
+            distribution = (self.b if arm else self.a).distribution(point)
+            centre, sd = distribution.centre(), distribution.sd()
+            if self.scale is ContrastScale.DIFFERENCE:
+                return centre - (0 if arm else np.mean(event.ends)), sd**2
+            rest = 1 - centre if self.scale is ContrastScale.ODDS_RATIO else 1
+            ratios = 1 - array(event.ends) if self.scale is ContrastScale.EFFICACY else array(event.ends)
+            return np.log(centre / rest) - (0 if arm else np.log(ratios).mean()), (sd / (centre * rest)) ** 2
+
         def search(trend_a: Trend, trend_b: Trend) -> Extreme:
-            value, members = self._extreme(chance, (trend_a, trend_b), upper, noise=_NOISE, thorough=thorough)
+            value, members = self._extreme(
+                chance,
+                (trend_a, trend_b),
+                upper,
+                noise=_NOISE,
+                thorough=thorough,
+                locate=locate if upper else None,
+            )
             return Extreme(np.maximum(value, 0), members)
 
         def better(one: Extreme, other: Extreme) -> Extreme:

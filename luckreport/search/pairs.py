@@ -5,122 +5,45 @@ takes minutes for two curved sets. Here each set is scanned whole against a few 
 from seeds spread over it. Every local best of the last scans is then refined along all axes at once.
 
 The chance of a narrow range is high wherever the two members agree, and turns can settle on the wrong such
-place. So seeds and sketches include the corners. A *thorough* search scans every pair at once.
+place. So seeds and sketches include the corners. A *thorough* search scans every pair at once. Under firm
+priors the ridge of agreement is narrower than a cell, and the grid's values say little about its height. So
+climbs also start on the ridge itself, where the two members are most precise.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import product
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from luckreport.errors import SearchError
-from luckreport.numerics.arrays import Array, Mask, Values, array, in_blocks, no_float_warnings, thinned
+from luckreport.numerics.arrays import (
+    Array,
+    Mask,
+    Values,
+    array,
+    in_blocks,
+    no_float_warnings,
+    spread,
+)
 from luckreport.numerics.climb import climb
-from luckreport.numerics.maximise import ENDS, without_probes
+from luckreport.numerics.maximise import ENDS
 from luckreport.search.bounds import Member
+from luckreport.search.chart import Chart, Places
 from luckreport.search.extreme import Extreme, Quantity, extreme
-from luckreport.search.space import Axis, Batch, Patch, Space, pick
+from luckreport.search.ridge import crossings
+from luckreport.search.space import Batch, Space, pick
 
 _SEEDS = 7  # grid points of the smaller set
 _SKETCH = 19  # and of the larger, against which they are first tried
 _STARTS, _THOROUGH_STARTS = 10, 100  # for each row, the best distinct ones
 _THOROUGH_PAIRS = 50_000  # at most, corners aside
+_CROSSINGS, _RIDGE_STARTS = 12, 6  # places on the ridge: those tried in each set, and the best that are kept
+_CHORDS = 3  # steps towards the ridge
 _BLOCK_POINTS = 100_000
 
-
-class _Places(NamedTuple):
-    """Points of one set: the patch of each, and its coordinates there, padded to one length."""
-
-    patch: Array
-    x: Array
-
-    def take(self, chosen: Array) -> "_Places":
-        return _Places(self.patch[chosen], self.x[chosen])
-
-
-class _Chart:
-    """All patches of one set, with one grid over them."""
-
-    def __init__(self, patches: Sequence[Patch[Any]]) -> None:
-        self.patches, self.axes = patches, max(len(patch.axes) for patch in patches)
-        owners: list[int] = []
-        places: list[tuple[float, ...]] = []
-        cells: list[tuple[float, ...]] = []
-        neighbours = []
-        for number, patch in enumerate(patches):
-            grids = [_sparse(axis) for axis in patch.axes]
-            steps = [np.zeros(2) if grid is ENDS else np.gradient(grid) for grid in grids]
-            padding = [np.zeros(1)] * (self.axes - len(grids))
-            places += product(*grids, *padding)
-            cells += product(*steps, *padding)
-            index = len(owners) + np.arange(len(places) - len(owners)).reshape(
-                [len(g) for g in grids + padding]
-            )
-            neighbours.append(_neighbours(index, [grid is not ENDS for grid in grids + padding]))
-            owners += [number] * index.size
-        shape = len(owners), self.axes
-        self.grid = _Places(np.array(owners), array(places).reshape(shape))
-        self.cells, self.neighbours = array(cells).reshape(shape), np.concatenate(neighbours)
-
-    def __len__(self) -> int:
-        return len(self.cells)
-
-    def some(self, count: int) -> Array:
-        """So many grid points, evenly spread, and the corners.
-
-        A set that is cut into stretches has many, but each stretch starts where the one before it ends.
-        """
-        is_stretch = np.array([any(axis.steps for axis in patch.axes[:1]) for patch in self.patches])
-        is_shared = (
-            is_stretch[self.grid.patch] & (self.grid.patch > 0) & (self.grid.x[:, :1] == 0).all(axis=1)
-        )
-        corners = np.flatnonzero((self.grid.x % 1 == 0).all(axis=1) & ~is_shared)
-        return np.union1d(thinned(len(self), count), corners)
-
-    def _by_patch(self, method: str, rows: Array, upper: Array, places: _Places) -> list[tuple[Array, Any]]:
-        results = []
-        for number in np.unique(places.patch):
-            patch, own = self.patches[number], np.flatnonzero(places.patch == number)
-            position = {axis.name: places.x[own, i] for i, axis in enumerate(patch.axes)}
-            results.append((own, getattr(patch, method)(rows[own], upper[own], position)))
-        return results
-
-    def points(self, rows: Array, upper: Array, places: _Places) -> Any:
-        """One record for all these places."""
-        parts = self._by_patch("point", rows, upper, places)
-        if len(parts) == 1:
-            return parts[0][1]
-        return parts[0][1]._replace(**_gathered([(own, point._asdict()) for own, point in parts], len(rows)))
-
-    def members(self, rows: Array, upper: Array, places: _Places) -> Member:
-        described = _gathered(self._by_patch("describe", rows, upper, places), len(rows))
-        return Member(tuple(described), array(list(described.values())))
-
-
-def _sparse(axis: Axis) -> Array:
-    """A scan's probes next to its ends are left out, since the refinement takes the slope there."""
-    if axis.grid is ENDS:
-        return ENDS
-    return np.linspace(0, 1, axis.steps + 1) if axis.steps else without_probes(axis.grid)
-
-
-def _neighbours(index: Array, scanned: list[bool]) -> Array:
-    """For each point of a grid, itself and those next to it along the scanned axes."""
-    beside = [index]
-    for axis, is_scanned in enumerate(scanned):
-        for step in (-1, 1):
-            beside.append(index.take(np.arange(index.shape[axis]) + step * is_scanned, axis, mode="clip"))
-    return np.stack([np.ravel(each) for each in beside], axis=1)
-
-
-def _gathered(parts: list[tuple[Array, Any]], length: int) -> dict[str, Array]:
-    """Fields of this length, from those of some places each."""
-    fields = {name: np.empty(length, np.result_type(value)) for name, value in parts[0][1].items()}
-    for own, part in parts:
-        for name, field in fields.items():
-            field[own] = part[name]
-    return fields
+# For points of the first set (0) or the second (1): a centre and a variance. Equal centres are in agreement.
+Locate = Callable[[int, Any], tuple[Array, Array]]
 
 
 def _best_of_each(values: Array, table: Array) -> Array:
@@ -128,16 +51,24 @@ def _best_of_each(values: Array, table: Array) -> Array:
     return table[:, np.arange(len(values)), values.argmax(axis=1)]
 
 
+def _ranks(rows: Array) -> Array:
+    """For sorted rows, each one's place among those of the same row."""
+    return np.arange(len(rows)) - np.searchsorted(rows, rows)
+
+
+@dataclass(frozen=True)
 class _Search:
     """Of the maximum of `f`, or of `-f` where not `upper`."""
 
-    def __init__(
-        self, charts: list[_Chart], f: Quantity, upper: Array, args: list[Array], noise: float, thorough: bool
-    ) -> None:
-        self.thorough = thorough
-        self.charts, self.f, self.upper, self.args, self.noise = charts, f, upper, args, noise
+    charts: list[Chart]
+    f: Quantity
+    upper: Array
+    args: list[Array]
+    noise: float
+    thorough: bool
+    locate: Locate | None
 
-    def values(self, rows: Array, places: Sequence[_Places]) -> Array:
+    def values(self, rows: Array, places: Sequence[Places]) -> Array:
         upper = self.upper[rows]
         points = (chart.points(rows, upper, own) for chart, own in zip(self.charts, places, strict=True))
         values = np.where(upper, 1.0, -1.0) * self.f(*points, upper, *pick(self.args, rows))
@@ -199,28 +130,105 @@ class _Search:
         keys = array([table[0], values, *(own[order] for own in patches)])
         first = np.flatnonzero(np.append(True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)))
         last = np.append(first[1:], len(values)) - 1
-        rank = np.arange(len(first)) - np.searchsorted(table[0, first], table[0, first])
-        is_kept = rank < (_THOROUGH_STARTS if self.thorough else _STARTS)
+        is_kept = _ranks(table[0, first]) < (_THOROUGH_STARTS if self.thorough else _STARTS)
         has_two = is_kept & (table[:, first] != table[:, last]).any(axis=0)
         kept = np.union1d(first[is_kept], last[has_two])
         return values[kept], table[:, kept]
 
-    def best(self, rows: Array) -> Array:
-        """A column for each row: its value, and then the patch and the coordinates in each set."""
-        values, (row, *indices) = self.starts(rows)
-        places = [chart.grid.take(at) for chart, at in zip(self.charts, indices, strict=True)]
-        cells = np.hstack([chart.cells[at] for chart, at in zip(self.charts, indices, strict=True)])
+    def _moved(self, indices: Sequence[Array], moves: Array) -> list[Places]:
+        """A grid point in each set, and a move from there along the axes of both."""
+        by_set = zip(self.charts, indices, np.hsplit(moves, [self.charts[0].axes]), strict=True)
+        return [Places(chart.grid.patch[at], chart.grid.x[at] + move) for chart, at, move in by_set]
+
+    def _located(self, locate: Locate, owner: int, rows: Array, places: Places) -> Array:
+        """The centres and the variances at these places of one set."""
+        centre, variance = locate(owner, self.charts[owner].points(rows, self.upper[rows], places))
+        return array([spread(centre, rows.shape), spread(variance, rows.shape)])
+
+    def _crossings(self, locate: Locate, owner: int, rows: Array, grids: list[Array]) -> tuple[Array, Array]:
+        """Where one set agrees with a grid point of the other: a table of grid points, and their moves."""
+        chart, own, rivals = self.charts[owner], grids[owner], grids[1 - owner]
+        first, second = chart.links()
+        row, link, rival, share = crossings(own[..., first], own[..., second], rivals, _CROSSINGS)
+        first, second = first[link], second[link]
+        start, way = chart.grid.take(first), chart.grid.x[second] - chart.grid.x[first]
+        rise = own[0, row, second] - own[0, row, first]
+        for _ in range(_CHORDS if len(row) else 0):  # the centre does not move evenly along a link
+            here = Places(start.patch, start.x + share[:, None] * way)
+            gap = rivals[0, row, rival] - self._located(locate, owner, rows[row], here)[0]
+            share = np.clip(share + np.nan_to_num(gap / rise), 0, 1)
+        move, still = share[:, None] * way, np.zeros((len(row), self.charts[1 - owner].axes))
+        if owner:
+            return np.array([rows[row], rival, first]), np.hstack([still, move])
+        return np.array([rows[row], first, rival]), np.hstack([move, still])
+
+    def _on_ridge(self, locate: Locate, rows: Array) -> tuple[Array, Array, Array]:
+        """The best places of agreement: their values, a table of grid points, and the moves from them."""
+        grids = []
+        for owner, chart in enumerate(self.charts):
+            every = chart.grid.take(np.tile(np.arange(len(chart)), len(rows)))
+            located = self._located(locate, owner, np.repeat(rows, len(chart)), every)
+            grids.append(located.reshape(2, len(rows), -1))
+        tables, moves = zip(*(self._crossings(locate, owner, rows, grids) for owner in (0, 1)), strict=True)
+        table, move = np.hstack(tables), np.vstack(moves)
+        if not len(move):
+            return np.empty(0), table, move
+        values = self.values(table[0], self._moved(list(table[1:]), move))
+        order = np.lexsort((-values, table[0]))  # by row, the best first
+        kept = order[_ranks(table[0, order]) < _RIDGE_STARTS]
+        return values[kept], table[:, kept], move[kept]
+
+    def _climbed(
+        self, row: Array, places: Sequence[Places], values: Array, cells: Array
+    ) -> tuple[Array, list[Places]]:
+        """From these starts, the best value of each row among them, and its place in each set."""
+
+        def placed(starts: Array, x: Array) -> list[Places]:
+            by_set = zip(places, np.hsplit(x, [self.charts[0].axes]), strict=True)
+            return [Places(own.patch[starts], own_x) for own, own_x in by_set]
 
         def objective(starts: Array, x: Array) -> Array:
             each = np.repeat(starts, x.shape[1])
-            by_set = np.hsplit(x.reshape(len(each), -1), [self.charts[0].axes])
-            moved = [_Places(own.patch[each], x) for own, x in zip(places, by_set, strict=True)]
-            return self.values(row[each], moved).reshape(x.shape[:2])
+            return self.values(row[each], placed(each, x.reshape(len(each), -1))).reshape(x.shape[:2])
 
         x, values = climb(objective, np.hstack([own.x for own in places]), values, cells, row, self.noise)
         order = np.lexsort((-values, row))
-        best = order[np.searchsorted(row[order], rows)]
-        return np.vstack([values[best], *(own.patch[best] for own in places), x[best].T])
+        best = order[_ranks(row[order]) == 0]
+        return values[best], placed(best, x[best])
+
+    def _past_knots(self, rows: Array, values: Array, places: list[Places]) -> None:
+        """A climb stops at the end of its stretch. Let it go on in the next one, while that gains."""
+        going = np.arange(len(rows))
+        while len(going):
+            before = values.copy()
+            for owner, chart in enumerate(self.charts):
+                at_knot, beyond = chart.past_knot(places[owner].take(going))
+                if not len(chosen := going[at_knot]):
+                    continue
+                starts = [
+                    beyond if number == owner else own.take(chosen) for number, own in enumerate(places)
+                ]
+                cells = np.hstack([own.cells_of(at) for own, at in zip(self.charts, starts, strict=True)])
+                found, ends = self._climbed(rows[chosen], starts, self.values(rows[chosen], starts), cells)
+                gains = found > values[chosen]
+                values[chosen[gains]] = found[gains]
+                for own, end in zip(places, ends, strict=True):
+                    own.patch[chosen[gains]], own.x[chosen[gains]] = end.take(gains)
+            going = np.flatnonzero(values > before + max(self.noise, 1e-9))
+
+    def best(self, rows: Array) -> Array:
+        """A column for each row: its value, and then the patch and the coordinates in each set."""
+        values, table = self.starts(rows)
+        moves = np.zeros((len(values), sum(chart.axes for chart in self.charts)))
+        if self.locate:
+            ridge_values, ridge_table, ridge_moves = self._on_ridge(self.locate, rows)
+            values, table = np.append(values, ridge_values), np.hstack([table, ridge_table])
+            moves = np.vstack([moves, ridge_moves])
+        cells = np.hstack([chart.cells[at] for chart, at in zip(self.charts, table[1:], strict=True)])
+        values, places = self._climbed(table[0], self._moved(list(table[1:]), moves), values, cells)
+        if self.locate:
+            self._past_knots(rows, values, places)
+        return np.vstack([values, *(own.patch for own in places), *(own.x.T for own in places)])
 
 
 @no_float_warnings
@@ -232,6 +240,7 @@ def extreme_of_pair(
     defined: Mask = True,
     noise: float = 0.0,
     thorough: bool = False,
+    locate: Locate | None = None,
 ) -> Extreme:
     """As `extreme`, for a bounded `f` of two sets whose points are records."""
     batch = Batch.over(spaces, defined, upper, *args)
@@ -239,13 +248,13 @@ def extreme_of_pair(
     scans = [sum(axis.grid is not ENDS for patch in own for axis in patch.axes) for own in patches]
     if not len(sides) or scans[0] * len(patches[1]) + scans[1] * len(patches[0]) <= 1:
         return extreme(spaces, f, upper, *args, defined=defined, noise=noise)  # small enough to nest
-    charts, rows = [_Chart(own) for own in patches], np.arange(len(sides))
-    search = _Search(charts, f, sides, [batch.column(arg) for arg in args], noise, thorough)
+    charts, rows = [Chart(own) for own in patches], np.arange(len(sides))
+    search = _Search(charts, f, sides, [batch.column(arg) for arg in args], noise, thorough, locate)
     block = max(10 * _BLOCK_POINTS // (_SEEDS * max(map(len, charts))), 1)
     value, *best = in_blocks(search.best, block, rows)
     coordinates = np.hsplit(array(best[2:]).T, [charts[0].axes])
     members = (
-        chart.members(rows, sides, _Places(patch.astype(int), x))
+        chart.members(rows, sides, Places(patch.astype(int), x))
         for chart, patch, x in zip(charts, best[:2], coordinates, strict=True)
     )
     return Extreme(

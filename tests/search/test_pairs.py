@@ -29,7 +29,9 @@ def probability(priors, event):
 )
 def test_it_agrees_with_the_nested_search(event, monkeypatch):
     found = probability([BOAT, UNION], event)
-    monkeypatch.setattr(contrast, "extreme_of_pair", lambda *args, thorough, **keys: extreme(*args, **keys))
+    monkeypatch.setattr(
+        contrast, "extreme_of_pair", lambda *args, thorough, locate, **keys: extreme(*args, **keys)
+    )
     assert found == pytest.approx(probability([BOAT, UNION], event), abs=1e-6)
 
 
@@ -58,13 +60,46 @@ def test_a_range_of_odds_ratios_is_likeliest_inside_both_sets():
     assert found.upper == pytest.approx(odds.expect(lambda b: odds.cdf(2 * b) - odds.cdf(b / 2)), abs=1e-6)
 
 
-@pytest.mark.parametrize("thorough", [True, False])
-def test_the_better_of_two_places_where_the_sets_agree(thorough, monkeypatch):
-    """Both firm at 0.4 is a local best, but shares near 0.2 are more precise."""
+@pytest.fixture(params=[True, False], ids=["as in contrasts", "as in designs"])
+def either_search(request, monkeypatch):
     search = contrast.extreme_of_pair
     monkeypatch.setattr(
-        contrast, "extreme_of_pair", lambda *args, **keys: search(*args, **keys | {"thorough": thorough})
+        contrast, "extreme_of_pair", lambda *args, **keys: search(*args, **keys | {"thorough": request.param})
     )
+
+
+def test_a_ridge_that_is_narrower_than_the_grid(either_search):
+    """Rates agree most precisely where they are lowest, at a corner whose grid neighbours all disagree."""
+    triangle = {"polygon": [[4.5, 1.65], [11.9, 0.19], [11.9, 6.97]], "discount": [0.32, 1]}
+    union = {"any_of": [{"n0": [95, 576], "y0": [0.16, 6.3]}, {"n0": [12.7, 95], "y0": [1.02, 3.12]}]}
+    data = [{"events": 77, "exposure": 59}, {"events": 23, "exposure": 5}]
+    found = bounds_of("poisson", [triangle, union], data, difference={"above": -0.08, "below": 0.08})
+    a, x = stats.gamma(77 + 11.9 * 0.19, scale=1 / 70.9), np.linspace(0.5, 2, 1501)[:, None]
+    in_b = stats.gamma.pdf(x, np.linspace(630, 655, 501), scale=1 / 581) / 1000
+    chances = ((a.cdf(x + 0.08) - a.cdf(x - 0.08)) * in_b).sum(axis=0)
+    assert found.upper == pytest.approx(chances.max(), abs=1e-6)
+
+
+def test_a_peak_just_past_the_end_of_a_stretch(either_search):
+    """Two boats that never agree come nearest on the upper edge of one and the lower edge of the other."""
+    boats = [(196.2, 689.5, 0.3621, 42.54, 0.04261), (65.42, 102.3, 0.7856, 10.72, 0.1715)]
+    priors = [{"boat": {"n0": [low, high], "y0": y0, "a": a, "b": b}} for low, high, y0, a, b in boats]
+    data = [{"successes": 44, "trials": 68}, {"successes": 39, "trials": 71}]
+    found = bounds_of("binomial", priors, data, odds_ratio={"above": 0.95, "below": 1.05})
+    odds = np.linspace(0.2, 4, 3801)[:, None]
+
+    def on_edge(arm, side, n0):
+        (low, _, y0, a, b), (successes, trials) = boats[arm], data[arm].values()
+        events = n0 * y0 + side * a * (1 - np.exp(-b * (n0 - low))) + successes
+        return stats.betaprime(events, n0 + trials - events)
+
+    a, b = on_edge(0, 1, np.linspace(245, 255, 101)), on_edge(1, -1, np.linspace(76, 81, 101))
+    chances = (a.cdf(1.05 * odds) - a.cdf(0.95 * odds)).T @ b.pdf(odds) / 1000
+    assert found.upper == pytest.approx(chances.max(), abs=1e-6)
+
+
+def test_the_better_of_two_places_where_the_sets_agree(either_search):
+    """Both firm at 0.4 is a local best, but shares near 0.2 are more precise."""
     prior, data = (
         {"n0": [0, 40], "y0": [0.2, 0.4]},
         [{"successes": k, "trials": n} for k, n in ((20, 60), (9, 30))],
