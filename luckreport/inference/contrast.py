@@ -131,11 +131,10 @@ class Pair:
             return search(edges, edges)
         if not all(any(region.has_height for region in arm.prior.regions) for arm in arms):
             return search(inside, inside)
-        # Moving both arms together changes only the spread, so at least one y0 ends on an edge.
-        found = better(search(edges, inside), search(inside, edges))
         if self.scale is ContrastScale.ODDS_RATIO:  # whose spread is least in the middle, at even odds
-            return better(found, search(inside, inside))
-        return found
+            return search(inside, inside)
+        # Moving both arms together changes only the spread, so at least one y0 ends on an edge.
+        return better(search(edges, inside), search(inside, edges))
 
     def cdf(self, x: Array) -> Array:
         trends = _FALLS_WITH_A if self.scale.direction > 0 else _RISES_WITH_A
