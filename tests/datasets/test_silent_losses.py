@@ -1,7 +1,7 @@
 """Inputs that could lose an event, or hide a group, without a word."""
 
 import pytest
-from reading import words
+from reading import findings, words
 from scipy import stats
 
 import luckreport
@@ -139,3 +139,42 @@ def test_a_control_prior_that_fades_away_leaves_a_usable_range_of_truths():
     )
     controls = result.tables["design_risks"].truth_b
     assert (controls.min(), controls.max()) == pytest.approx(stats.norm.interval(0.95, 50, 10))
+
+
+@pytest.mark.parametrize(
+    ("family", "roles"),
+    [
+        ("poisson", {"events": "trips", "exposure": "years"}),
+        ("binomial", {"failures": "trips", "demands": "years"}),
+        ("exponential", {"failures": "trips", "time": "years"}),
+    ],
+)
+def test_a_log_that_leaves_its_zeros_blank(tmp_path, family, roles):
+    (tmp_path / "log.csv").write_text("unit,trips,years\nA,1,10\nB,,10\nC,,10\nD,2,10\nE,NA,10\nF,,10\n")
+
+    def totals(**keys):
+        data = {"file": str(tmp_path / "log.csv"), **roles, **keys}
+        scenario = {"family": family, "priors": {"p": {"preset": "jeffreys"}}, "datasets": {"d": data}}
+        return sorted(luckreport.analyse(scenario).tables["bounds"].iloc[0][["n", "tau"]])
+
+    with pytest.raises(LuckError, match=r"row 3, column 'trips'.*add blank: no"):
+        totals()
+    assert totals(blank="no") == [3, 50] and totals(blank="skip") == [3, 20]
+
+
+def test_a_skipped_row_counts_by_what_it_holds(tmp_path):
+    def with_last_exposure(years):
+        (tmp_path / "d.csv").write_text("events,years\n" + "0,1\n1,1\n2,1\n" * 4 + f"NA,{years}\n")
+        data = {"file": str(tmp_path / "d.csv"), "events": "events", "exposure": "years"}
+        return findings({"family": "poisson", "priors": {"p": {"n0": 1, "y0": 1}}, "datasets": {"d": data}})
+
+    assert "hold 75% of the units" in with_last_exposure(36) and "skipped" not in with_last_exposure(1)
+
+
+def test_many_units_in_one_blank_row_are_not_lost(tmp_path):
+    (tmp_path / "d.csv").write_text("hours,status,qty\n" + "120,F,1\n330,S,1\n" * 6 + "1000,,500\n")
+    data = {"file": str(tmp_path / "d.csv"), "values": "hours", "failed": "status", "count": "qty"}
+    scenario = {"family": "exponential", "priors": {"p": {"preset": "jeffreys"}}}
+    with pytest.raises(LuckError, match=r"row 14.*add blank: no"):
+        luckreport.analyse(scenario | {"datasets": {"d": data}})
+    assert "hold 97% of the units" in findings(scenario | {"datasets": {"d": data | {"blank": "skip"}}})

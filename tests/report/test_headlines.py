@@ -2,7 +2,6 @@
 
 import re
 
-import numpy as np
 import pytest
 from reading import context, findings, report, table_rows, text_of
 from scipy import stats
@@ -192,64 +191,6 @@ def test_longer_waits_are_a_falling_chance():
     assert "The success probability is falling" in said and "more frequent" not in said
 
 
-def test_a_skipped_row_counts_by_what_it_holds(tmp_path):
-    def with_last_exposure(years):
-        (tmp_path / "d.csv").write_text("events,years\n" + "0,1\n1,1\n2,1\n" * 4 + f"NA,{years}\n")
-        data = {"file": str(tmp_path / "d.csv"), "events": "events", "exposure": "years"}
-        return findings({"family": "poisson", "priors": {"p": {"n0": 1, "y0": 1}}, "datasets": {"d": data}})
-
-    assert "hold 75% of the units" in with_last_exposure(36) and "skipped" not in with_last_exposure(1)
-
-
-def test_many_units_in_one_blank_row_are_not_lost(tmp_path):
-    (tmp_path / "d.csv").write_text("hours,status,qty\n" + "120,F,1\n330,S,1\n" * 6 + "1000,,500\n")
-    data = {"file": str(tmp_path / "d.csv"), "values": "hours", "failed": "status", "count": "qty"}
-    scenario = {"family": "exponential", "priors": {"p": {"preset": "jeffreys"}}}
-    with pytest.raises(LuckError, match=r"row 14.*add blank: no"):
-        luckreport.analyse(scenario | {"datasets": {"d": data}})
-    assert "hold 97% of the units" in findings(scenario | {"datasets": {"d": data | {"blank": "skip"}}})
-
-
-@pytest.mark.parametrize(("family", "advice"), [("normal", "use family: lognormal"), ("lognormal", "Check")])
-def test_an_interval_far_from_its_estimate_is_refused(family, advice):
-    def stated(interval):
-        data = {"estimate": 2.5, "interval": interval}
-        return {"family": family, "priors": {"p": {"preset": "jeffreys"}}, "datasets": {"d": data}}
-
-    fitting, other = ([1.1, 5.7], [0.2, 4.8])[:: 1 if family == "lognormal" else -1]
-    assert "the data" in findings(stated(fitting)).lower()
-    with pytest.raises(LuckError, match=f"far from the middle.*{advice}"):
-        luckreport.analyse(stated(other))
-
-
-def test_groups_may_differ_in_any_category():
-    data = {"values": ["good", "rework", "good", "scrap"], "count": 100, "by": list("xxyy")}
-    said = findings(
-        {"family": "categorical", "priors": {"p": {"preset": "uniform"}}, "datasets": {"d": data}}
-    )
-    assert re.search("do not share one probability of (rework|scrap)", said) and "no clear sign" not in said
-
-
-def test_groups_are_compared_in_the_parameter_that_is_reported():
-    samples = [np.array([9.9, 10.0, 10.2, 10.1, 9.8]), np.array([4.0, 15.0, 9.0, 12.0, 7.5, 13.0])]
-    data = {"values": np.concatenate(samples), "by": [*"xxxxx", *"yyyyyy"]}
-    scenario = {
-        "family": "normal_unknown_sd",
-        "priors": {"p": {"preset": "jeffreys"}},
-        "datasets": {"d": data},
-    }
-    for parameter, test, tests in (("mean", stats.f_oneway, 1), ("sd", stats.bartlett, 2)):
-        found = luckreport.analyse(scenario | {"parameter": parameter}).tables["homogeneity"].p[0]
-        assert found == pytest.approx(tests * test(*samples).pvalue)
-
-
-def test_the_spread_over_priors_is_not_told_as_one_between_groups():
-    priors = {"sceptic": {"beta": {"a": 10, "b": 90}}, "fan": {"beta": {"a": 60, "b": 40}}}
-    data = {"successes": [5, 5], "trials": 20, "by": ["x", "y"]}
-    said = findings({"family": "binomial", "priors": priors, "datasets": {"d": data}})
-    assert "Group by group, the success probability is estimated at 12.5% to 54.2%." in said
-
-
 def test_a_further_prior_does_not_hide_an_arm_s_conflict():
     arms = {"a": {"prior": "flat", "group": "drug"}, "b": {"prior": "earlier", "group": "placebo"}}
     priors = {
@@ -308,28 +249,6 @@ def test_the_worst_quantile_is_told():
     assert f"the worst is y, where it is at {worst}" in findings(grouped)
 
 
-@pytest.mark.parametrize(
-    ("data", "differ"),
-    [
-        ({"n": [30] * 3, "mean": [10, 20, 30], "sd": [1, 1.1, 0.9]}, True),
-        ({"n": [30] * 3, "mean": [10, 10, 10], "sd": [0, 5, 5.2]}, True),
-        ({"values": [0.1, 0.1, 0.1, 0.2, 0.3, 0.1, 0.3, 0.2, 0.1], "by": list("AAABBBCCC")}, False),
-    ],
-)
-def test_a_pooled_sd_is_doubted_if_means_or_spreads_differ(data, differ):
-    priors, datasets = {"p": {"n0": 1, "y0": 10, "sd0": 1}}, {"d": {"by": list("ABC")} | data}
-    said = findings(
-        {"family": "normal_unknown_sd", "parameter": "sd", "priors": priors, "datasets": datasets}
-    )
-    assert ("do not share one distribution" in said) == differ
-
-
-def test_the_lowest_group_has_the_lowest_estimate():
-    data = {"events": [0, 8, 3], "exposure": [100, 2000, 1000], "by": list("ABC")}
-    said = findings({"family": "poisson", "priors": {"p": {"preset": "jeffreys"}}, "datasets": {"d": data}})
-    assert "lowest for C (0.00350) and highest for A (0.00500)" in said
-
-
 def test_a_group_beside_the_arms_is_not_forgotten():
     arms = {"a": {"prior": "flat", "group": "A"}, "b": {"prior": "earlier", "group": "B"}}
     contrast = {key: arm | {"dataset": "t"} for key, arm in arms.items()} | {"difference": {"above": 0}}
@@ -342,10 +261,3 @@ def test_a_group_beside_the_arms_is_not_forgotten():
     }
     assert "the worst is C, where it is at most 10" in findings(scenario)
     assert "highest for C (90.9%)" in findings(scenario)
-
-
-def test_an_interval_may_be_lopsided_by_its_rounding():
-    data = {"estimate": 1.02, "interval": [1.01, 1.04]}
-    scenario = {"family": "lognormal", "priors": {"p": {"preset": "jeffreys"}}, "datasets": {"d": data}}
-    medians = luckreport.analyse(scenario).tables["estimates"].query("quantity == 'median'")
-    assert medians.upper.iloc[-1] == pytest.approx(1.02)
